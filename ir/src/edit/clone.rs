@@ -1,0 +1,129 @@
+//! Cloning a function with its debug info.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{
+    Body, ConstId, ConstantKind, Field, GlobalId, Metadata, Module, Node, NodeId, Operand, Symbol,
+};
+
+/// Cloning.
+impl Module {
+    /// Adds a copy of a global at the end, named as [`Module::add_global`] would.
+    ///
+    /// A defined function's copy has a subprogram of its own, and its own copy of all that is scoped in
+    /// it: locations, blocks, variables, labels and loops. The compile unit, files, types and the
+    /// subprograms of inlined callees are shared. Recursive calls still go to the original.
+    pub fn clone_global(&mut self, original: GlobalId, name: Option<Symbol>) -> GlobalId {
+        let mut global = self.global(original).clone();
+        global.name = name;
+        let Some(mut body) = global.body().cloned() else { return self.add_global(global) };
+        let copies = self.copy_local_nodes(original);
+        let copy = |node: &mut NodeId| *node = copies.get(node).copied().unwrap_or(*node);
+        global
+            .attachments
+            .iter_mut()
+            .chain(&mut body.attachments)
+            .for_each(|it| copy(&mut it.node));
+        let clone = self.add_global(global);
+        let mut constants = FxHashMap::default();
+        for operand in &mut body.operands {
+            match operand {
+                Operand::Node(node) => copy(node),
+                Operand::Const(constant) => {
+                    *constant = self.with_own_blocks(*constant, [original, clone], &mut constants)
+                }
+                _ => {}
+            }
+        }
+        self.set_body(clone, body);
+        clone
+    }
+
+    fn set_body(&mut self, id: GlobalId, body: Body) {
+        if let Some(function) = self.global_mut(id).function_mut() {
+            function.body = Some(Arc::new(body));
+        }
+    }
+
+    /// `id` with the addresses of the original's blocks turned into those of the clone's.
+    fn with_own_blocks(
+        &mut self,
+        id: ConstId,
+        [original, clone]: [GlobalId; 2],
+        done: &mut FxHashMap<ConstId, ConstId>,
+    ) -> ConstId {
+        let constant = self.constant(id);
+        let ty = constant.ty;
+        if let ConstantKind::BlockAddress(function, block) = constant.kind
+            && function == original
+        {
+            return self.intern_constant(ty, ConstantKind::BlockAddress(clone, block));
+        }
+        if constant.operands().is_empty() {
+            return id;
+        }
+        if let Some(&known) = done.get(&id) {
+            return known;
+        }
+        let mut constant = constant.clone();
+        for operand in constant.operands_mut() {
+            *operand = self.with_own_blocks(*operand, [original, clone], done);
+        }
+        *done.entry(id).or_insert(self.intern_constant(ty, constant.kind))
+    }
+
+    /// Copies the nodes that belong to one function alone.
+    fn copy_local_nodes(&mut self, function: GlobalId) -> FxHashMap<NodeId, NodeId> {
+        let subprogram = self.attachment(function, "dbg");
+        let mut parents = FxHashMap::<NodeId, Vec<NodeId>>::default();
+        let mut local = Vec::from_iter(subprogram);
+        let mut attached = FxHashSet::default();
+        let body = self.global(function).body();
+        attached.extend(
+            body.into_iter()
+                .flat_map(|it| &it.attachments)
+                .filter(|it| self.text(it.kind) == "llvm.loop")
+                .map(|it| it.node),
+        );
+        self.walk_nodes(self.nodes_of(function), |id, node| {
+            let may_be_local = match self.node_kind(id) {
+                "DIAssignID" => {
+                    local.push(id);
+                    false
+                }
+                "DILocation" | "DILexicalBlock" | "DILexicalBlockFile" | "DILocalVariable"
+                | "DILabel" | "DIImportedEntity" => true,
+                // Alias trees are large and shared by all functions; tuples are entered only below debug info or a loop.
+                "" => attached.contains(&id) || parents.contains_key(&id),
+                _ => Some(id) == subprogram,
+            };
+            if may_be_local {
+                node.children().for_each(|child| parents.entry(child).or_default().push(id));
+            }
+            may_be_local
+        });
+
+        // What leads to a copied node is copied too. Ids come first, as the nodes form cycles.
+        let mut copies = FxHashMap::default();
+        let mut order = Vec::new();
+        while let Some(id) = local.pop() {
+            if let std::collections::hash_map::Entry::Vacant(slot) = copies.entry(id) {
+                slot.insert(self.add_node(Node { kind: None, distinct: true, fields: &[] }));
+                order.push(id);
+                local.extend(parents.get(&id).into_iter().flatten());
+            }
+        }
+        for id in order {
+            let Node { kind, distinct, fields } = self.node(id);
+            let copy = |field: &Field| match field.value.as_node().and_then(|it| copies.get(&it)) {
+                Some(&copy) => Field { value: Metadata::Node(copy), ..*field },
+                None => *field,
+            };
+            let fields: Vec<_> = fields.iter().map(copy).collect();
+            self.nodes.replace(copies[&id], Node { kind, distinct, fields: &fields });
+        }
+        copies
+    }
+}

@@ -1,0 +1,220 @@
+//! The code of one function.
+
+use std::iter::successors;
+use std::ops::Index;
+
+use super::ids::Run;
+use super::mentions::BodyCache;
+use super::strings::sym;
+use crate::{
+    Attachment, BlockId, CallParts, GlobalId, Inst, InstId, Module, NodeId, Operand, ParamId,
+    Symbol, TypeId,
+};
+
+/// The parameters, blocks and instructions of a function; indexing it with an id gives each.
+///
+/// Order is kept in links, apart from the data, so no edit changes an id.
+/// [`Module::edit`] changes a body.
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    pub(crate) params: Vec<Param>,
+    pub(crate) blocks: Vec<Block>,
+    pub(crate) insts: Vec<Inst>,
+    pub(crate) operands: Vec<Operand>,
+    pub(crate) attachments: Vec<Attachment>,
+    pub(crate) cache: BodyCache,
+}
+
+/// A parameter of a defined function. Its attributes are in the function's signature.
+#[derive(Clone, Copy, Debug)]
+pub struct Param {
+    /// Its type.
+    pub ty: TypeId,
+    /// Its name. The writer numbers those without one.
+    pub name: Option<Symbol>,
+}
+
+/// A basic block.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Block {
+    /// Its label. The writer numbers those without one.
+    pub name: Option<Symbol>,
+    pub(crate) first: Option<InstId>,
+    pub(crate) last: Option<InstId>,
+    pub(crate) next: Option<BlockId>,
+}
+
+impl Block {
+    /// Its first instruction.
+    pub fn first(&self) -> Option<InstId> {
+        self.first
+    }
+
+    /// Its last instruction: the terminator, in valid code.
+    pub fn last(&self) -> Option<InstId> {
+        self.last
+    }
+}
+
+impl BlockId {
+    /// The block in which every function starts.
+    pub const ENTRY: Self = Self::new(0);
+}
+
+macro_rules! index_by {
+    ($($id:ty => $table:ident: $item:ty,)*) => {$(
+        impl Index<$id> for Body {
+            type Output = $item;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$item {
+                &self.$table[id.index()]
+            }
+        }
+    )*};
+}
+
+index_by! { InstId => insts: Inst, BlockId => blocks: Block, ParamId => params: Param, }
+
+impl Body {
+    /// The parameters, in order.
+    pub fn params(&self) -> impl ExactSizeIterator<Item = ParamId> + DoubleEndedIterator + use<> {
+        (0..self.params.len()).map(ParamId::new)
+    }
+
+    /// The blocks, in order.
+    #[inline]
+    pub fn blocks(&self) -> impl Iterator<Item = BlockId> {
+        successors(self.blocks.first().map(|_| BlockId::ENTRY), |&block| self[block].next)
+    }
+
+    /// The instructions and debug records of one block, in order.
+    #[inline]
+    pub fn block_insts(&self, block: BlockId) -> impl Iterator<Item = InstId> {
+        successors(self[block].first, |&inst| self[inst].next)
+    }
+
+    /// All instructions and debug records, in order.
+    #[inline]
+    pub fn insts(&self) -> impl Iterator<Item = InstId> {
+        self.blocks().flat_map(|block| self.block_insts(block))
+    }
+
+    /// The operands of an instruction, as its [`Op`](crate::Op) describes them.
+    #[inline]
+    pub fn operands(&self, inst: InstId) -> &[Operand] {
+        &self.operands[self[inst].operands.range()]
+    }
+
+    /// The metadata attached to an instruction.
+    #[inline]
+    pub fn attachments(&self, inst: InstId) -> &[Attachment] {
+        &self.attachments[self[inst].attachments.range()]
+    }
+
+    /// The `!dbg` location of an instruction.
+    pub fn debug_location(&self, inst: InstId) -> Option<NodeId> {
+        self.attachments(inst).iter().find(|it| it.kind == sym::DBG).map(|it| it.node)
+    }
+
+    /// The parts of a `call`, `invoke` or `callbr`; `None` for any other instruction.
+    #[inline]
+    pub fn call(&self, inst: InstId) -> Option<CallParts<'_>> {
+        CallParts::new(self[inst].op, self.operands(inst))
+    }
+
+    /// The blocks to which control can go from `block`, once for each edge.
+    pub fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        let terminator = self[block].last.filter(|&last| self[last].op.is_terminator());
+        let operands = terminator.map_or(&[][..], |it| self.operands(it));
+        operands.iter().filter_map(|it| it.as_block())
+    }
+
+    /// Empties it but keeps its buffers.
+    pub(crate) fn clear(&mut self) {
+        self.params.clear();
+        self.blocks.clear();
+        self.insts.clear();
+        self.operands.clear();
+        self.attachments.clear();
+    }
+
+    /// Adds an empty block after `previous`, which only the entry block lacks.
+    pub(crate) fn push_block(
+        &mut self,
+        previous: Option<BlockId>,
+        name: Option<Symbol>,
+    ) -> BlockId {
+        let id = BlockId::new(self.blocks.len());
+        let next = previous.and_then(|it| self.blocks[it.index()].next.replace(id));
+        self.blocks.push(Block { name, first: None, last: None, next });
+        id
+    }
+
+    /// Adds an instruction that is in no block yet.
+    #[inline]
+    pub(crate) fn push_inst(&mut self, inst: Inst) -> InstId {
+        self.insts.push(inst);
+        InstId::new(self.insts.len() - 1)
+    }
+
+    #[inline]
+    pub(crate) fn push_operands(&mut self, operands: impl IntoIterator<Item = Operand>) -> Run {
+        Run::push(&mut self.operands, operands)
+    }
+
+    /// Puts an instruction into `block`, before `next` or else at the end.
+    #[inline]
+    pub(crate) fn link(&mut self, id: InstId, block: BlockId, next: Option<InstId>) {
+        let previous = match next {
+            Some(next) => self.insts[next.index()].previous.replace(id),
+            None => self.blocks[block.index()].last.replace(id),
+        };
+        match previous {
+            Some(previous) => self.insts[previous.index()].next = Some(id),
+            None => self.blocks[block.index()].first = Some(id),
+        }
+        let inst = &mut self.insts[id.index()];
+        (inst.block, inst.previous, inst.next) = (Some(block), previous, next);
+    }
+
+    /// Takes an instruction out of its block.
+    pub(crate) fn unlink(&mut self, id: InstId) {
+        let inst = &mut self.insts[id.index()];
+        let Some(block) = inst.block.take() else { return };
+        let (previous, next) = (inst.previous.take(), inst.next.take());
+        match previous {
+            Some(previous) => self.insts[previous.index()].next = next,
+            None => self.blocks[block.index()].first = next,
+        }
+        match next {
+            Some(next) => self.insts[next.index()].previous = previous,
+            None => self.blocks[block.index()].last = previous,
+        }
+    }
+}
+
+/// Operands.
+impl Module {
+    /// The type of an operand in `body`; `void` for an index or the start of a bundle.
+    #[inline]
+    pub fn type_of(&self, body: &Body, operand: Operand) -> TypeId {
+        match operand {
+            Operand::Inst(id) => body[id].ty,
+            Operand::Param(id) => body[id].ty,
+            Operand::Const(id) => self.constant(id).ty,
+            Operand::Block(_) => TypeId::LABEL,
+            Operand::Node(_) | Operand::String(_) | Operand::Wrapper(_) => TypeId::METADATA,
+            Operand::Index(_) | Operand::Bundle(_) => TypeId::VOID,
+        }
+    }
+
+    /// The global that an instruction calls by name, if it is such a call.
+    #[inline]
+    pub fn direct_callee(&self, body: &Body, inst: InstId) -> Option<GlobalId> {
+        if !matches!(body[inst].op, crate::Op::Call(..)) {
+            return None;
+        }
+        self.constant(body.operands(inst).first()?.as_const()?).as_global()
+    }
+}

@@ -1,0 +1,187 @@
+//! The globals of a module: their storage, order and names.
+
+use rustc_hash::FxHashMap;
+
+use crate::{Body, Global, GlobalId, GlobalKind, Module, NodeId, Symbol, TypeId};
+
+#[derive(Clone, Default)]
+pub(crate) struct GlobalTable {
+    /// What a selection took from its shared module, whose ids are all below `first_own`.
+    selected: FxHashMap<GlobalId, Global>,
+    first_own: usize,
+    own: Vec<Option<Global>>,
+    order: Vec<GlobalId>,
+    by_name: FxHashMap<Symbol, GlobalId>,
+}
+
+impl GlobalTable {
+    /// A table with copies of these globals, under the same ids.
+    pub fn select(&self, order: Vec<GlobalId>) -> Self {
+        let copies = order.iter().filter_map(|&id| Some((id, self.get(id)?.clone())));
+        let mut selected = FxHashMap::with_capacity_and_hasher(order.len(), Default::default());
+        selected.extend(copies);
+        let by_name = selected.iter().filter_map(|(&id, it)| Some((it.name?, id))).collect();
+        Self { selected, first_own: self.id_bound(), own: Vec::new(), order, by_name }
+    }
+
+    pub fn reserve(&mut self, count: usize) {
+        self.own.reserve(count);
+        self.order.reserve(count);
+        self.by_name.reserve(count);
+    }
+
+    fn id_bound(&self) -> usize {
+        self.first_own + self.own.len()
+    }
+
+    #[inline]
+    pub fn get(&self, id: GlobalId) -> Option<&Global> {
+        match id.index().checked_sub(self.first_own) {
+            Some(own) => self.own.get(own)?.as_ref(),
+            None => self.selected.get(&id),
+        }
+    }
+
+    fn get_mut(&mut self, id: GlobalId) -> Option<&mut Global> {
+        match id.index().checked_sub(self.first_own) {
+            Some(own) => self.own.get_mut(own)?.as_mut(),
+            None => self.selected.get_mut(&id),
+        }
+    }
+
+    fn remove(&mut self, id: GlobalId) {
+        let removed = match id.index().checked_sub(self.first_own) {
+            Some(own) => self.own[own].take(),
+            None => self.selected.remove(&id),
+        };
+        if let Some(name) = removed.and_then(|it| it.name) {
+            self.by_name.remove(&name);
+        }
+    }
+}
+
+/// Functions, variables, aliases and ifuncs.
+impl Module {
+    /// All globals in module order. Only the order among those of one kind shows in the output.
+    #[inline]
+    pub fn global_ids(&self) -> &[GlobalId] {
+        &self.globals.order
+    }
+
+    /// All globals with their ids, in module order.
+    pub fn globals(&self) -> impl DoubleEndedIterator<Item = (GlobalId, &Global)> {
+        self.globals.order.iter().map(|&id| (id, self.global(id)))
+    }
+
+    /// The defined functions, in module order.
+    pub fn bodies(&self) -> impl DoubleEndedIterator<Item = (GlobalId, &Body)> {
+        self.globals().filter_map(|(id, global)| Some((id, global.body()?)))
+    }
+
+    /// One more than the largest [`GlobalId::index`] so far. For a selection this counts the whole
+    /// shared module, so keep facts about a selection's globals in a hash map.
+    pub fn global_id_bound(&self) -> usize {
+        self.globals.id_bound()
+    }
+
+    /// Whether the global is in this module: not removed, and not left out of a selection.
+    #[inline]
+    pub fn contains(&self, id: GlobalId) -> bool {
+        self.globals.get(id).is_some()
+    }
+
+    /// The global behind an id. Panics unless the module [contains](Module::contains) it.
+    #[inline]
+    #[track_caller]
+    pub fn global(&self, id: GlobalId) -> &Global {
+        self.globals.get(id).expect("the global is in this module")
+    }
+
+    /// The global behind an id, to be changed. Panics as [`Module::global`] does.
+    #[track_caller]
+    pub fn global_mut(&mut self, id: GlobalId) -> &mut Global {
+        self.forget_derived();
+        self.globals.get_mut(id).expect("the global is in this module")
+    }
+
+    /// The name of a global as [`Module::text`] gives it; empty if it has none.
+    pub fn global_name(&self, id: GlobalId) -> &str {
+        self.text(self.global(id).name.unwrap_or(Symbol::EMPTY))
+    }
+
+    /// The global with this name, which has no `@`.
+    pub fn find_global(&self, name: impl AsRef<[u8]>) -> Option<GlobalId> {
+        self.global_named(self.symbol(name)?)
+    }
+
+    /// The global whose name is this symbol.
+    pub fn global_named(&self, name: Symbol) -> Option<GlobalId> {
+        self.globals.by_name.get(&name).copied()
+    }
+
+    /// The type of what lies at a global's address.
+    pub fn value_type(&self, id: GlobalId) -> TypeId {
+        match &self.global(id).kind {
+            GlobalKind::Function(function) => self.signature(function.signature).ty,
+            GlobalKind::Variable(variable) => variable.ty,
+            GlobalKind::Alias(ty, _) | GlobalKind::IFunc(ty, _) => *ty,
+        }
+    }
+
+    /// The first node of this kind (`dbg`, without the `!`) that is attached to a global.
+    pub fn attachment(&self, id: GlobalId, kind: &str) -> Option<NodeId> {
+        let attachments = &self.global(id).attachments;
+        attachments.iter().find(|it| self.text(it.kind) == kind).map(|it| it.node)
+    }
+
+    /// Adds a global at the end. A name that is taken gets a suffix: `.1`, `.2` and so on.
+    pub fn add_global(&mut self, mut global: Global) -> GlobalId {
+        self.forget_derived();
+        let id = GlobalId::new(self.globals.id_bound());
+        global.name = global.name.map(|name| self.claim_name(name, id));
+        self.globals.own.push(Some(global));
+        self.globals.order.push(id);
+        id
+    }
+
+    /// Gives a global another name, with a suffix as in [`Module::add_global`].
+    pub fn rename_global(&mut self, id: GlobalId, name: Option<Symbol>) {
+        if let Some(old) = self.global(id).name {
+            self.globals.by_name.remove(&old);
+        }
+        self.global_mut(id).name = name.map(|name| self.claim_name(name, id));
+        self.forget_spellings();
+    }
+
+    fn claim_name(&mut self, wanted: Symbol, id: GlobalId) -> Symbol {
+        let mut name = wanted;
+        let mut suffix = 0;
+        while *self.globals.by_name.entry(name).or_insert(id) != id {
+            suffix += 1;
+            name = self.strings.intern(&format!("{}.{suffix}", self.text(wanted)));
+        }
+        name
+    }
+
+    /// Removes the globals that `keep` rejects, in time linear in the number of globals.
+    ///
+    /// No code or initializer that stays may mention a removed global. Metadata may: as in LLVM,
+    /// the mention is then written as `null` and its node as `distinct`.
+    pub fn retain_globals(&mut self, mut keep: impl FnMut(GlobalId) -> bool) {
+        self.forget_derived();
+        let mut order = std::mem::take(&mut self.globals.order);
+        for id in order.extract_if(.., |id| !keep(*id)) {
+            self.globals.remove(id);
+        }
+        self.globals.order = order;
+    }
+
+    /// Reorders the globals by `key`, which also gets each one's present position. Ties stay.
+    pub fn sort_globals_by_key<K: Ord>(&mut self, mut key: impl FnMut(usize, GlobalId) -> K) {
+        self.forget_derived();
+        let keyed = self.globals.order.iter().enumerate().map(|(at, &id)| (key(at, id), at, id));
+        let mut keyed: Vec<_> = keyed.collect();
+        keyed.sort_unstable();
+        self.globals.order = keyed.into_iter().map(|(.., id)| id).collect();
+    }
+}

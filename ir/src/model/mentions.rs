@@ -1,0 +1,65 @@
+//! What a function mentions, worked out once and kept with its body.
+
+use std::sync::OnceLock;
+
+use rustc_hash::FxHashSet;
+
+use crate::{Body, GlobalId, Module, NodeId, Operand};
+
+/// Facts derived from a body. All selections that hold the body share them.
+#[derive(Debug, Default)]
+pub(crate) struct BodyCache {
+    globals: OnceLock<Box<[GlobalId]>>,
+    pub text: crate::print::BodyText,
+}
+
+/// A body is only copied in order to be changed.
+impl Clone for BodyCache {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+/// What globals refer to.
+impl Module {
+    /// Calls `visit` with each global that the code, initializer or target of `id` mentions,
+    /// through any depth of constants, perhaps more than once. Mentions in metadata do not count.
+    pub fn for_each_mention(&self, id: GlobalId, mut visit: impl FnMut(GlobalId)) {
+        let global = self.global(id);
+        for constant in global.constants() {
+            self.for_each_global_in(constant, &mut visit);
+        }
+        if let Some(body) = global.body() {
+            body.cache
+                .globals
+                .get_or_init(|| self.globals_in(body))
+                .iter()
+                .copied()
+                .for_each(visit);
+        }
+    }
+
+    fn globals_in(&self, body: &Body) -> Box<[GlobalId]> {
+        let (mut seen, mut globals) = (FxHashSet::default(), Vec::new());
+        for constant in body.insts().flat_map(|it| body.operands(it)).filter_map(|it| it.as_const())
+        {
+            self.for_each_global_in(constant, |id| globals.extend(seen.insert(id).then_some(id)));
+        }
+        globals.into()
+    }
+
+    /// The nodes that a global or its code refers to directly, perhaps with repeats.
+    pub fn nodes_of(&self, id: GlobalId) -> impl Iterator<Item = NodeId> {
+        let global = self.global(id);
+        let in_code = global.body().into_iter().flat_map(|body| {
+            body.insts().flat_map(|inst| {
+                let operands = body.operands(inst).iter().filter_map(|operand| match operand {
+                    Operand::Node(node) => Some(*node),
+                    _ => None,
+                });
+                operands.chain(body.attachments(inst).iter().map(|it| it.node))
+            })
+        });
+        global.attachments.iter().map(|it| it.node).chain(in_code)
+    }
+}

@@ -1,0 +1,25 @@
+//! The data model. Every entity lives in a table and is named by a typed 32-bit index.
+
+pub(crate) mod attribute;
+
+pub(crate) mod body;
+pub(crate) mod constant;
+pub(crate) mod debug_info;
+pub(crate) mod float;
+pub(crate) mod global;
+pub(crate) mod global_table;
+pub(crate) mod ids;
+pub(crate) mod instruction;
+mod keyword;
+pub(crate) mod mentions;
+pub(crate) mod metadata;
+pub(crate) mod module;
+pub(crate) mod node_map;
+pub(crate) mod node_table;
+pub(crate) mod op;
+pub(crate) mod shared;
+pub(crate) mod strings;
+pub(crate) mod types;
+mod typing;
+pub(crate) mod uniqued;
+pub(crate) mod vocabulary;

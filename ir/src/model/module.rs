@@ -1,0 +1,124 @@
+//! The module: the owner of all tables.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::global_table::GlobalTable;
+use super::node_table::NodeTable;
+use super::strings::Strings;
+use super::types::Types;
+use super::uniqued::Uniqued;
+use crate::print::SharedText;
+use crate::{
+    Attribute, BlockId, Constant, GlobalId, NamedMetadata, Operand, Signature, Symbol, Term,
+};
+
+/// A module of LLVM IR.
+///
+/// An id is valid in the module that gave it out, in clones of that module, and in selections
+/// from it. Using one elsewhere may panic.
+#[derive(Clone)]
+pub struct Module {
+    /// `source_filename`
+    pub source_filename: Option<Symbol>,
+    /// `target datalayout`: see [`DataLayout`](crate::DataLayout).
+    pub data_layout: Option<Symbol>,
+    /// `target triple`
+    pub triple: Option<Symbol>,
+    /// The lines of `module asm`.
+    pub assembly: Vec<Symbol>,
+
+    pub(crate) strings: Strings,
+    pub(crate) types: Types,
+    pub(crate) constants: Uniqued<Constant>,
+    pub(crate) attribute_sets: Uniqued<Box<[Attribute]>>,
+    pub(crate) signatures: Uniqued<Signature>,
+    pub(crate) nodes: NodeTable,
+    pub(crate) globals: GlobalTable,
+    pub(crate) named_metadata: Vec<NamedMetadata>,
+
+    pub(crate) use_list_orders: Vec<UseListOrder>,
+    pub(crate) summary: Vec<SummaryEntry>,
+    /// Text that the selections from one shared module have in common.
+    pub(crate) shared_text: Option<Arc<SharedText>>,
+}
+
+/// A `uselistorder` or `uselistorder_bb` directive.
+#[derive(Clone, Debug)]
+pub(crate) struct UseListOrder {
+    pub subject: UseListSubject,
+    pub indexes: Box<[u32]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum UseListSubject {
+    /// A value, and the function at whose end the directive stands.
+    Value(Operand, Option<GlobalId>),
+    Block(GlobalId, BlockId),
+}
+
+impl UseListOrder {
+    /// The function in which it stands. A module keeps its directives sorted by this.
+    pub fn function(&self) -> Option<GlobalId> {
+        if let UseListSubject::Value(_, function) = self.subject { function } else { None }
+    }
+}
+
+/// `^number = terms`
+#[derive(Clone, Debug)]
+pub(crate) struct SummaryEntry {
+    pub number: u32,
+    pub terms: Box<[Term]>,
+}
+
+impl Default for Module {
+    fn default() -> Self {
+        Self {
+            source_filename: None,
+            data_layout: None,
+            triple: None,
+            assembly: Vec::new(),
+            strings: Strings::default(),
+            types: Types::default(),
+            constants: Uniqued::new([]),
+            attribute_sets: Uniqued::new([Box::default()]),
+            signatures: Uniqued::new([]),
+            nodes: NodeTable::default(),
+            globals: GlobalTable::default(),
+            named_metadata: Vec::new(),
+            use_list_orders: Vec::new(),
+            summary: Vec::new(),
+            shared_text: None,
+        }
+    }
+}
+
+impl Module {
+    /// Makes clones share the present contents of the tables.
+    pub(crate) fn share_tables(&mut self) {
+        self.strings.share();
+        self.types.share();
+        self.constants.share();
+        self.attribute_sets.share();
+        self.signatures.share();
+        self.nodes.share();
+    }
+
+    /// Use-list orders and the summary describe the code as it was read, and an edit outdates them.
+    #[inline]
+    pub(crate) fn forget_derived(&mut self) {
+        self.use_list_orders.clear();
+        self.summary.clear();
+    }
+
+    /// Text that was printed for other selections no longer fits this one.
+    pub(crate) fn forget_spellings(&mut self) {
+        self.shared_text = None;
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

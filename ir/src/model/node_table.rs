@@ -1,0 +1,167 @@
+//! The storage of metadata nodes, in two layers so that selections can share the lower.
+
+use std::hash::BuildHasher;
+use std::sync::{Arc, OnceLock};
+
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::ids::Run;
+use crate::{Field, Node, NodeId, Symbol};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Head {
+    pub kind: Option<Symbol>,
+    pub distinct: bool,
+    pub fields: Run,
+}
+
+/// Nodes side by side, as a reader builds them.
+#[derive(Clone, Default)]
+pub(crate) struct NodeList {
+    pub heads: Vec<Head>,
+    pub fields: Vec<Field>,
+}
+
+impl NodeList {
+    #[inline]
+    fn view(&self, head: Head) -> Node<'_> {
+        Node { kind: head.kind, distinct: head.distinct, fields: &self.fields[head.fields.range()] }
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Node<'_> {
+        self.view(self.heads[index])
+    }
+
+    #[inline]
+    fn store(&mut self, node: Node<'_>) -> Head {
+        let fields = Run::push(&mut self.fields, node.fields.iter().copied());
+        Head { kind: node.kind, distinct: node.distinct, fields }
+    }
+
+    #[inline]
+    pub fn push(&mut self, node: Node<'_>) -> usize {
+        let head = self.store(node);
+        self.heads.push(head);
+        self.heads.len() - 1
+    }
+}
+
+#[inline]
+pub(crate) fn hash_node(node: Node<'_>) -> u64 {
+    FxBuildHasher.hash_one(node)
+}
+
+#[derive(Clone, Default)]
+struct Layer {
+    list: NodeList,
+    /// The positions of the uniqued nodes. Most modules are never edited, so it is built on demand.
+    by_value: OnceLock<HashTable<u32>>,
+}
+
+impl Layer {
+    fn find(&self, node: Node<'_>) -> Option<usize> {
+        let table = self.by_value.get_or_init(|| {
+            let mut table = HashTable::with_capacity(self.list.heads.len());
+            for index in 0..self.list.heads.len() {
+                register(&mut table, &self.list, index);
+            }
+            table
+        });
+        table.find(hash_node(node), |&it| self.list.get(it as usize) == node).map(|&it| it as usize)
+    }
+
+    fn changed(&mut self, index: usize) {
+        if let Some(table) = self.by_value.get_mut() {
+            register(table, &self.list, index);
+        }
+    }
+}
+
+fn register(table: &mut HashTable<u32>, list: &NodeList, index: usize) {
+    if !list.heads[index].distinct {
+        let hash = |&it: &u32| hash_node(list.get(it as usize));
+        table.insert_unique(hash(&(index as u32)), index as u32, hash);
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct NodeTable {
+    shared: Arc<Layer>,
+    shared_len: usize,
+    own: Layer,
+    /// Shared nodes as this module has changed them; their fields are in `own`.
+    replaced: FxHashMap<NodeId, Head>,
+}
+
+impl NodeTable {
+    /// `by_value` lists the positions of the uniqued nodes, if the caller has that at hand.
+    pub fn new(list: NodeList, by_value: Option<HashTable<u32>>) -> Self {
+        let by_value = by_value.map_or_else(OnceLock::new, OnceLock::from);
+        Self { own: Layer { list, by_value }, ..Self::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.shared_len + self.own.list.heads.len()
+    }
+
+    #[inline]
+    pub fn get(&self, id: NodeId) -> Node<'_> {
+        if let Some(own) = id.index().checked_sub(self.shared_len) {
+            return self.own.list.get(own);
+        }
+        if !self.replaced.is_empty()
+            && let Some(&head) = self.replaced.get(&id)
+        {
+            return self.own.list.view(head);
+        }
+        self.shared.list.get(id.index())
+    }
+
+    /// Whether the node is as the shared module has it.
+    #[inline]
+    pub fn is_shared(&self, id: NodeId) -> bool {
+        id.index() < self.shared_len
+            && (self.replaced.is_empty() || !self.replaced.contains_key(&id))
+    }
+
+    pub fn add(&mut self, node: Node<'_>) -> NodeId {
+        if !node.distinct {
+            let shared = self.shared.find(node).map(NodeId::new).filter(|&it| self.is_shared(it));
+            let own = || Some(NodeId::new(self.shared_len + self.own.find(node)?));
+            if let Some(id) = shared.or_else(own) {
+                return id;
+            }
+        }
+        let index = self.own.list.push(node);
+        self.own.changed(index);
+        NodeId::new(self.shared_len + index)
+    }
+
+    pub fn replace(&mut self, id: NodeId, node: Node<'_>) {
+        let head = self.own.list.store(node);
+        match id.index().checked_sub(self.shared_len) {
+            Some(own) => {
+                self.own.list.heads[own] = head;
+                self.own.changed(own);
+            }
+            None => drop(self.replaced.insert(id, head)),
+        }
+    }
+
+    /// Moves everything to the shared layer, after which a clone copies nothing.
+    pub fn share(&mut self) {
+        let layer = if self.shared_len == 0 {
+            std::mem::take(&mut self.own)
+        } else {
+            let mut list = NodeList::default();
+            for index in 0..self.len() {
+                list.push(self.get(NodeId::new(index)));
+            }
+            Layer { list, by_value: OnceLock::new() }
+        };
+        let shared_len = layer.list.heads.len();
+        *self = Self { shared: Arc::new(layer), shared_len, ..Self::default() };
+    }
+}

@@ -1,0 +1,160 @@
+//! Constants.
+
+use std::io::Write;
+
+use num_bigint::BigInt;
+
+use super::template::Printer;
+use crate::model::float::widen;
+use crate::model::strings::escape;
+use crate::{
+    ConstExpr, ConstId, ConstantKind, Flags, FloatKind, InRange, InlineAsm, Op, Type, TypeId,
+};
+
+impl Printer<'_> {
+    #[inline]
+    pub fn typed_constant(&mut self, id: ConstId) {
+        self.ty(self.module.constant(id).ty);
+        self.put(" ");
+        self.constant(id);
+    }
+
+    fn enclosed(&mut self, open: &str, members: &[ConstId], close: &str) {
+        self.put(open);
+        self.list(members, |printer, &it| printer.typed_constant(it));
+        self.put(close);
+    }
+
+    pub fn constant(&mut self, id: ConstId) {
+        let constant = self.module.constant(id);
+        match &constant.kind {
+            ConstantKind::Int(value) if constant.ty == TypeId::I1 => {
+                self.put(if *value == 0 { "false" } else { "true" })
+            }
+            ConstantKind::Int(value) => self.number(*value),
+            ConstantKind::WideInt(words) => {
+                let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+                self.put(&BigInt::from_signed_bytes_le(&bytes).to_string());
+            }
+            ConstantKind::Float(bits) => match self.module.ty(constant.ty) {
+                Type::Float(kind) => self.float(*kind, *bits),
+                _ => self.dangling(),
+            },
+            ConstantKind::Zero => self.put(match self.module.ty(constant.ty) {
+                Type::Pointer(_) => "null",
+                Type::Token => "none",
+                _ => "zeroinitializer",
+            }),
+            ConstantKind::Undef => self.put("undef"),
+            ConstantKind::Poison => self.put("poison"),
+            ConstantKind::Aggregate(members) => match self.module.shape(constant.ty) {
+                Type::Struct { packed, .. } => {
+                    self.braced(members, *packed, |printer, &it| printer.typed_constant(it))
+                }
+                Type::Vector { .. } => self.enclosed("<", members, ">"),
+                _ => self.enclosed("[", members, "]"),
+            },
+            ConstantKind::Bytes(bytes) => {
+                self.put("c\"");
+                self.put(&escape(bytes));
+                self.put("\"");
+            }
+            ConstantKind::Splat(lane) => self.enclosed("splat (", &[*lane], ")"),
+            ConstantKind::Global(global) => self.global_name(*global),
+            ConstantKind::BlockAddress(function, block) => {
+                self.put("blockaddress(");
+                self.global_name(*function);
+                self.put(", ");
+                self.foreign_block(*function, *block);
+                self.put(")");
+            }
+            ConstantKind::DsoLocalEquivalent(address) => {
+                self.put("dso_local_equivalent ");
+                self.constant(*address);
+            }
+            ConstantKind::NoCfi(address) => {
+                self.put("no_cfi ");
+                self.constant(*address);
+            }
+            ConstantKind::PtrAuth(operands) => self.enclosed("ptrauth (", operands, ")"),
+            ConstantKind::Expr(expr) => self.expression(expr, constant.ty),
+            ConstantKind::InlineAsm(assembly) => self.assembly(assembly),
+        }
+    }
+
+    fn float(&mut self, kind: FloatKind, [low, high]: [u64; 2]) {
+        let out = &mut self.out.text;
+        // Writing to a `Vec` cannot fail.
+        let _ = match kind {
+            FloatKind::Half => write!(out, "0xH{low:04X}"),
+            FloatKind::BFloat => write!(out, "0xR{low:04X}"),
+            FloatKind::X86Fp80 => write!(out, "0xK{high:04X}{low:016X}"),
+            FloatKind::Fp128 => write!(out, "0xL{low:016X}{high:016X}"),
+            FloatKind::PpcFp128 => write!(out, "0xM{low:016X}{high:016X}"),
+            FloatKind::Float => write_double(out, widen(low as u32)),
+            FloatKind::Double => write_double(out, low),
+        };
+    }
+
+    /// A space and a word for each flag.
+    #[inline]
+    pub fn flags(&mut self, mut flags: Flags) {
+        if flags.contains(Flags::FAST) {
+            self.put(" fast");
+            flags -= Flags::FAST;
+        }
+        let mut bits = flags.bits();
+        while let Some((_, word)) = Flags::WORDS.get(bits.trailing_zeros() as usize) {
+            self.put(" ");
+            self.put(word);
+            bits &= bits - 1;
+        }
+    }
+
+    fn expression(&mut self, expr: &ConstExpr, ty: TypeId) {
+        self.put(expr.op.keyword());
+        self.flags(expr.flags);
+        if let Op::Compare(predicate) = expr.op {
+            self.put(" ");
+            self.put(predicate.keyword());
+        }
+        if let Some(InRange::Offsets(start, end)) = expr.in_range {
+            self.put(&format!(" inrange({start}, {end})"));
+        }
+        self.put(" (");
+        if let Op::GetElementPtr(source) = expr.op {
+            self.ty(source);
+            self.put(", ");
+        }
+        self.list(expr.operands.iter().zip(0..), |printer, (&operand, position)| {
+            printer.word_if(expr.in_range == Some(InRange::Operand(position)), "inrange");
+            printer.typed_constant(operand);
+        });
+        if let Op::Cast(_) = expr.op {
+            self.put(" to ");
+            self.ty(ty);
+        }
+        self.put(")");
+    }
+
+    fn assembly(&mut self, assembly: &InlineAsm) {
+        self.word("asm");
+        self.word_if(assembly.side_effect, "sideeffect");
+        self.word_if(assembly.align_stack, "alignstack");
+        self.word_if(assembly.intel_dialect, "inteldialect");
+        self.word_if(assembly.unwind, "unwind");
+        self.list([assembly.code, assembly.constraints], Self::string);
+    }
+}
+
+/// In decimal if six significant digits give the value back, else as its bits.
+fn write_double(out: &mut Vec<u8>, bits: u64) -> std::io::Result<()> {
+    let value = f64::from_bits(bits);
+    let rounded = format!("{value:.5e}");
+    match rounded.split_once('e').map(|(digits, exponent)| (digits, exponent.parse::<i32>())) {
+        Some((digits, Ok(exponent))) if rounded.parse() == Ok(value) => {
+            write!(out, "{digits}0e{exponent:+03}")
+        }
+        _ => write!(out, "0x{bits:X}"),
+    }
+}

@@ -1,0 +1,213 @@
+//! The writer of the text form, which prints as LLVM does.
+//!
+//! Numbers such as `!7` and `#2` depend on the whole module. So each function and node is first printed
+//! to a [`Template`], with holes for those; then the module is numbered; then the holes are filled.
+//! Templates can be made in parallel, and the selections from one module share them.
+
+mod attributes;
+mod constants;
+mod globals;
+mod instructions;
+mod metadata;
+mod names;
+mod numbering;
+mod shared;
+mod template;
+mod type_order;
+mod types;
+
+use std::borrow::Cow;
+use std::{fmt, io};
+
+use rayon::prelude::*;
+
+use self::numbering::Numbering;
+pub(crate) use self::shared::{BodyText, SharedText};
+use self::template::{Printer, Template};
+use crate::model::uniqued::FxIndexSet;
+use crate::{Body, GlobalId, GlobalKind, InstId, Module, NodeId, TypeId};
+
+/// How much text is gathered before it is written.
+const BUFFER_LEN: usize = 1 << 17;
+/// Less work than this is not worth handing to another thread.
+const INSTS_PER_TASK: usize = 8192;
+const NODES_PER_TASK: usize = 2048;
+
+/// The text form.
+impl Module {
+    /// Writes the module as text. It writes in large pieces, so `out` needs no buffer.
+    /// A large module is printed on all threads of the current rayon pool.
+    pub fn write_text(&self, out: &mut impl io::Write) -> io::Result<()> {
+        let bodies = self.body_templates();
+        let numbering = Numbering::new(self, &bodies);
+        let buffer = Vec::with_capacity(BUFFER_LEN + BUFFER_LEN / 4);
+        Writer { module: self, numbering: &numbering, printer: Printer::new(self), buffer, out }
+            .module(&bodies)
+    }
+
+    /// A type as the text form spells it.
+    pub fn type_to_string(&self, ty: TypeId) -> String {
+        let mut printer = Printer::new(self);
+        printer.ty(ty);
+        printer.into_message()
+    }
+
+    /// An instruction of `body` on one line, for a message. Its metadata is left out, and numbers that
+    /// depend on the rest of the module show as `?`. It takes time in proportion to the function.
+    pub fn inst_to_string(&self, body: &Body, inst: InstId) -> String {
+        let mut printer = Printer::new(self);
+        printer.enter(body);
+        printer.operation(inst);
+        printer.into_message().split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+
+    fn body_templates(&self) -> Vec<(GlobalId, Cow<'_, Template>)> {
+        let bodies: Vec<_> = self.bodies().collect();
+        let size: usize = bodies.iter().map(|it| it.1.insts.len()).sum();
+        if size < 2 * INSTS_PER_TASK {
+            let mut printer = Printer::new(self);
+            return bodies
+                .into_iter()
+                .map(|(id, body)| (id, printer.body_template(id, body)))
+                .collect();
+        }
+        let tasks = bodies.par_iter().with_min_len(INSTS_PER_TASK * bodies.len() / size);
+        tasks
+            .map_init(
+                || Printer::new(self),
+                |printer, &(id, body)| (id, printer.body_template(id, body)),
+            )
+            .collect()
+    }
+}
+
+impl fmt::Display for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = Vec::new();
+        self.write_text(&mut text).map_err(|_| fmt::Error)?;
+        f.write_str(str::from_utf8(&text).map_err(|_| fmt::Error)?)
+    }
+}
+
+struct Writer<'a, 'm> {
+    module: &'m Module,
+    numbering: &'a Numbering,
+    printer: Printer<'m>,
+    buffer: Vec<u8>,
+    out: &'a mut dyn io::Write,
+}
+
+impl<'m> Writer<'_, 'm> {
+    fn emit(&mut self, print: impl FnOnce(&mut Printer<'m>)) -> io::Result<()> {
+        print(&mut self.printer);
+        self.printer.out.fill(self.numbering, &mut self.buffer);
+        self.printer.out.clear();
+        self.flush_if_full()
+    }
+
+    #[inline]
+    fn flush_if_full(&mut self) -> io::Result<()> {
+        if self.buffer.len() >= BUFFER_LEN {
+            self.out.write_all(&self.buffer)?;
+            self.buffer.clear();
+        }
+        Ok(())
+    }
+
+    /// A blank line and then the items, if there are any.
+    fn section<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        print: impl Fn(&mut Printer<'m>, T),
+    ) -> io::Result<()> {
+        for (index, item) in items.into_iter().enumerate() {
+            self.buffer.extend((index == 0).then_some(b'\n'));
+            self.emit(|printer| print(printer, item))?;
+        }
+        Ok(())
+    }
+
+    fn module(&mut self, bodies: &[(GlobalId, Cow<'_, Template>)]) -> io::Result<()> {
+        let (module, numbering) = (self.module, self.numbering);
+        self.emit(Printer::header)?;
+        self.section(&module.assembly, |printer, line| printer.string_line("module asm ", *line))?;
+        self.section(numbering.struct_types(), |printer, ty| printer.struct_definition(ty))?;
+
+        let of_kind = |test: fn(&GlobalKind) -> bool| {
+            module.globals().filter(move |it| test(&it.1.kind)).map(|it| it.0)
+        };
+        let variables = || of_kind(|it| matches!(it, GlobalKind::Variable(_)));
+        let functions =
+            || of_kind(|it| matches!(it, GlobalKind::Function(function) if !function.implicit));
+        let comdats: FxIndexSet<_> =
+            functions().chain(variables()).filter_map(|id| module.global(id).comdat).collect();
+        for comdat in comdats {
+            self.section([comdat], Printer::comdat_definition)?;
+        }
+        self.section(variables(), Printer::variable)?;
+        self.section(of_kind(|it| matches!(it, GlobalKind::Alias(..))), Printer::alias)?;
+        self.section(of_kind(|it| matches!(it, GlobalKind::IFunc(..))), Printer::alias)?;
+
+        let mut bodies = bodies.iter().peekable();
+        for id in functions() {
+            self.section([id], Printer::function_header)?;
+            if let Some((_, body)) = bodies.next_if(|it| it.0 == id) {
+                body.fill(numbering, &mut self.buffer);
+            }
+        }
+        self.emit(|printer| printer.use_list_orders(None))?;
+        self.section(numbering.attribute_groups(), Printer::attribute_group)?;
+        self.section(&module.named_metadata, Printer::named_metadata)?;
+        self.nodes()?;
+        self.section(&module.summary, Printer::summary_entry)?;
+        self.out.write_all(&self.buffer)
+    }
+
+    fn nodes(&mut self) -> io::Result<()> {
+        let (module, numbering) = (self.module, self.numbering);
+        let nodes = numbering.nodes();
+        self.buffer.extend(nodes.first().map(|_| b'\n'));
+        // Shared text is only copied, and selections are written in parallel already.
+        if module.shared_text.is_some() || nodes.len() < 2 * NODES_PER_TASK {
+            for (number, &id) in nodes.iter().enumerate() {
+                write_node(&mut self.printer, numbering, number, id, &mut self.buffer);
+                self.flush_if_full()?;
+            }
+            return Ok(());
+        }
+        self.out.write_all(&std::mem::take(&mut self.buffer))?;
+        let batch_len = NODES_PER_TASK * 4 * rayon::current_num_threads();
+        for (batch, first) in nodes.chunks(batch_len).zip((0..).step_by(batch_len)) {
+            let texts = batch.par_chunks(NODES_PER_TASK).enumerate().map(|(task, nodes)| {
+                let (mut printer, mut text) =
+                    (Printer::new(module), Vec::with_capacity(nodes.len() * 128));
+                for (&id, number) in nodes.iter().zip(first + task * NODES_PER_TASK..) {
+                    write_node(&mut printer, numbering, number, id, &mut text);
+                }
+                text
+            });
+            texts.collect::<Vec<_>>().iter().try_for_each(|text| self.out.write_all(text))?;
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn write_node(
+    printer: &mut Printer<'_>,
+    numbering: &Numbering,
+    number: usize,
+    id: NodeId,
+    out: &mut Vec<u8>,
+) {
+    out.push(b'!');
+    template::push_number(out, number as u32);
+    match shared::node_text(printer.module, id) {
+        Some(text) => text.fill(numbering, out),
+        None => {
+            printer.node_definition(id);
+            printer.out.fill(numbering, out);
+            printer.out.clear();
+        }
+    }
+}

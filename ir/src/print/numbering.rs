@@ -1,0 +1,131 @@
+//! The numbers of a module's nodes, attribute groups, and unnamed globals and structs, in LLVM's order.
+
+use std::borrow::Cow;
+
+use super::metadata::{holds_rich_constant, is_inline};
+use super::template::{Hole, Template};
+use super::{shared, type_order};
+use crate::model::debug_info::push_children_reversed;
+use crate::model::node_map::NodeMap;
+use crate::model::uniqued::FxIndexSet;
+use crate::{AttrSetId, GlobalId, GlobalKind, Module, NodeId, StructName, Type, TypeId};
+
+pub(super) struct Numbering {
+    nodes: NodeMap,
+    groups: FxIndexSet<AttrSetId>,
+    globals: FxIndexSet<GlobalId>,
+    unnamed_structs: FxIndexSet<TypeId>,
+    named_structs: Vec<TypeId>,
+}
+
+struct NodeWalk<'m> {
+    module: &'m Module,
+    numbers: NodeMap,
+    pending: Vec<NodeId>,
+    /// The nodes that may mention a struct.
+    rich: Vec<NodeId>,
+}
+
+impl NodeWalk<'_> {
+    /// Numbers `root` and what it leads to, parents first.
+    #[inline]
+    fn add(&mut self, root: NodeId) {
+        if self.numbers.contains(root) || is_inline(self.module, root) {
+            return;
+        }
+        self.pending.push(root);
+        while let Some(id) = self.pending.pop() {
+            if !self.numbers.insert(id) {
+                continue;
+            }
+            if let Some(children) = shared::node_children(self.module, id) {
+                self.pending.extend(children.iter().filter(|&&it| !self.numbers.contains(it)));
+                continue;
+            }
+            let first = self.pending.len();
+            push_children_reversed(self.module.node(id), &mut self.pending);
+            let skipped =
+                |it: &mut NodeId| self.numbers.contains(*it) || is_inline(self.module, *it);
+            self.pending.extract_if(first.., skipped).for_each(drop);
+            self.rich.extend(holds_rich_constant(self.module, id).then_some(id));
+        }
+    }
+}
+
+impl Numbering {
+    pub fn new(module: &Module, bodies: &[(GlobalId, Cow<'_, Template>)]) -> Self {
+        let mut walk = NodeWalk {
+            module,
+            numbers: NodeMap::new(module),
+            pending: Vec::new(),
+            rich: Vec::new(),
+        };
+        let ordered = in_print_order(module);
+        let globals =
+            ordered.iter().copied().filter(|&id| module.global(id).name().is_none()).collect();
+        let groups = ordered.iter().map(|&id| module.global_attributes(id));
+        let mut groups: FxIndexSet<_> = groups.filter(|&it| it != AttrSetId::EMPTY).collect();
+
+        let (data, functions) =
+            ordered.split_at(ordered.partition_point(|&id| module.global(id).function().is_none()));
+        data.iter().flat_map(|&id| &module.global(id).attachments).for_each(|it| walk.add(it.node));
+        module.named_metadata.iter().flat_map(|it| it.nodes.iter()).for_each(|&it| walk.add(it));
+        let mut templates = bodies.iter().peekable();
+        for &id in functions {
+            module.global(id).attachments.iter().for_each(|it| walk.add(it.node));
+            for &(_, hole) in
+                templates.next_if(|it| it.0 == id).into_iter().flat_map(|it| &it.1.holes)
+            {
+                match hole {
+                    Hole::Node(node) => walk.add(node),
+                    Hole::Group(set) => drop(groups.insert(set)),
+                    Hole::Global(_) | Hole::Struct(_) => {}
+                }
+            }
+        }
+
+        let structs = type_order::identified_structs(module, &ordered, bodies, &walk.rich);
+        let is_named = |ty: &TypeId| matches!(module.ty(*ty), Type::Named(StructName::Named(_)));
+        let unnamed_structs = structs.iter().copied().filter(|it| !is_named(it)).collect();
+        let named_structs = structs.into_iter().filter(is_named).collect();
+        Self { nodes: walk.numbers, groups, globals, unnamed_structs, named_structs }
+    }
+
+    #[inline]
+    pub fn number(&self, hole: Hole) -> u32 {
+        let index = match hole {
+            Hole::Node(id) => self.nodes.get(id).map(|it| it as usize),
+            Hole::Group(set) => self.groups.get_index_of(&set),
+            Hole::Global(id) => self.globals.get_index_of(&id),
+            Hole::Struct(ty) => self.unnamed_structs.get_index_of(&ty),
+        };
+        index.map_or(u32::MAX, |it| it as u32)
+    }
+
+    pub fn nodes(&self) -> &[NodeId] {
+        self.nodes.order()
+    }
+
+    pub fn attribute_groups(&self) -> impl Iterator<Item = AttrSetId> {
+        self.groups.iter().copied()
+    }
+
+    pub fn struct_types(&self) -> impl Iterator<Item = TypeId> {
+        self.unnamed_structs.iter().chain(&self.named_structs).copied()
+    }
+}
+
+/// Variables, aliases, ifuncs, functions.
+fn in_print_order(module: &Module) -> Vec<GlobalId> {
+    let mut by_kind: [Vec<_>; 4] = Default::default();
+    for (id, global) in module.globals() {
+        let kind = match global.kind {
+            GlobalKind::Variable(_) => 0,
+            GlobalKind::Alias(..) => 1,
+            GlobalKind::IFunc(..) => 2,
+            GlobalKind::Function(_) => 3,
+        };
+        by_kind[kind].push(id);
+    }
+    by_kind.concat()
+}

@@ -1,0 +1,201 @@
+//! Text with holes, and the printer that makes it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::numbering::Numbering;
+use crate::layout::DefaultSpaces;
+use crate::{AttrSetId, Body, ConstId, GlobalId, Module, NodeId, TypeId};
+
+/// Something that is printed as a number which depends on the whole module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Hole {
+    Node(NodeId),
+    Group(AttrSetId),
+    Global(GlobalId),
+    Struct(TypeId),
+}
+
+/// Something that may lead to an identified struct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum TypeSource {
+    Type(TypeId),
+    Constant(ConstId),
+    Node(NodeId),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Template {
+    pub text: Vec<u8>,
+    /// With their offsets in `text`, in order.
+    pub holes: Vec<(usize, Hole)>,
+    /// For a body: in the order in which LLVM looks for types.
+    pub type_sources: Vec<TypeSource>,
+    /// Whether the text depends on which other globals the module has.
+    pub is_volatile: bool,
+}
+
+impl Template {
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.holes.clear();
+        self.type_sources.clear();
+        self.is_volatile = false;
+    }
+
+    #[inline]
+    pub fn fill(&self, numbering: &Numbering, out: &mut Vec<u8>) {
+        Excerpt { text: &self.text, start: 0, holes: &self.holes }.fill(numbering, out);
+    }
+}
+
+/// The end of a template's text, from `start` on.
+#[derive(Clone, Copy)]
+pub(super) struct Excerpt<'a> {
+    pub text: &'a [u8],
+    pub start: usize,
+    pub holes: &'a [(usize, Hole)],
+}
+
+impl Excerpt<'_> {
+    #[inline]
+    pub fn fill(self, numbering: &Numbering, out: &mut Vec<u8>) {
+        let mut done = self.start;
+        for &(at, hole) in self.holes {
+            out.extend_from_slice(&self.text[done..at]);
+            push_number(out, numbering.number(hole));
+            done = at;
+        }
+        out.extend_from_slice(&self.text[done..]);
+    }
+}
+
+#[inline]
+pub(super) fn push_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
+    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+}
+
+/// The numbers of one function's unnamed values.
+#[derive(Default)]
+pub(super) struct LocalNumbers {
+    pub params: Vec<u32>,
+    pub blocks: Vec<u32>,
+    pub insts: Vec<u32>,
+}
+
+impl LocalNumbers {
+    pub fn assign(&mut self, body: &Body) {
+        let mut next = 0;
+        let mut number = |is_unnamed: bool| {
+            next += u32::from(is_unnamed);
+            next.wrapping_sub(1)
+        };
+        self.params.clear();
+        self.params.extend(body.params.iter().map(|it| number(it.name.is_none())));
+        self.blocks.resize(body.blocks.len(), 0);
+        self.insts.resize(body.insts.len(), 0);
+        for block in body.blocks() {
+            self.blocks[block.index()] = number(body[block].name.is_none());
+            for id in body.block_insts(block) {
+                self.insts[id.index()] =
+                    number(body[id].name.is_none() && body[id].ty != TypeId::VOID);
+            }
+        }
+    }
+}
+
+pub(super) struct Printer<'m> {
+    pub module: &'m Module,
+    pub out: Template,
+    pub program_space: u32,
+    /// The function whose code is being printed.
+    pub body: &'m Body,
+    pub is_variadic: bool,
+    pub locals: LocalNumbers,
+    pub noted: FxHashSet<TypeSource>,
+    /// The numbers in the functions whose blocks have their address taken.
+    pub foreign_locals: FxHashMap<GlobalId, LocalNumbers>,
+}
+
+impl<'m> Printer<'m> {
+    pub fn new(module: &'m Module) -> Self {
+        static NO_BODY: std::sync::LazyLock<Body> = std::sync::LazyLock::new(Body::default);
+        Self {
+            module,
+            out: Template::default(),
+            program_space: DefaultSpaces::of(module).program,
+            body: &NO_BODY,
+            is_variadic: false,
+            locals: LocalNumbers::default(),
+            noted: FxHashSet::default(),
+            foreign_locals: FxHashMap::default(),
+        }
+    }
+
+    pub fn enter(&mut self, body: &'m Body) {
+        self.body = body;
+        self.locals.assign(body);
+    }
+
+    #[inline]
+    pub fn put(&mut self, text: &str) {
+        self.out.text.extend_from_slice(text.as_bytes());
+    }
+
+    /// A word and a space.
+    #[inline]
+    pub fn word(&mut self, word: &str) {
+        self.put(word);
+        self.put(" ");
+    }
+
+    /// `word` and a space, if `present`.
+    #[inline]
+    pub fn word_if(&mut self, present: bool, word: &str) {
+        if present {
+            self.word(word);
+        }
+    }
+
+    #[inline]
+    pub fn number(&mut self, number: impl itoa::Integer) {
+        push_number(&mut self.out.text, number);
+    }
+
+    #[inline]
+    pub fn hole(&mut self, sigil: &str, hole: Hole) {
+        self.put(sigil);
+        self.out.holes.push((self.out.text.len(), hole));
+    }
+
+    #[inline]
+    pub fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut print: impl FnMut(&mut Self, T),
+    ) {
+        for (index, item) in items.into_iter().enumerate() {
+            if index > 0 {
+                self.put(", ");
+            }
+            print(self, item);
+        }
+    }
+
+    /// The text so far, for a message, where the module is not numbered.
+    pub fn into_message(self) -> String {
+        let Template { mut text, holes, .. } = self.out;
+        for (at, hole) in holes.into_iter().rev() {
+            let number = match hole {
+                Hole::Struct(ty)
+                    if let crate::Type::Named(crate::StructName::Numbered(number)) =
+                        self.module.ty(ty) =>
+                {
+                    number.to_string()
+                }
+                _ => "?".into(),
+            };
+            text.splice(at..at, number.into_bytes());
+        }
+        text.into_iter().map(char::from).collect()
+    }
+}

@@ -1,0 +1,204 @@
+//! Merges the fragments' metadata nodes, and makes equal ones one.
+
+use hashbrown::HashTable;
+use rayon::prelude::*;
+
+use super::Part;
+use crate::model::ids::Run;
+use crate::model::node_table::{Head, NodeList, NodeTable, hash_node};
+use crate::text::error::{Fault, Result};
+use crate::text::fragment::{NodeRef, referent};
+use crate::text::lexer::{Span, Token, Tokens};
+use crate::text::number_map::NumberMap;
+use crate::{Metadata, Module, NodeId};
+
+pub(super) struct NodeResolver<'s> {
+    source: &'s [u8],
+    by_number: NumberMap<NodeId>,
+    /// By part: the id of its first node, and its large numbers.
+    parts: Vec<(usize, Vec<u32>)>,
+    /// By node: the one that stands for all that equal it. Empty until that is known.
+    canonical: Vec<NodeId>,
+}
+
+/// Resolves the provisional ids of one part.
+#[derive(Clone, Copy)]
+pub(super) struct PartNodes<'a> {
+    all: &'a NodeResolver<'a>,
+    first: usize,
+    large_numbers: &'a [u32],
+}
+
+impl PartNodes<'_> {
+    #[inline]
+    pub fn get(&self, provisional: NodeId) -> Result<NodeId> {
+        let id = match referent(provisional, self.large_numbers) {
+            NodeRef::Inline(index) => NodeId::new(self.first + index as usize),
+            NodeRef::Numbered(number) => match self.all.by_number.get(number) {
+                Some(id) => id,
+                None => {
+                    return Err(Fault::undefined(
+                        self.all.source,
+                        mentions(self.all.source, number, false)[0],
+                    ));
+                }
+            },
+        };
+        Ok(self.all.canonical.get(id.index()).copied().unwrap_or(id))
+    }
+}
+
+impl<'s> NodeResolver<'s> {
+    pub fn merge(source: &'s [u8], parts: &mut [Part], module: &mut Module) -> Result<Self> {
+        let mut resolver = Self {
+            source,
+            by_number: NumberMap::default(),
+            parts: Vec::new(),
+            canonical: Vec::new(),
+        };
+        let (mut nodes, mut fields) = (0, 0);
+        for Part { fragment, .. } in parts.iter_mut() {
+            for &(number, index) in &fragment.node_numbers {
+                if resolver.by_number.insert(number, NodeId::new(nodes + index as usize)).is_some()
+                {
+                    let [first, second] = mentions(source, number, true);
+                    return Err(Fault::redefined(source, second, first));
+                }
+            }
+            resolver.parts.push((nodes, std::mem::take(&mut fragment.large_numbers)));
+            nodes += fragment.nodes.heads.len();
+            fields += fragment.nodes.fields.len();
+        }
+        let rewritten = parts
+            .par_iter_mut()
+            .enumerate()
+            .map(|(index, part)| rewrite(part, resolver.for_part(index)));
+        rewritten.collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
+
+        let mut all =
+            NodeList { heads: Vec::with_capacity(nodes), fields: Vec::with_capacity(fields) };
+        for part in parts {
+            let NodeList { heads, fields } = std::mem::take(&mut part.fragment.nodes);
+            let offset = all.fields.len() as u32;
+            let moved = |head: Head| Head {
+                fields: Run { start: head.fields.start + offset, ..head.fields },
+                ..head
+            };
+            all.heads.extend(heads.into_iter().map(moved));
+            all.fields.extend(fields);
+        }
+        let by_value;
+        (resolver.canonical, by_value) = unify(&mut all);
+        module.nodes = NodeTable::new(all, Some(by_value));
+        Ok(resolver)
+    }
+
+    pub fn for_part(&self, index: usize) -> PartNodes<'_> {
+        PartNodes { all: self, first: self.parts[index].0, large_numbers: &self.parts[index].1 }
+    }
+}
+
+fn rewrite(Part { fragment, maps, .. }: &mut Part, nodes: PartNodes<'_>) -> Result<()> {
+    for head in &mut fragment.nodes.heads {
+        head.kind = head.kind.map(|it| maps.symbol(it));
+    }
+    for field in &mut fragment.nodes.fields {
+        field.name = field.name.map(|it| maps.symbol(it));
+        match &mut field.value {
+            Metadata::Node(id) => *id = nodes.get(*id)?,
+            Metadata::String(it) | Metadata::Text(it) | Metadata::Word(it) => {
+                *it = maps.symbol(*it)
+            }
+            Metadata::Const(id) | Metadata::WideInt(id) => *id = maps.constant(*id),
+            Metadata::Null | Metadata::Bool(_) | Metadata::Int(_) => {}
+        }
+    }
+    Ok(())
+}
+
+/// The first two definitions or uses of `!number`. Only errors need them, so they are not recorded.
+#[cold]
+fn mentions(source: &[u8], number: u32, definitions: bool) -> [Span; 2] {
+    let whole = Span::new(crate::text::bom_len(source) as u32, source.len() as u32);
+    let mut found =
+        Tokens::new(source, whole).map_while(|it| it.ok()).filter_map(|(_, token, _)| {
+            let ((Token::NodeDef(at), true) | (Token::NodeNumber(at), false)) =
+                (token, definitions)
+            else {
+                return None;
+            };
+            (str::from_utf8(&source[at.range()][1..]).ok()?.parse() == Ok(number)).then_some(at)
+        });
+    [found.next(), found.next()].map(Option::unwrap_or_default)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Unseen,
+    Open,
+    /// Open, and reached again from below. Its children refer to it already, so it keeps its id.
+    Pinned,
+    Done,
+}
+
+/// Points every node at the first of its equals, children before parents.
+fn unify(list: &mut NodeList) -> (Vec<NodeId>, HashTable<u32>) {
+    let count = list.heads.len();
+    let mut canonical: Vec<_> = (0..count).map(NodeId::new).collect();
+    let mut states: Vec<_> =
+        list.heads.iter().map(|it| if it.distinct { State::Done } else { State::Unseen }).collect();
+    let mut table = HashTable::with_capacity(count);
+    let mut stack = Vec::new();
+    let mut merged = false;
+    // Children mostly have higher numbers than their parents.
+    for root in (0..count).rev() {
+        stack.push((root, false));
+        while let Some((index, children_done)) = stack.pop() {
+            if !children_done {
+                if states[index] != State::Unseen {
+                    continue;
+                }
+                states[index] = State::Open;
+                stack.push((index, true));
+                for child in list.get(index).children().map(NodeId::index) {
+                    match states[child] {
+                        State::Unseen => stack.push((child, false)),
+                        State::Open => states[child] = State::Pinned,
+                        State::Pinned | State::Done => {}
+                    }
+                }
+                continue;
+            }
+            if merged {
+                redirect(list, index, &canonical);
+            }
+            let is_pinned = std::mem::replace(&mut states[index], State::Done) == State::Pinned;
+            // As in LLVM, a node that holds itself has an identity.
+            if is_pinned && list.get(index).children().any(|it| it.index() == index) {
+                list.heads[index].distinct = true;
+                continue;
+            }
+            let (node, rehash) = (list.get(index), |&it: &u32| hash_node(list.get(it as usize)));
+            let equal = |&it: &u32| !is_pinned && list.get(it as usize) == node;
+            let first =
+                *table.entry(hash_node(node), equal, rehash).or_insert(index as u32).get() as usize;
+            canonical[index] = NodeId::new(first);
+            merged |= first != index;
+        }
+    }
+    for index in (0..count).filter(|_| merged) {
+        if list.heads[index].distinct {
+            redirect(list, index, &canonical);
+        }
+    }
+    (canonical, table)
+}
+
+#[inline]
+fn redirect(list: &mut NodeList, index: usize, canonical: &[NodeId]) {
+    for field in &mut list.fields[list.heads[index].fields.range()] {
+        if let Metadata::Node(child) = &mut field.value {
+            *child = canonical[child.index()];
+        }
+    }
+}

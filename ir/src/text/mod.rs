@@ -1,0 +1,113 @@
+//! The reader of the text form.
+//!
+//! The top of a file (target and types) is parsed first. The rest is cut into stretches at lines that
+//! look like the start of an item, and those are parsed in parallel and then linked. A cut in the wrong
+//! place (within a string, say) makes a stretch fail, and any failure is retried on the uncut text, so
+//! neither the module nor the error depends on the cuts.
+
+mod builder;
+mod error;
+mod fragment;
+mod lexer;
+mod link;
+mod number_map;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, unused)]
+    #[rustfmt::skip]
+    grammar,
+    "/text/grammar.rs"
+);
+
+use rayon::prelude::*;
+
+use self::builder::{Builder, Context};
+use self::error::{Fault, Result};
+pub use self::error::{Label, ParseError};
+use self::lexer::{Span, Tokens};
+use crate::{MAX_INPUT_SIZE, Module};
+
+/// Large enough that the stretches repeat few names, small enough that all cores get some.
+const STRETCH_LEN: usize = 400_000;
+
+impl Module {
+    /// Reads the text form of LLVM IR 15 to 22, on all threads of the current rayon pool.
+    ///
+    /// Like LLVM's parser it resolves all names, but it does not [verify](Module::verify) the module.
+    pub fn parse(source: impl AsRef<[u8]>) -> std::result::Result<Self, ParseError> {
+        let source = source.as_ref();
+        parse(source, STRETCH_LEN).map_err(|fault| ParseError::new(source, *fault))
+    }
+}
+
+fn bom_len(source: &[u8]) -> usize {
+    if source.starts_with(b"\xEF\xBB\xBF") { 3 } else { 0 }
+}
+
+fn parse(source: &[u8], stretch_len: usize) -> Result<Module> {
+    if source.len() as u64 > MAX_INPUT_SIZE {
+        return Err(Fault::new(Span::default(), "the input is larger than the limit of 4 GiB"));
+    }
+    if let [0xff, 0xfe, ..]
+    | [0xfe, 0xff, ..]
+    | [1..=127, 0, 1..=127, 0, ..]
+    | [0, 1..=127, 0, 1..=127, ..] = source
+    {
+        return Err(Fault::new(Span::default(), "the text is in UTF-16; save it as UTF-8"));
+    }
+    let whole = Span::new(bom_len(source) as u32, source.len() as u32);
+    if source.len() > stretch_len
+        && let Some(module) = parse_in_parallel(source, whole, stretch_len)
+    {
+        return Ok(module);
+    }
+    let all = parse_stretch(source, whole, Module::default(), Context::default())?;
+    link::link(source, Module::default(), vec![(all.module, all.fragment)])
+}
+
+fn parse_stretch(
+    source: &[u8],
+    stretch: Span,
+    module: Module,
+    context: Context,
+) -> Result<Builder<'_>> {
+    let mut builder = Builder::new(source, module, context);
+    let parsed = grammar::ItemsParser::new().parse(&mut builder, Tokens::new(source, stretch));
+    parsed.map_err(|error| Fault::from_grammar(source, error))?;
+    Ok(builder)
+}
+
+fn parse_in_parallel(source: &[u8], whole: Span, stretch_len: usize) -> Option<Module> {
+    let next_cut =
+        |cut: &usize| (*cut < source.len()).then(|| next_item(source, cut + stretch_len));
+    let cuts: Vec<_> =
+        std::iter::successors(Some(next_item(source, whole.start as usize)), next_cut).collect();
+    let top = Span::new(whole.start, cuts[0] as u32);
+    let top = parse_stretch(source, top, Module::default(), Context::default()).ok()?;
+    let mut shared = top.module.clone();
+    shared.assembly.clear();
+    (shared.source_filename, shared.triple) = (None, None);
+    // Globals and blocks in these would be provisional, and so must go through the linker.
+    if shared.constants.len() > 0 || shared.attribute_sets.len() > 1 || shared.signatures.len() > 0
+    {
+        return None;
+    }
+    let base = shared.clone();
+    shared.share_tables();
+    let rest = cuts.par_windows(2).with_max_len(1).map(|cut| {
+        let stretch = Span::new(cut[0] as u32, cut[1] as u32);
+        let built = parse_stretch(source, stretch, shared.clone(), top.context.clone()).ok()?;
+        (!built.fragment.changes_context).then_some((built.module, built.fragment))
+    });
+    let mut parts: Vec<_> = rest.collect::<Option<_>>()?;
+    parts.insert(0, (top.module, top.fragment));
+    link::link(source, base, parts).ok()
+}
+
+/// The start of the first line after `from` that looks like an item, or else the end.
+fn next_item(source: &[u8], from: usize) -> usize {
+    const STARTS: [&[u8]; 6] = [b"define ", b"declare ", b"@", b"$", b"!", b"attributes "];
+    let rest = source.get(from..).unwrap_or_default();
+    let mut lines = memchr::memchr_iter(b'\n', rest).map(|at| from + at + 1);
+    lines.find(|&at| STARTS.iter().any(|it| source[at..].starts_with(it))).unwrap_or(source.len())
+}
