@@ -1,0 +1,95 @@
+//! The commands, and choosing among them.
+//!
+//! A command keeps its module in a [`ManuallyDrop`](std::mem::ManuallyDrop): the process ends with
+//! the command, and the system frees memory much faster than destructors do.
+
+mod fmt;
+mod module_split;
+mod post_link;
+mod split;
+mod upstream;
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use clap::{CommandFactory, FromArgMatches, Parser};
+
+use crate::failure::{Failure, Result};
+
+/// Split SYCL device code in LLVM IR into device images, with no LLVM installed
+#[derive(Parser)]
+#[command(name = "kerf", bin_name = "kerf", version, after_help = EXAMPLES)]
+enum Command {
+    Split(split::Split),
+    Fmt(fmt::Fmt),
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  kerf split linked.ll -o images --by kernel
+  kerf post-link -split=auto -symbols -properties -S linked.ll -o app.table
+
+Started under the name of an upstream tool, kerf is that tool.
+It exits with 0 on success and with 1 after any error.";
+
+/// A command that takes the command line of an upstream tool, whose syntax is not clap's.
+struct StandIn {
+    /// Its name as a subcommand.
+    command: &'static str,
+    /// The name of the program under which kerf is this command.
+    program: &'static str,
+    about: &'static str,
+    run: fn(tool: &str, args: &[OsString]) -> Result,
+}
+
+static STAND_INS: [StandIn; 2] = [post_link::COMMAND, module_split::COMMAND];
+
+/// What the user asked for.
+pub struct Invocation {
+    tool: String,
+    stand_in: Option<&'static StandIn>,
+    /// For a stand-in its own arguments; otherwise all, with the program's name.
+    args: Vec<OsString>,
+}
+
+impl Invocation {
+    pub fn new(mut args: Vec<OsString>) -> Self {
+        let program = args.first().and_then(|it| Path::new(it).file_stem()).unwrap_or_default();
+        if let Some(it) = STAND_INS.iter().find(|it| program == it.program) {
+            Self { tool: it.program.to_owned(), stand_in: Some(it), args: args.split_off(1) }
+        } else if let Some(it) =
+            args.get(1).and_then(|arg| STAND_INS.iter().find(|it| arg == it.command))
+        {
+            Self {
+                tool: format!("kerf {}", it.command),
+                stand_in: Some(it),
+                args: args.split_off(2),
+            }
+        } else {
+            Self { tool: "kerf".to_owned(), stand_in: None, args }
+        }
+    }
+
+    /// The name with which messages start.
+    pub fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    pub fn run(&self) -> Result {
+        if let Some(stand_in) = self.stand_in {
+            return (stand_in.run)(&self.tool, &self.args);
+        }
+        // clap never gets to parse these, but its help and its suggestions should know them.
+        let stand_ins = STAND_INS.iter().map(|it| {
+            let hint = format!("For its options, run 'kerf {} --help'.", it.command);
+            clap::Command::new(it.command).about(it.about).after_help(hint)
+        });
+        let matches = Command::command().subcommands(stand_ins).try_get_matches_from(&self.args);
+        match matches.and_then(|it| Command::from_arg_matches(&it)) {
+            Ok(Command::Split(split)) => split.run(),
+            Ok(Command::Fmt(fmt)) => fmt.run(),
+            Err(error) if error.use_stderr() => Err(Failure::Verbatim(error.to_string())),
+            Err(help) => crate::output::to_stdout(|_| help.print()),
+        }
+    }
+}

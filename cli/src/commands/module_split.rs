@@ -1,0 +1,68 @@
+//! `kerf module-split`, which is `sycl-module-split`.
+
+use std::ffi::OsString;
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+
+use kerf_splitter::{Pipeline, Splitter};
+
+use super::StandIn;
+use super::upstream::{self, Common};
+use crate::failure::Result;
+use crate::image_files::{Column, ImageFiles, undefined_function_warnings, with_suffix};
+use crate::ir_file::{self, Format};
+use crate::llvm_args::{Opt, Syntax};
+use crate::output;
+
+pub const COMMAND: StandIn =
+    StandIn { command: "module-split", program: "sycl-module-split", about: SYNTAX.about, run };
+
+#[derive(Default)]
+struct Settings {
+    common: Common,
+    prefix: Option<PathBuf>,
+}
+
+impl AsMut<Common> for Settings {
+    fn as_mut(&mut self) -> &mut Common {
+        &mut self.common
+    }
+}
+
+const SYNTAX: Syntax<Settings> = Syntax {
+    about: "Split a module and nothing more, with the command line of sycl-module-split",
+    operands: "[INPUT]",
+    max_operands: 1,
+    options: &[
+        Opt::value("o", "PREFIX", "The start of all file names [default: output]", |it, prefix| {
+            it.prefix = Some(prefix.into());
+            Ok(())
+        }),
+        upstream::text_option(),
+        upstream::split_option(),
+        upstream::dependencies_option(),
+        upstream::dynamic_linking_option(),
+        upstream::compat_option(),
+    ],
+    examples: &["-split=kernel -S linked.ll -o images/app"],
+};
+
+fn run(tool: &str, args: &[OsString]) -> Result {
+    let (settings, operands) = SYNTAX.parse(tool, args)?;
+    let input = upstream::input(operands);
+    let mut options = settings.common.options()?;
+    options.pipeline = Pipeline::SplitOnly;
+
+    let module = ir_file::read(&input)?;
+    let format = Format::from_flag(settings.common.text)?;
+    let splitter = ManuallyDrop::new(Splitter::new(module, options)?);
+    let prefix = settings.prefix.unwrap_or_else(|| "output".into());
+    let files = ImageFiles {
+        tables: vec![with_suffix(&prefix, ".table")],
+        columns: vec![Column::Code(format), Column::EmptyProperties, Column::PaddedSymbols],
+        prefix,
+    };
+    let warnings = files.write(&splitter, |image| undefined_function_warnings(image, &input))?;
+    output::to_stderr(&warnings.concat().concat());
+    Ok(())
+}

@@ -1,0 +1,216 @@
+//! The command line of `sycl-post-link`.
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+use clap_lex::OsStrExt;
+use kerf_splitter::{EntryPoints, Mode, Options, Pipeline, PropertyOptions, SpecConstants};
+
+use crate::commands::upstream::{self, Common};
+use crate::failure::{Failure, Result};
+use crate::llvm_args::{Opt, Syntax, choose};
+
+/// A flag that is an `Option` counts in [`Settings::check`] once it is given, even as `false`.
+#[derive(Default)]
+pub struct Settings {
+    pub common: Common,
+    pub outputs: Vec<Output>,
+    pub out_dir: Option<PathBuf>,
+    pub device_lib_dir: Option<PathBuf>,
+    pub ir_output_only: bool,
+    pub symbols: bool,
+    pub properties: bool,
+    only_kernels: bool,
+    spec_constants: Option<SpecConstants>,
+    default_spec_constants: Option<bool>,
+    split_esimd: Option<bool>,
+    lower_esimd: Option<bool>,
+    device_globals: Option<bool>,
+    param_info: Option<bool>,
+    program_metadata: Option<bool>,
+    kernel_names: Option<bool>,
+    exported_symbols: Option<bool>,
+    imported_symbols: Option<bool>,
+}
+
+/// `-o [TARGET,]FILE`
+pub struct Output {
+    pub has_target: bool,
+    pub file: PathBuf,
+}
+
+impl Output {
+    fn parse(value: &OsStr) -> Self {
+        let (target, file) = match value.split_once(",") {
+            Some((target, file)) if !file.is_empty() => (target, file),
+            _ => (OsStr::new(""), value),
+        };
+        Self { has_target: !target.is_empty(), file: file.into() }
+    }
+}
+
+impl AsMut<Common> for Settings {
+    fn as_mut(&mut self) -> &mut Common {
+        &mut self.common
+    }
+}
+
+const SPEC_CONSTANT_MODES: [(&str, SpecConstants); 2] =
+    [("native", SpecConstants::Native), ("emulation", SpecConstants::Emulated)];
+
+/// These only tune the lowering of ESIMD code, and such code is refused.
+const fn esimd_tuning(name: &'static str) -> Opt<Settings> {
+    Opt::flag(name, "Accepted; it concerns only ESIMD code", |_, _| {})
+}
+
+pub const SYNTAX: Syntax<Settings> = Syntax {
+    about: "Make device images and their table, with the command line of sycl-post-link",
+    operands: "[INPUT]",
+    max_operands: 1,
+    options: &[
+        Opt::value("o", "FILE", "The table to write; may be repeated", |it, value| {
+            it.outputs.push(Output::parse(value));
+            Ok(())
+        }),
+        Opt::value(
+            "out-dir",
+            "DIR",
+            "Where the images go [default: beside the table]",
+            |it, dir| {
+                it.out_dir = Some(dir.into());
+                Ok(())
+            },
+        ),
+        upstream::text_option(),
+        Opt::flag("f", "Accepted; it concerns only bitcode on a terminal", |_, _| {}),
+        Opt::flag("ir-output-only", "Write one module and no table", |it, on| {
+            it.ir_output_only = on
+        }),
+        upstream::split_option(),
+        Opt::flag(
+            "emit-only-kernels-as-entry-points",
+            "Drop unused SYCL_EXTERNAL functions",
+            |it, on| it.only_kernels = on,
+        ),
+        upstream::dependencies_option(),
+        upstream::dynamic_linking_option(),
+        Opt::flag("symbols", "Write each image's .sym file", |it, on| it.symbols = on),
+        Opt::flag("properties", "Write each image's .prop file", |it, on| it.properties = on),
+        Opt::flag("emit-param-info", "List removed kernel parameters in it", |it, on| {
+            it.param_info = Some(on)
+        }),
+        Opt::flag("emit-program-metadata", "List work-group sizes in it", |it, on| {
+            it.program_metadata = Some(on)
+        }),
+        Opt::flag("emit-kernel-names", "List kernels in it", |it, on| it.kernel_names = Some(on)),
+        Opt::flag("emit-exported-symbols", "List exported functions in it", |it, on| {
+            it.exported_symbols = Some(on)
+        }),
+        Opt::flag("emit-imported-symbols", "List imported functions in it", |it, on| {
+            it.imported_symbols = Some(on)
+        }),
+        upstream::compat_option(),
+        Opt::value(
+            "spec-const",
+            "native|emulation",
+            "An error if there are specialization constants",
+            |it, mode| {
+                choose(mode, &SPEC_CONSTANT_MODES).map(|mode| it.spec_constants = Some(mode))
+            },
+        ),
+        Opt::flag("generate-device-image-default-spec-consts", "Likewise", |it, on| {
+            it.default_spec_constants = Some(on)
+        }),
+        Opt::flag("device-globals", "An error if there are device globals", |it, on| {
+            it.device_globals = Some(on)
+        }),
+        Opt::value(
+            "device-lib-dir",
+            "DIR",
+            "An error if bfloat16 conversions are used",
+            |it, dir| {
+                it.device_lib_dir = Some(dir.into());
+                Ok(())
+            },
+        ),
+        Opt::flag("split-esimd", "Accepted; ESIMD code is an error", |it, on| {
+            it.split_esimd = Some(on)
+        }),
+        Opt::flag("lower-esimd", "Likewise", |it, on| it.lower_esimd = Some(on)),
+        esimd_tuning("force-disable-esimd-opt"),
+        esimd_tuning("O0"),
+        esimd_tuning("O1"),
+        esimd_tuning("O2"),
+        esimd_tuning("O3"),
+        esimd_tuning("Os"),
+        esimd_tuning("Oz"),
+    ],
+    examples: &[
+        "-split=auto -symbols -properties -S linked.ll -o app.table",
+        "-split=auto -ir-output-only -S linked.ll -o cleaned.ll",
+    ],
+};
+
+impl Settings {
+    /// Rejects what upstream rejects, in its order and its words.
+    pub fn check(&self) -> Result {
+        let table_actions = [
+            ("split-esimd", self.split_esimd.is_some()),
+            ("symbols", self.symbols),
+            ("properties", self.properties),
+            ("emit-param-info", self.param_info.is_some()),
+            ("emit-program-metadata", self.program_metadata.is_some()),
+            ("emit-kernel-names", self.kernel_names.is_some()),
+            ("emit-exported-symbols", self.exported_symbols.is_some()),
+            ("emit-imported-symbols", self.imported_symbols.is_some()),
+        ];
+        let table_action =
+            table_actions.into_iter().find_map(|(name, given)| given.then_some(name));
+        let has_action = table_action.is_some()
+            || self.common.split.is_some()
+            || self.lower_esimd.is_some()
+            || self.spec_constants.is_some()
+            || self.device_globals.is_some();
+        if !has_action {
+            return Err(Failure::Verbatim(
+                "no actions specified; try --help for usage info".into(),
+            ));
+        }
+
+        let needs_table = (matches!(self.common.split, Some(Mode::Source | Mode::Kernel)))
+            .then_some("split=")
+            .or(table_action)
+            .or(self.default_spec_constants.map(|_| "generate-device-image-default-spec-consts"));
+        match needs_table.filter(|_| self.ir_output_only) {
+            Some(name) => {
+                Err(Failure::Verbatim(format!("error: -{name} can't be used with -ir-output-only")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub fn split_options(&self) -> Result<Options> {
+        let mut options = self.common.options()?;
+        if self.only_kernels {
+            options.entry_points = EntryPoints::KernelsAndVirtual;
+        }
+        if self.ir_output_only {
+            options.pipeline = Pipeline::SingleModule;
+        }
+        let with_defaults = self.default_spec_constants == Some(true);
+        options.spec_constants =
+            self.spec_constants.or(with_defaults.then_some(SpecConstants::Native));
+        options.device_globals = self.device_globals == Some(true);
+        Ok(options)
+    }
+
+    pub fn property_options(&self) -> PropertyOptions {
+        let mut options = PropertyOptions::default();
+        options.param_info = self.param_info == Some(true);
+        options.program_metadata = self.program_metadata == Some(true);
+        options.kernel_names = self.kernel_names == Some(true);
+        options.exported_symbols = self.exported_symbols == Some(true);
+        options.imported_symbols = self.imported_symbols == Some(true);
+        options
+    }
+}

@@ -1,0 +1,80 @@
+//! The options that the stand-ins for upstream's two splitting tools have in common.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+
+use kerf_splitter::{Compat, Mode, Options};
+
+use crate::failure::{Failure, Result};
+use crate::llvm_args::{Opt, choose};
+
+/// Selects the age where the command line is not the user's to change, as under a driver.
+const COMPAT_VARIABLE: &str = "KERF_COMPAT";
+
+#[derive(Default)]
+pub struct Common {
+    pub text: bool,
+    pub split: Option<Mode>,
+    allow_dependencies: bool,
+    compat: Option<Compat>,
+}
+
+impl Common {
+    pub fn options(&self) -> Result<Options> {
+        let mut options = Options::default();
+        options.mode = self.split.unwrap_or(Mode::None);
+        options.allow_dependencies = self.allow_dependencies;
+        options.compat = match (self.compat, env::var_os(COMPAT_VARIABLE)) {
+            (Some(compat), _) => compat,
+            (None, Some(year)) if !year.is_empty() => compat(&year).map_err(|problem| {
+                Failure::Usage(format!("for the {COMPAT_VARIABLE} variable: {problem}"))
+            })?,
+            (None, _) => Compat::default(),
+        };
+        Ok(options)
+    }
+}
+
+/// The input that the positional arguments name: by default, standard input.
+pub fn input(mut operands: Vec<OsString>) -> PathBuf {
+    operands.pop().unwrap_or_else(|| "-".into()).into()
+}
+
+fn compat(year: &OsStr) -> Result<Compat, String> {
+    choose(year, &[("2024", Compat::Mid2024), ("2025", Compat::Late2025)])
+}
+
+pub const fn text_option<S: AsMut<Common>>() -> Opt<S> {
+    Opt::flag("S", "Write text IR", |it, on| it.as_mut().text = on)
+}
+
+pub const fn split_option<S: AsMut<Common>>() -> Opt<S> {
+    const MODES: [(&str, Mode); 3] =
+        [("source", Mode::Source), ("kernel", Mode::Kernel), ("auto", Mode::Auto)];
+    Opt::value(
+        "split",
+        "source|kernel|auto",
+        "Make an image per source file or kernel",
+        |it, mode| choose(mode, &MODES).map(|mode| it.as_mut().split = Some(mode)),
+    )
+}
+
+pub const fn dependencies_option<S: AsMut<Common>>() -> Opt<S> {
+    let help = "Take SYCL_EXTERNAL functions from other images";
+    Opt::flag("allow-device-image-dependencies", help, |it, on| it.as_mut().allow_dependencies = on)
+}
+
+pub const fn dynamic_linking_option<S: AsMut<Common>>() -> Opt<S> {
+    let help = "The same, by its name of 2024";
+    Opt::flag("support-dynamic-linking", help, |it, on| it.as_mut().allow_dependencies = on)
+}
+
+pub const fn compat_option<S: AsMut<Common>>() -> Opt<S> {
+    Opt::value(
+        "compat",
+        "2024|2025",
+        "Behave as upstream did then (or set KERF_COMPAT)",
+        |it, year| compat(year).map(|compat| it.as_mut().compat = Some(compat)),
+    )
+}

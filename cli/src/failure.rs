@@ -1,0 +1,63 @@
+//! Why a command stops early, and how it says so.
+
+use std::io;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::output;
+
+pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
+
+/// Build scripts and tests match upstream's sentences, so those are kept to the letter.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// The command has nothing left to do: it printed its help, or nobody reads its output.
+    #[error("finished")]
+    Finished,
+    /// A complete message, which does not get the tool's name in front.
+    #[error("{0}")]
+    Verbatim(String),
+    #[error("{0}")]
+    Usage(String),
+    #[error("{input}: error: Could not open input file: {}", reason(.error))]
+    Read { input: String, error: io::Error },
+    #[error("{input}: error: the input is larger than the limit of 4 GiB")]
+    TooLarge { input: String },
+    #[error("{input}: error: kerf cannot read bitcode; give it text IR, as llvm-dis writes it")]
+    BitcodeInput { input: String },
+    #[error("{input}:{line}:{column}: error: {message}\n{excerpt}")]
+    Syntax { input: String, line: usize, column: usize, message: String, excerpt: String },
+    #[error("error: kerf cannot write bitcode; ask for text IR with {remedy}")]
+    BitcodeOutput { remedy: &'static str },
+    #[error("error: kerf does not support {0}")]
+    Unsupported(&'static str),
+    #[error("error opening the file '{}': {}", .path.display(), reason(.error))]
+    Create { path: PathBuf, error: io::Error },
+    #[error("error writing the file '{}': {}", .path.display(), reason(.error))]
+    Write { path: PathBuf, error: io::Error },
+    #[error("error creating the directory '{}': {}", .path.display(), reason(.error))]
+    CreateDirectory { path: PathBuf, error: io::Error },
+    #[error("error: {0}")]
+    Split(#[from] kerf_splitter::Error),
+    #[error("error: {0}")]
+    Table(#[from] kerf_splitter::TableError),
+    #[error("error: cannot start threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+}
+
+impl Failure {
+    pub fn report(self, tool: &str) -> ExitCode {
+        match self {
+            Self::Finished => return ExitCode::SUCCESS,
+            Self::Verbatim(message) => output::to_stderr(&format!("{}\n", message.trim_end())),
+            _ => output::to_stderr(&format!("{tool}: {self}\n")),
+        }
+        ExitCode::FAILURE
+    }
+}
+
+/// The system's words for an error, without the number that Rust adds.
+pub fn reason(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or_default().to_owned()
+}

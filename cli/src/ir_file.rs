@@ -1,0 +1,85 @@
+//! Reading and writing modules. No other place knows their formats.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use kerf_ir::{MAX_INPUT_SIZE, Module};
+
+use crate::diagnostic;
+use crate::failure::{Failure, Result};
+use crate::output::is_standard_stream;
+
+/// The first bytes of plain bitcode, and of bitcode in a wrapper.
+const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
+
+/// A form in which kerf can write a module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Text,
+}
+
+impl Format {
+    /// The format that the `-S` of an LLVM tool selects.
+    pub fn from_flag(text: bool) -> Result<Self> {
+        if text { Ok(Self::Text) } else { Err(Failure::BitcodeOutput { remedy: "-S" }) }
+    }
+
+    /// The format that the name of an output file asks for.
+    pub fn from_path(path: &Path) -> Result<Self> {
+        if path.extension().is_some_and(|it| it == "bc") {
+            return Err(Failure::BitcodeOutput { remedy: "a name that ends in .ll" });
+        }
+        Ok(Self::Text)
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Text => "ll",
+        }
+    }
+
+    pub fn write(self, module: &Module, mut out: &mut dyn Write) -> io::Result<()> {
+        match self {
+            Self::Text => module.write_text(&mut out),
+        }
+    }
+}
+
+/// Reads the module in a file, or in standard input for `-`.
+pub fn read(path: &Path) -> Result<Module> {
+    let input =
+        if is_standard_stream(path) { "<stdin>".to_owned() } else { path.display().to_string() };
+    let bytes = match read_bytes(path) {
+        Ok(Some(bytes)) => bytes,
+        Ok(None) => return Err(Failure::TooLarge { input }),
+        Err(error) => return Err(Failure::Read { input, error }),
+    };
+    if BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
+        return Err(Failure::BitcodeInput { input });
+    }
+    Module::parse(&bytes).map_err(|error| Failure::Syntax {
+        input,
+        line: error.line(),
+        column: error.column(),
+        message: error.message().to_owned(),
+        excerpt: diagnostic::excerpt(&bytes, error.labels()),
+    })
+}
+
+/// `None` if there are too many.
+fn read_bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    if is_standard_stream(path) {
+        io::stdin().take(MAX_INPUT_SIZE + 1).read_to_end(&mut bytes)?;
+    } else {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        if size > MAX_INPUT_SIZE {
+            return Ok(None);
+        }
+        bytes.try_reserve_exact(size as usize)?;
+        file.take(MAX_INPUT_SIZE + 1).read_to_end(&mut bytes)?;
+    }
+    Ok((bytes.len() as u64 <= MAX_INPUT_SIZE).then_some(bytes))
+}

@@ -1,0 +1,154 @@
+//! The option syntax of LLVM's tools, for the commands that stand in for one.
+//!
+//! An option has one or two dashes. Its value follows `=` or, unless it is a flag, is the next
+//! argument. A command is a table of options, each of which stores into the command's settings.
+
+use std::ffi::{OsStr, OsString};
+
+use clap_lex::OsStrExt;
+
+use crate::failure::{Failure, Result};
+use crate::{output, response_file};
+
+/// A command line that fills in settings of type `S`.
+pub struct Syntax<S: 'static> {
+    pub about: &'static str,
+    /// The positional arguments, as the help shows them.
+    pub operands: &'static str,
+    pub max_operands: usize,
+    pub options: &'static [Opt<S>],
+    /// Arguments that show a typical use.
+    pub examples: &'static [&'static str],
+}
+
+pub struct Opt<S> {
+    name: &'static str,
+    help: &'static str,
+    kind: Kind<S>,
+}
+
+/// Stores a value, or says what is wrong with it.
+type Store<S> = fn(&mut S, &OsStr) -> Result<(), String>;
+
+enum Kind<S> {
+    Flag(fn(&mut S, bool)),
+    Value { placeholder: &'static str, store: Store<S> },
+}
+
+impl<S> Opt<S> {
+    pub const fn flag(name: &'static str, help: &'static str, store: fn(&mut S, bool)) -> Self {
+        Self { name, help, kind: Kind::Flag(store) }
+    }
+
+    pub const fn value(
+        name: &'static str,
+        placeholder: &'static str,
+        help: &'static str,
+        store: Store<S>,
+    ) -> Self {
+        Self { name, help, kind: Kind::Value { placeholder, store } }
+    }
+
+    fn apply(
+        &self,
+        settings: &mut S,
+        value: Option<&OsStr>,
+        next: impl FnOnce() -> Option<OsString>,
+    ) -> Result<(), String> {
+        match self.kind {
+            Kind::Flag(store) => value.map_or(Ok(true), boolean).map(|on| store(settings, on)),
+            Kind::Value { store, .. } => store(
+                settings,
+                &value.map(OsStr::to_owned).or_else(next).ok_or("requires a value!")?,
+            ),
+        }
+    }
+
+    fn usage(&self) -> String {
+        match self.kind {
+            Kind::Flag(_) => format!("-{}", self.name),
+            Kind::Value { placeholder, .. } => format!("-{}={placeholder}", self.name),
+        }
+    }
+}
+
+impl<S: Default> Syntax<S> {
+    /// The settings and the positional arguments. `--help` and `--version` are answered here.
+    pub fn parse(&self, tool: &str, args: &[OsString]) -> Result<(S, Vec<OsString>)> {
+        let (mut settings, mut operands) = (S::default(), Vec::new());
+        let mut args = response_file::expand(args)?.into_iter();
+        while let Some(arg) = args.next() {
+            if arg == "--" {
+                operands.extend(args.by_ref());
+            } else if let Some(option) = arg.strip_prefix("-").filter(|it| !it.is_empty()) {
+                let option = option.strip_prefix("-").unwrap_or(option);
+                let (name, value) =
+                    option.split_once("=").map_or((option, None), |(name, it)| (name, Some(it)));
+                let Some(option) = self.options.iter().find(|it| name == it.name) else {
+                    return Err(self.answer_unlisted(tool, name, &arg));
+                };
+                option.apply(&mut settings, value, || args.next()).map_err(|problem| {
+                    let dashes = if option.name.len() == 1 { "-" } else { "--" };
+                    Failure::Usage(format!("for the {dashes}{} option: {problem}", option.name))
+                })?;
+            } else {
+                operands.push(arg);
+            }
+        }
+        if operands.len() > self.max_operands {
+            return Err(Failure::Usage(format!(
+                "Too many positional arguments specified!\n\
+                 Can specify at most {} positional arguments: See: {tool} --help",
+                self.max_operands
+            )));
+        }
+        Ok((settings, operands))
+    }
+
+    fn answer_unlisted(&self, tool: &str, name: &OsStr, arg: &OsStr) -> Failure {
+        let text = match name.to_str() {
+            Some("help" | "h") => self.help(tool),
+            Some("version") => format!("kerf {}\n", env!("CARGO_PKG_VERSION")),
+            _ => {
+                let arg = arg.display();
+                return Failure::Usage(format!(
+                    "Unknown command line argument '{arg}'.  Try: '{tool} --help'"
+                ));
+            }
+        };
+        output::to_stdout(|out| out.write_all(text.as_bytes())).err().unwrap_or(Failure::Finished)
+    }
+
+    fn help(&self, tool: &str) -> String {
+        let Self { about, operands, .. } = self;
+        let mut rows: Vec<_> = self.options.iter().map(|it| (it.usage(), it.help)).collect();
+        rows.push(("@FILE".to_owned(), "Read more arguments from FILE"));
+        rows.push(("-help".to_owned(), "Print this help"));
+        rows.push(("-version".to_owned(), "Print the version"));
+        let width = rows.iter().map(|(usage, _)| usage.len()).max().unwrap_or(0);
+
+        let mut text = format!("{about}\n\nUsage: {tool} [OPTIONS] {operands}\n\nOptions:\n");
+        text.extend(rows.iter().map(|(usage, help)| format!("  {usage:width$}  {help}\n")));
+        text += "\nExamples:\n";
+        text.extend(self.examples.iter().map(|example| format!("  {tool} {example}\n")));
+        text
+    }
+}
+
+/// The meaning of a value that has to be one of some words.
+pub fn choose<T: Copy>(value: &OsStr, choices: &[(&str, T)]) -> Result<T, String> {
+    let choice = choices.iter().find(|(word, _)| value == *word);
+    choice
+        .map(|&(_, it)| it)
+        .ok_or_else(|| format!("Cannot find option named '{}'!", value.display()))
+}
+
+fn boolean(value: &OsStr) -> Result<bool, String> {
+    match value.to_str() {
+        Some("" | "true" | "True" | "TRUE" | "1") => Ok(true),
+        Some("false" | "False" | "FALSE" | "0") => Ok(false),
+        _ => {
+            Err(format!("'{}' is invalid value for boolean argument! Try 0 or 1", value.display()))
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! The files that splitting writes. See `testdata/README.md`.
+
+mod common;
+
+use std::fs;
+use std::io::{self, Write};
+
+use common::{Sandbox, testdata};
+
+#[test]
+fn each_rule_of_splitting() {
+    for entry in fs::read_dir(testdata("split")).unwrap() {
+        let path = entry.unwrap().path();
+        let text = fs::read_to_string(&path).unwrap();
+        let mut record = String::new();
+        for args in text.lines().filter_map(|line| line.strip_prefix("; RUN: ")) {
+            let sandbox = Sandbox::new(&text);
+            record += &sandbox.run(&format!("{args} -S in.ll -o out"));
+            for name in sandbox.outputs(".") {
+                record += &format!("==> {name} <==\n{}\n", sandbox.read(&name));
+            }
+            verify_with_llvm(&sandbox, ".");
+        }
+        assert!(!record.is_empty(), "{} has no RUN line", path.display());
+        insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), record);
+    }
+}
+
+#[test]
+fn example() {
+    let sandbox = Sandbox::new(fs::read(testdata("example/imaging.ll")).unwrap());
+    let mut record = sandbox.run("split in.ll -o images --by kernel");
+    for name in sandbox.outputs("images").iter().filter(|name| name.ends_with(".ll")) {
+        record += &format!("==> {name} <==\n");
+        let image = sandbox.read(&format!("images/{name}"));
+        let headers = image.lines().filter(|it| it.starts_with("define") || it.starts_with('@'));
+        record.extend(headers.map(|line| format!("{}\n", line.split(['(', '{']).next().unwrap())));
+    }
+    verify_with_llvm(&sandbox, "images");
+    insta::assert_snapshot!(record + &sandbox.run("split in.ll -o together"));
+}
+
+/// Has LLVM's verifier check each image, if LLVM is installed.
+fn verify_with_llvm(sandbox: &Sandbox, directory: &str) {
+    for name in sandbox.outputs(directory).iter().filter(|name| name.ends_with(".ll")) {
+        let args = format!("-passes=verify -disable-output {directory}/{name}");
+        let Ok(output) = sandbox.command("opt-22", &args).output() else {
+            // The harness would swallow `eprintln!`.
+            return io::stderr().write_all(b"skipped the verifier: there is no opt-22\n").unwrap();
+        };
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success() && complaint.is_empty(), "{name}: {complaint}");
+    }
+}

@@ -1,0 +1,183 @@
+//! Removing the debug info of code and variables that are gone.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
+
+use kerf_ir::{Metadata, Module, NodeId};
+use rustc_hash::FxHashMap;
+
+const UNIT_LIST: &str = "llvm.dbg.cu";
+
+/// Prunes `!llvm.dbg.cu`, and each compile unit's `globals:`, to what a module still has.
+///
+/// It indexes those lists once, so that pruning a selection does not have to read them.
+#[derive(Debug)]
+pub struct DebugInfoPruner {
+    units: Vec<Unit>,
+    unit_indices: FxHashMap<NodeId, UnitIndex>,
+    /// The units that describe a constant, which no variable's removal makes dead.
+    units_with_constants: Vec<UnitIndex>,
+    /// Where the units list each expression that describes a variable.
+    listings: FxHashMap<NodeId, Vec<(UnitIndex, Entry)>>,
+}
+
+/// A position in `!llvm.dbg.cu`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct UnitIndex(usize);
+
+/// An entry of a unit's `globals:`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry {
+    position: usize,
+    expression: NodeId,
+}
+
+#[derive(Debug)]
+struct Unit {
+    node: NodeId,
+    constants: Vec<Entry>,
+    /// The units that it leads to whatever is pruned. Linking merges the types of different units.
+    successors: OnceLock<Vec<UnitIndex>>,
+}
+
+impl DebugInfoPruner {
+    /// Indexes the compile units of a module.
+    pub fn new(module: &Module) -> Self {
+        let mut units = Vec::new();
+        let mut unit_indices = FxHashMap::default();
+        let mut units_with_constants = Vec::new();
+        let mut listings: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for &node in module.named_metadata(UNIT_LIST).unwrap_or_default() {
+            let index = UnitIndex(units.len());
+            if *unit_indices.entry(node).or_insert(index) != index {
+                continue;
+            }
+            let mut constants = Vec::new();
+            let expressions = globals_of(module, node).into_iter();
+            for (position, expression) in
+                expressions.flat_map(|list| module.node(list).children()).enumerate()
+            {
+                let entry = Entry { position, expression };
+                if describes_constant(module, expression) {
+                    constants.push(entry);
+                } else {
+                    listings.entry(expression).or_default().push((index, entry));
+                }
+            }
+            units_with_constants.extend((!constants.is_empty()).then_some(index));
+            units.push(Unit { node, constants, successors: OnceLock::new() });
+        }
+        Self { units, unit_indices, units_with_constants, listings }
+    }
+
+    /// Prunes the indexed module or a selection from it. That may be repeated as more is removed.
+    ///
+    /// A unit stays if anything that stays leads to it, since LLVM wants every such unit listed.
+    pub fn prune(&self, module: &mut Module) {
+        if self.units.is_empty() {
+            return;
+        }
+        let mut variables: BTreeMap<UnitIndex, Vec<Entry>> = BTreeMap::new();
+        for (_, global) in module.globals().filter(|(_, it)| it.variable().is_some()) {
+            let listings = global.attachments.iter().filter_map(|it| self.listings.get(&it.node));
+            for &(unit, entry) in listings.flatten() {
+                variables.entry(unit).or_default().push(entry);
+            }
+        }
+
+        let mut live: BTreeSet<_> =
+            variables.keys().chain(&self.units_with_constants).copied().collect();
+        self.add_units_of_contents(module, &mut live);
+        self.add_successors(module, &mut live);
+
+        for index in &live {
+            let unit = &self.units[index.0];
+            let mut entries = variables.remove(index).unwrap_or_default();
+            entries.extend(&unit.constants);
+            entries.sort_unstable();
+            entries.dedup();
+            set_globals(module, unit.node, &entries);
+        }
+        let nodes: Vec<_> = live.iter().map(|index| self.units[index.0].node).collect();
+        module.set_named_metadata(UNIT_LIST, nodes);
+    }
+
+    /// Adds the units that the module's globals and other lists reach without crossing a unit.
+    fn add_units_of_contents(&self, module: &Module, live: &mut BTreeSet<UnitIndex>) {
+        // Often the functions name every unit themselves, which saves the walk.
+        live.extend(module.bodies().filter_map(|(id, _)| {
+            let unit = module.field(module.attachment(id, "dbg")?, "unit")?.as_node()?;
+            self.unit_indices.get(&unit)
+        }));
+        let lists = module.all_named_metadata().iter();
+        let listed = lists.filter(|it| module.text(it.name) != UNIT_LIST).flat_map(|it| &*it.nodes);
+        let used = module.global_ids().iter().flat_map(|&id| module.nodes_of(id));
+        self.add_units_below(module, used.chain(listed.copied()), live);
+    }
+
+    fn add_successors(&self, module: &Module, live: &mut BTreeSet<UnitIndex>) {
+        let mut pending: Vec<_> = live.iter().copied().collect();
+        while live.len() < self.units.len()
+            && let Some(index) = pending.pop()
+        {
+            let unit = &self.units[index.0];
+            let successors = unit.successors.get_or_init(|| {
+                let fields = module.node(unit.node).fields.iter();
+                let kept =
+                    fields.filter(|it| it.name.is_none_or(|it| module.text(it) != "globals"));
+                let roots = (kept.filter_map(|it| it.value.as_node()))
+                    .chain(unit.constants.iter().map(|it| it.expression));
+                let mut successors = BTreeSet::new();
+                self.add_units_below(module, roots, &mut successors);
+                successors.into_iter().collect()
+            });
+            pending.extend(successors.iter().filter(|&&it| live.insert(it)));
+        }
+    }
+
+    fn add_units_below(
+        &self,
+        module: &Module,
+        roots: impl Iterator<Item = NodeId>,
+        found: &mut BTreeSet<UnitIndex>,
+    ) {
+        let all_found = Cell::new(found.len() == self.units.len());
+        module.walk_nodes(roots.take_while(|_| !all_found.get()), |id, _| {
+            let Some(&unit) = self.unit_indices.get(&id) else { return !all_found.get() };
+            found.insert(unit);
+            all_found.set(found.len() == self.units.len());
+            false
+        });
+    }
+}
+
+fn globals_of(module: &Module, unit: NodeId) -> Option<NodeId> {
+    module.field(unit, "globals")?.as_node()
+}
+
+/// Makes `entries`, which are among the unit's `globals:`, the whole of that list.
+fn set_globals(module: &mut Module, unit: NodeId, entries: &[Entry]) {
+    if globals_of(module, unit).is_none_or(|old| module.node(old).fields.len() == entries.len()) {
+        return;
+    }
+    let list = module.tuple(entries.iter().map(|it| Metadata::Node(it.expression)));
+    let name = module.symbol("globals");
+    let mut fields = module.node(unit).fields.to_vec();
+    for field in fields.iter_mut().filter(|it| it.name == name) {
+        field.value = Metadata::Node(list);
+    }
+    module.set_fields(unit, &fields);
+}
+
+/// Whether a `DIGlobalVariableExpression` gives a value and not a place, as for a `constexpr`.
+fn describes_constant(module: &Module, expression: NodeId) -> bool {
+    let Some(Metadata::Node(operations)) = module.field(expression, "expr") else { return false };
+    let words = module.node(operations).values().map(|value| match value {
+        Metadata::Word(word) => module.text(word),
+        _ => "",
+    });
+    let words: Vec<_> = words.collect();
+    let ["DW_OP_constu" | "DW_OP_consts", _, rest @ ..] = &words[..] else { return false };
+    matches!(rest, [] | ["DW_OP_stack_value"] | ["DW_OP_stack_value", "DW_OP_LLVM_fragment", _, _])
+}

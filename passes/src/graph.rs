@@ -1,0 +1,219 @@
+//! What each global needs, and for what reason.
+
+use kerf_ir::{Body, ConstId, ConstantKind, GlobalId, GlobalKind, Module, Op, TypeId};
+use petgraph::Direction;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::EdgeRef;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::sycl::{self, Kernels, attribute};
+
+/// A vertex of a [`CallGraph`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Vertex {
+    /// A function, variable, alias or ifunc.
+    Global(GlobalId),
+    /// The type of an indirect call. It stands between the callers and the functions that they may
+    /// reach, which takes one edge for each of them and not one for each pair.
+    Signature(TypeId),
+}
+
+impl Vertex {
+    /// The global that this is.
+    pub fn as_global(self) -> Option<GlobalId> {
+        if let Self::Global(id) = self { Some(id) } else { None }
+    }
+}
+
+/// Why one vertex needs another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum EdgeKind {
+    /// A function calls it by name.
+    Call,
+    /// A function uses its address in any other way.
+    AddressTaken,
+    /// A variable's initializer holds its address.
+    Initializer,
+    /// An alias stands for it, or an ifunc has it as its resolver.
+    AliasTarget,
+    /// A `blockaddress` points into it.
+    BlockAddress,
+    /// A function unwinds through it.
+    Personality,
+    /// A function calls through a pointer with this [`Vertex::Signature`].
+    IndirectCall,
+    /// It is a `"referenced-indirectly"` function with that [`Vertex::Signature`].
+    Candidate,
+}
+
+impl EdgeKind {
+    /// Whether the IR is invalid if the target is only declared.
+    pub fn needs_definition(self) -> bool {
+        matches!(self, Self::AliasTarget | Self::BlockAddress)
+    }
+}
+
+/// An edge of a [`CallGraph`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct Edge {
+    /// What has the need.
+    pub from: Vertex,
+    /// What is needed.
+    pub to: Vertex,
+    /// Why.
+    pub kind: EdgeKind,
+}
+
+/// The needs of a module's globals. Mentions in metadata and shared comdats are not needs.
+#[derive(Clone, Debug)]
+pub struct CallGraph {
+    graph: DiGraph<Vertex, EdgeKind>,
+    indices: FxHashMap<Vertex, NodeIndex>,
+}
+
+impl CallGraph {
+    /// Builds the graph, on rayon's current pool.
+    pub fn new(module: &Module) -> Self {
+        let kernels = Kernels::new(module);
+        let globals = module.global_ids();
+        let edges: Vec<_> = globals.par_iter().map(|&id| edges_of(module, &kernels, id)).collect();
+
+        let mut graph = DiGraph::with_capacity(globals.len(), edges.iter().map(Vec::len).sum());
+        let mut indices = FxHashMap::with_capacity_and_hasher(globals.len(), Default::default());
+        // petgraph lists the edges of a vertex newest first.
+        for edge in edges.iter().flatten().rev() {
+            let [from, to] = [edge.from, edge.to]
+                .map(|vertex| *indices.entry(vertex).or_insert_with(|| graph.add_node(vertex)));
+            graph.add_edge(from, to, edge.kind);
+        }
+        Self { graph, indices }
+    }
+
+    /// The edges to what `vertex` needs, each once.
+    pub fn edges_from(&self, vertex: Vertex) -> impl Iterator<Item = Edge> {
+        self.edges(vertex, Direction::Outgoing)
+    }
+
+    /// The edges from what needs `vertex`, each once.
+    pub fn edges_to(&self, vertex: Vertex) -> impl Iterator<Item = Edge> {
+        self.edges(vertex, Direction::Incoming)
+    }
+
+    fn edges(&self, vertex: Vertex, direction: Direction) -> impl Iterator<Item = Edge> {
+        let index = self.indices.get(&vertex).into_iter();
+        index.flat_map(move |&index| self.graph.edges_directed(index, direction)).map(|edge| Edge {
+            from: self.graph[edge.source()],
+            to: self.graph[edge.target()],
+            kind: *edge.weight(),
+        })
+    }
+
+    /// The roots and the globals that they reach by edges that `follow` accepts, nearest first.
+    ///
+    /// `follow` sees each edge that leads from a reached vertex to one that is not reached yet. The
+    /// cost follows what is reached, not the size of the graph.
+    pub fn reachable(
+        &self,
+        roots: impl IntoIterator<Item = GlobalId>,
+        mut follow: impl FnMut(Edge) -> bool,
+    ) -> Vec<GlobalId> {
+        let mut reached = FxHashSet::default();
+        let mut queue: Vec<_> =
+            roots.into_iter().map(Vertex::Global).filter(|&root| reached.insert(root)).collect();
+        let mut next = 0;
+        while let Some(&vertex) = queue.get(next) {
+            next += 1;
+            for edge in self.edges_from(vertex) {
+                if !reached.contains(&edge.to) && follow(edge) {
+                    reached.insert(edge.to);
+                    queue.push(edge.to);
+                }
+            }
+        }
+        queue.into_iter().filter_map(Vertex::as_global).collect()
+    }
+}
+
+/// The edges that one global gives rise to.
+fn edges_of(module: &Module, kernels: &Kernels, id: GlobalId) -> Vec<Edge> {
+    let global = module.global(id);
+    let from = Vertex::Global(id);
+    let mut scan = Scan { module, from, edges: Vec::new(), entered: FxHashSet::default() };
+    match &global.kind {
+        GlobalKind::Variable(variable) => {
+            scan.constants(variable.initializer, EdgeKind::Initializer)
+        }
+        GlobalKind::Alias(_, target) | GlobalKind::IFunc(_, target) => {
+            scan.constants([*target], EdgeKind::AliasTarget);
+        }
+        GlobalKind::Function(function) => {
+            scan.constants(function.personality, EdgeKind::Personality);
+            scan.constants(function.prefix, EdgeKind::AddressTaken);
+            scan.constants(function.prologue, EdgeKind::AddressTaken);
+            if let Some(body) = function.body() {
+                scan.body(body);
+            }
+            if sycl::has_attribute(module, id, attribute::REFERENCED_INDIRECTLY)
+                && !kernels.contains(id)
+            {
+                let signature = Vertex::Signature(module.value_type(id));
+                scan.edges.push(Edge { from: signature, to: from, kind: EdgeKind::Candidate });
+            }
+        }
+    }
+    scan.edges.sort_unstable();
+    scan.edges.dedup();
+    scan.edges
+}
+
+/// Collects the edges that leave one global.
+struct Scan<'a> {
+    module: &'a Module,
+    from: Vertex,
+    edges: Vec<Edge>,
+    /// Constants share their parts, so entering one twice could take exponential time.
+    entered: FxHashSet<(ConstId, EdgeKind)>,
+}
+
+impl Scan<'_> {
+    fn add(&mut self, to: Vertex, kind: EdgeKind) {
+        self.edges.push(Edge { from: self.from, to, kind });
+    }
+
+    fn body(&mut self, body: &Body) {
+        for inst in body.insts() {
+            let mut operands = body.operands(inst).iter().map(|operand| operand.as_const());
+            if let Op::Call(_, signature) = body[inst].op {
+                match operands.next().flatten() {
+                    Some(callee) => self.constants([callee], EdgeKind::Call),
+                    None => {
+                        let ty = self.module.signature(signature).ty;
+                        self.add(Vertex::Signature(ty), EdgeKind::IndirectCall);
+                    }
+                }
+            }
+            self.constants(operands.flatten(), EdgeKind::AddressTaken);
+        }
+    }
+
+    fn constants(&mut self, roots: impl IntoIterator<Item = ConstId>, kind: EdgeKind) {
+        let mut roots = roots.into_iter();
+        let mut pending = Vec::new();
+        while let Some(id) = pending.pop().or_else(|| roots.next()) {
+            let constant = self.module.constant(id);
+            match constant.kind {
+                ConstantKind::Global(global) => self.add(Vertex::Global(global), kind),
+                ConstantKind::BlockAddress(function, _) => {
+                    self.add(Vertex::Global(function), EdgeKind::BlockAddress);
+                }
+                _ if !constant.operands().is_empty() && self.entered.insert((id, kind)) => {
+                    pending.extend(constant.operands());
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! Analyses and transformations of SYCL device code in LLVM IR.
+//!
+//! Everything here costs in proportion to the module that it is given, also when that module is a
+//! small selection from a large [`SharedModule`](kerf_ir::SharedModule).
+
+mod dead_globals;
+mod debug_info;
+mod graph;
+mod internalize;
+pub mod sycl;
+mod used_lists;
+
+pub use dead_globals::remove_dead_globals;
+pub use debug_info::DebugInfoPruner;
+pub use graph::{CallGraph, Edge, EdgeKind, Vertex};
+pub use internalize::internalize;
+pub use used_lists::{KernelInUse, release_device_globals, remove_llvm_used};

@@ -1,0 +1,186 @@
+//! SYCL's vocabulary: the attributes, metadata and names that its compilers give a meaning.
+
+use kerf_ir::{CallingConv, GlobalId, Metadata, Module, NodeId, Symbol};
+use rustc_hash::FxHashSet;
+
+/// The keys of string attributes.
+pub mod attribute {
+    /// The source file of a kernel or of a `SYCL_EXTERNAL` function.
+    pub const MODULE_ID: &str = "sycl-module-id";
+    /// Marks the entry points of an image.
+    pub const ENTRY_POINT: &str = "sycl-entry-point";
+    /// The set to which a virtual function belongs.
+    pub const INDIRECTLY_CALLABLE: &str = "indirectly-callable";
+    /// The sets of virtual functions that a kernel uses, joined by commas.
+    pub const CALLS_INDIRECTLY: &str = "calls-indirectly";
+    /// Marks a function that a call through a pointer may reach.
+    pub const REFERENCED_INDIRECTLY: &str = "referenced-indirectly";
+    /// How the backend is to allocate a kernel's registers.
+    pub const REGISTER_ALLOC_MODE: &str = "sycl-register-alloc-mode";
+    /// The size of the register file that a kernel asks for.
+    pub const GRF_SIZE: &str = "sycl-grf-size";
+    /// The level at which a function's source file was optimised.
+    pub const OPT_LEVEL: &str = "sycl-optlevel";
+    /// The size of a `device_global`, which only those have.
+    pub const DEVICE_GLOBAL_SIZE: &str = "sycl-device-global-size";
+    /// The size of a host pipe, which only those have.
+    pub const HOST_PIPE_SIZE: &str = "sycl-host-pipe-size";
+    /// The name by which the host knows a variable.
+    pub const UNIQUE_ID: &str = "sycl-unique-id";
+    /// Marks a kernel that uses work-group memory without an accessor.
+    pub const WORK_GROUP_STATIC: &str = "sycl-work-group-static";
+    /// Marks the parameter through which a kernel gets that memory.
+    pub const IMPLICIT_LOCAL_ARG: &str = "sycl-implicit-local-arg";
+}
+
+/// The kinds of attachments and the names of module-level lists.
+pub mod metadata {
+    /// The optional device features that a function needs.
+    pub const USED_ASPECTS: &str = "sycl_used_aspects";
+    /// The devices to which a function is tied.
+    pub const FIXED_TARGETS: &str = "sycl_fixed_targets";
+    /// The work-group size that a kernel requires.
+    pub const WORK_GROUP_SIZE: &str = "reqd_work_group_size";
+    /// How many dimensions of that size the source gave.
+    pub const WORK_GROUP_DIMENSIONS: &str = "work_group_num_dim";
+    /// The largest work-group size of a kernel, by dimension.
+    pub const MAX_WORK_GROUP_SIZE: &str = "max_work_group_size";
+    /// The largest work-group size of a kernel, in all.
+    pub const MAX_LINEAR_WORK_GROUP_SIZE: &str = "max_linear_work_group_size";
+    /// The sub-group size that a kernel requires.
+    pub const SUB_GROUP_SIZE: &str = "intel_reqd_sub_group_size";
+    /// The shapes of the joint matrices that a function uses.
+    pub const JOINT_MATRIX: &str = "sycl_joint_matrix";
+    /// The shapes of its joint-matrix multiplications.
+    pub const JOINT_MATRIX_MAD: &str = "sycl_joint_matrix_mad";
+    /// For each original parameter of a kernel, whether it was optimised away.
+    pub const OMITTED_ARGUMENTS: &str = "sycl_kernel_omit_args";
+    /// Marks an ESIMD function.
+    pub const EXPLICIT_SIMD: &str = "sycl_explicit_simd";
+    /// The list of kernels that the host can look up under another name.
+    pub const REGISTERED_KERNELS: &str = "sycl_registered_kernels";
+    /// The list of facts about the functions and variables of an NVPTX module.
+    pub const NVVM_ANNOTATIONS: &str = "nvvm.annotations";
+    /// The same for an AMDGPU module.
+    pub const AMDGCN_ANNOTATIONS: &str = "amdgcn.annotations";
+}
+
+/// The functions of a module that the host can launch.
+#[derive(Clone, Debug)]
+pub struct Kernels(FxHashSet<GlobalId>);
+
+impl Kernels {
+    /// Finds them by their calling convention or, as in older NVPTX code, by an annotation.
+    pub fn new(module: &Module) -> Self {
+        const CONVENTIONS: [CallingConv; 3] =
+            [CallingConv::SPIR_KERNEL, CallingConv::PTX_KERNEL, CallingConv::AMDGPU_KERNEL];
+        let declared = (module.global_ids().iter().copied())
+            .filter(|&id| convention(module, id).is_some_and(|it| CONVENTIONS.contains(&it)));
+        let annotations = module.named_metadata(metadata::NVVM_ANNOTATIONS).unwrap_or_default();
+        let annotated = annotations.iter().filter_map(|&entry| annotated_kernel(module, entry));
+        Self(declared.chain(annotated).collect())
+    }
+
+    /// Whether the global is a kernel, be it defined or declared.
+    pub fn contains(&self, id: GlobalId) -> bool {
+        self.0.contains(&id)
+    }
+}
+
+/// The function of an entry such as `!{ptr @f, !"maxntidx", i32 8, !"kernel", i32 1}`.
+fn annotated_kernel(module: &Module, entry: NodeId) -> Option<GlobalId> {
+    let pairs = module.node(entry).fields.get(1..)?;
+    let is_kernel = pairs.chunks_exact(2).any(|pair| {
+        pair[0].value.as_string().is_some_and(|key| module.text(key) == "kernel")
+            && integer(module, pair[1].value).is_some_and(|value| value != 0)
+    });
+    annotated_global(module, entry).filter(|_| is_kernel)
+}
+
+/// The global that an entry of a list such as `!nvvm.annotations` describes: its first operand.
+pub fn annotated_global(module: &Module, entry: NodeId) -> Option<GlobalId> {
+    let mut subject = None;
+    module.for_each_global_in(module.node(entry).get(0)?.as_const()?, |id| subject = Some(id));
+    subject.filter(|&id| module.contains(id))
+}
+
+/// The calling convention of a global that is a function.
+pub fn convention(module: &Module, id: GlobalId) -> Option<CallingConv> {
+    Some(module.signature(module.global(id).function()?.signature).convention)
+}
+
+/// The value of a global's string attribute.
+pub fn attribute_value(module: &Module, id: GlobalId, key: &str) -> Option<Symbol> {
+    module.string_attribute(module.global_attributes(id), key)
+}
+
+/// Whether a global has a string attribute, with any value.
+pub fn has_attribute(module: &Module, id: GlobalId, key: &str) -> bool {
+    attribute_value(module, id, key).is_some()
+}
+
+/// The operands of a global's attachment; none if it lacks one of that kind.
+pub fn attached<'a>(
+    module: &'a Module,
+    id: GlobalId,
+    kind: &str,
+) -> impl Iterator<Item = Metadata> + use<'a> {
+    module.attachment(id, kind).into_iter().flat_map(|node| module.node(node).values())
+}
+
+/// The integers in a global's attachment, read as unsigned. An aspect may be given as a pair of its
+/// name and number, which counts as the number.
+pub fn attached_integers<'a>(
+    module: &'a Module,
+    id: GlobalId,
+    kind: &str,
+) -> impl Iterator<Item = u64> + use<'a> {
+    attached(module, id, kind).filter_map(|value| match value {
+        Metadata::Node(pair) => integer(module, module.node(pair).get(1)?),
+        _ => integer(module, value),
+    })
+}
+
+fn integer(module: &Module, value: Metadata) -> Option<u64> {
+    module.unsigned(value.as_const()?)
+}
+
+/// Whether the module's target is SPIR or SPIR-V.
+pub fn targets_spir(module: &Module) -> bool {
+    module.triple.is_some_and(|triple| module.text(triple).starts_with("spir"))
+}
+
+/// Whether this is the mangled name of a function that the device's own compiler supplies.
+pub fn is_builtin_name(name: &str) -> bool {
+    name.strip_prefix("_Z").is_some_and(|rest| {
+        let rest = rest.trim_start_matches(|it: char| it.is_ascii_digit());
+        ["__spirv_", "__sycl_", "__esimd_"].iter().any(|prefix| rest.starts_with(prefix))
+    })
+}
+
+/// Whether the name is an intrinsic's, a builtin's or starts with `__`: no user has to define it.
+pub fn is_reserved_name(name: &str) -> bool {
+    name.starts_with("llvm.") || name.starts_with("__") || is_builtin_name(name)
+}
+
+/// Whether this names one of the device library's conversions between `float` and `bfloat16`.
+pub fn is_bfloat16_conversion(name: &str) -> bool {
+    ["__devicelib_ConvertFToBF16INTEL", "__devicelib_ConvertBF16ToFINTEL"]
+        .iter()
+        .filter_map(|prefix| name.strip_prefix(prefix))
+        .any(|width| ["", "Vec1", "Vec2", "Vec3", "Vec4", "Vec8", "Vec16"].contains(&width))
+}
+
+/// Whether the global is a function that one image may take from another, where images are allowed
+/// to depend on each other.
+pub fn is_importable(module: &Module, id: GlobalId) -> bool {
+    let (global, name) = (module.global(id), module.global_name(id));
+    let demangles_as_reserved = || {
+        let demangled = cpp_demangle::Symbol::new(name).ok().and_then(|it| it.demangle().ok());
+        demangled.is_some_and(|it| it.starts_with("__"))
+    };
+    global.function().is_some()
+        && (global.is_declaration() || has_attribute(module, id, attribute::MODULE_ID))
+        && !is_reserved_name(name)
+        && !(name.starts_with("_Z") && demangles_as_reserved())
+}

@@ -1,0 +1,78 @@
+//! Reducing an image to what its entry points use.
+
+use kerf_ir::{Attribute, GlobalId, Module, Symbol};
+use kerf_passes::sycl::{self, Kernels, attribute};
+use kerf_passes::{DebugInfoPruner, internalize, remove_dead_globals};
+
+use crate::global_lists::{Annotations, RegisteredKernels};
+use crate::{Compat, Options};
+
+/// The attributes of the functions that something outside an image may call.
+const EXPORTING_ATTRIBUTES: [&str; 3] =
+    [attribute::ENTRY_POINT, attribute::INDIRECTLY_CALLABLE, attribute::REFERENCED_INDIRECTLY];
+
+/// Cleans up any selection from one module, as often as edits leave something dead in it.
+#[derive(Debug)]
+pub(crate) struct Cleaner {
+    exports: Exports,
+    annotations: Annotations,
+    registered_kernels: Option<RegisteredKernels>,
+    debug_info: DebugInfoPruner,
+}
+
+/// Which functions keep their linkage.
+#[derive(Debug)]
+enum Exports {
+    All,
+    EntryPoints,
+    KernelsAndImportable(Kernels),
+}
+
+impl Cleaner {
+    pub fn new(source: &Module, kernels: &Kernels, options: &Options) -> Self {
+        let (exports, registered_kernels) = match options.compat {
+            Compat::Mid2024 => (Exports::All, None),
+            Compat::Late2025 if options.allow_dependencies => {
+                (Exports::KernelsAndImportable(kernels.clone()), RegisteredKernels::new(source))
+            }
+            Compat::Late2025 => (Exports::EntryPoints, RegisteredKernels::new(source)),
+        };
+        let (annotations, debug_info) = (Annotations::new(source), DebugInfoPruner::new(source));
+        Self { exports, annotations, registered_kernels, debug_info }
+    }
+
+    /// An entry point that is discardable and unused is removed too, and leaves `entry_points`.
+    pub fn clean(&self, image: &mut Module, entry_points: &mut Vec<GlobalId>) {
+        match &self.exports {
+            Exports::All => {}
+            Exports::EntryPoints => {
+                mark_entry_points(image, entry_points);
+                internalize(image, |image, id| {
+                    EXPORTING_ATTRIBUTES.iter().any(|key| sycl::has_attribute(image, id, key))
+                });
+            }
+            Exports::KernelsAndImportable(kernels) => {
+                internalize(image, |image, id| {
+                    kernels.contains(id) || sycl::is_importable(image, id)
+                });
+            }
+        }
+        remove_dead_globals(image);
+        entry_points.retain(|&id| image.contains(id));
+
+        self.annotations.prune(image);
+        if let Some(registered_kernels) = &self.registered_kernels {
+            registered_kernels.prune(image);
+        }
+        // Last, since the lists above may lead to compile units.
+        self.debug_info.prune(image);
+    }
+}
+
+fn mark_entry_points(image: &mut Module, entry_points: &[GlobalId]) {
+    let mark = Attribute::String(image.intern(attribute::ENTRY_POINT), Symbol::EMPTY);
+    for &id in entry_points {
+        let attributes = image.with_attribute(image.global_attributes(id), mark.clone());
+        image.set_global_attributes(id, attributes);
+    }
+}

@@ -1,0 +1,40 @@
+//! Splits one linked module of SYCL device code into the images that a SYCL runtime loads.
+//!
+//! The cost follows what is read plus what is written: an image is a selection from the one
+//! unchanged module, and nothing that is done for an image touches the rest of that module.
+//!
+//! ```
+//! use kerf_ir::Module;
+//! use kerf_splitter::{Error, Mode, Options, Splitter};
+//!
+//! let module = Module::parse(
+//!     b"define spir_kernel void @a() { ret void }
+//!       define spir_kernel void @b() { ret void }",
+//! )?;
+//! let mut options = Options::default();
+//! options.mode = Mode::Kernel;
+//!
+//! let splitter = Splitter::new(module, options)?;
+//! let symbols = splitter.map_images(|image| Ok::<_, Error>(image.symbol_list()))?;
+//! assert_eq!(symbols, [b"b\n", b"a\n"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod cleanup;
+mod error;
+mod extraction;
+mod global_lists;
+mod grouping;
+mod image;
+mod options;
+mod properties;
+mod splitter;
+mod table;
+mod unsupported;
+
+pub use error::Error;
+pub use image::Image;
+pub use options::{Compat, EntryPoints, Mode, Options, Pipeline, SpecConstants};
+pub use properties::{Properties, PropertyOptions, PropertyValue};
+pub use splitter::Splitter;
+pub use table::{FileTable, TableError};

@@ -1,0 +1,84 @@
+//! The choices that shape a split.
+
+/// How to split a module. The default is what `sycl-post-link -split=auto` does.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which entry points share an image.
+    pub mode: Mode,
+    /// What counts as an entry point.
+    pub entry_points: EntryPoints,
+    /// Whether an image takes `SYCL_EXTERNAL` functions from other images and does not copy them.
+    pub allow_dependencies: bool,
+    /// Which steps surround the split.
+    pub pipeline: Pipeline,
+    /// How to lower specialization constants; `None` leaves them alone.
+    /// A module that has one to lower is [unsupported](crate::Error::Unsupported).
+    pub spec_constants: Option<SpecConstants>,
+    /// Whether to check and describe the `device_global` variables.
+    /// With this set, a module that has one is [unsupported](crate::Error::Unsupported).
+    pub device_globals: bool,
+    /// The age of the upstream tools to behave like.
+    pub compat: Compat,
+}
+
+/// Which entry points share an image. A module without any is one image in every mode.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mode {
+    /// All: the image is the input, cleaned up.
+    None,
+    /// No two.
+    Kernel,
+    /// Those that come from one source file and ask the same of the device.
+    Source,
+    /// As [`Mode::Source`], but all under [`Pipeline::SingleModule`].
+    #[default]
+    Auto,
+}
+
+/// Which function definitions are entry points, besides kernels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EntryPoints {
+    /// `SYCL_EXTERNAL` functions, so that other programs can link to them.
+    #[default]
+    KernelsAndExternal,
+    /// Only virtual functions, which the runtime links to the kernels that call them.
+    KernelsAndVirtual,
+}
+
+/// Which steps surround the split.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Pipeline {
+    /// All that a runtime needs, as in `sycl-post-link`.
+    #[default]
+    PostLink,
+    /// The same for a module that goes on to other tools, as under `-ir-output-only`.
+    SingleModule,
+    /// Just grouping, extraction and clean-up, as in `sycl-module-split`.
+    SplitOnly,
+}
+
+/// What a specialization constant becomes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpecConstants {
+    /// A specialization constant of SPIR-V.
+    Native,
+    /// A load from a buffer that the runtime fills.
+    Emulated,
+}
+
+/// The age of the upstream tools to behave like.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Compat {
+    /// Only `spir_kernel` is a kernel, helpers keep their linkage, and virtual functions are
+    /// ordinary ones.
+    Mid2024,
+    /// DPC++ 6.3.
+    #[default]
+    Late2025,
+}

@@ -1,0 +1,118 @@
+//! Property sets and their file format.
+
+use indexmap::IndexMap;
+
+/// Named sets of keys and values, in the order of their insertion.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Properties {
+    sets: IndexMap<String, IndexMap<Vec<u8>, PropertyValue>>,
+}
+
+/// The value of a property.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PropertyValue {
+    /// A number.
+    Int(u32),
+    /// A string of bits.
+    Bits {
+        /// How many there are.
+        len: u64,
+        /// The bits, the first in the lowest place, padded with zeros to whole bytes.
+        bytes: Vec<u8>,
+    },
+}
+
+impl PropertyValue {
+    pub(super) const TRUE: Self = Self::Int(1);
+
+    pub(super) fn bytes(bytes: impl Into<Vec<u8>>) -> Self {
+        let bytes = bytes.into();
+        Self::Bits { len: 8 * bytes.len() as u64, bytes }
+    }
+
+    pub(super) fn u32_list(values: impl IntoIterator<Item = u32>) -> Self {
+        Self::bytes(Vec::from_iter(values.into_iter().flat_map(u32::to_le_bytes)))
+    }
+
+    pub(super) fn bits(bits: &[bool]) -> Self {
+        let pack = |bits: &[bool]| bits.iter().rfold(0, |byte, &bit| byte << 1 | u8::from(bit));
+        Self::Bits { len: bits.len() as u64, bytes: bits.chunks(8).map(pack).collect() }
+    }
+
+    fn write(&self, out: &mut Vec<u8>) {
+        match self {
+            Self::Int(value) => out.extend(format!("1|{value}").bytes()),
+            Self::Bits { len, bytes } => {
+                out.extend(b"2|");
+                write_base64(&[&len.to_le_bytes(), &bytes[..]].concat(), out);
+            }
+        }
+    }
+}
+
+impl Properties {
+    /// The value of a key in a set, such as `aspects` in `SYCL/device requirements`.
+    pub fn get(&self, set: &str, key: impl AsRef<[u8]>) -> Option<&PropertyValue> {
+        self.sets.get(set)?.get(key.as_ref())
+    }
+
+    /// The `.prop` file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut out = Vec::new();
+        for (name, set) in &self.sets {
+            out.extend(format!("[{name}]\n").bytes());
+            for (key, value) in set {
+                out.extend(key);
+                out.push(b'=');
+                value.write(&mut out);
+                out.push(b'\n');
+            }
+        }
+        out
+    }
+
+    /// Adds a set, unless it would be empty. A repeated key has its first place and its last value.
+    pub(super) fn add_set<K: Into<Vec<u8>>>(
+        &mut self,
+        name: &str,
+        entries: impl IntoIterator<Item = (K, PropertyValue)>,
+    ) {
+        for (key, value) in entries {
+            self.ensure_set(name).insert(key.into(), value);
+        }
+    }
+
+    /// The set with this name, which from now on is written even if it is empty.
+    pub(super) fn ensure_set(&mut self, name: &str) -> &mut IndexMap<Vec<u8>, PropertyValue> {
+        self.sets.entry(name.to_owned()).or_default()
+    }
+}
+
+/// The runtime's own base64: the standard alphabet, but lowest bits first and without padding.
+fn write_base64(bytes: &[u8], out: &mut Vec<u8>) {
+    const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for chunk in bytes.chunks(3) {
+        let bits = chunk.iter().rfold(0, |bits, &byte| bits << 8 | usize::from(byte));
+        out.extend((0..=chunk.len()).map(|digit| DIGITS[bits >> (6 * digit) & 63]));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_are_encoded_as_the_runtime_reads_them() {
+        for (value, expected) in [
+            (PropertyValue::Int(u32::MAX), "1|4294967295"),
+            (PropertyValue::bytes(""), "2|AAAAAAAAAAA"),
+            (PropertyValue::bytes("asan"), "2|gAAAAAAAAAQYzFmb"),
+            (PropertyValue::u32_list([4, 1]), "2|ABAAAAAAAAABAAAABAAAAA"),
+            (PropertyValue::bits(&[true, false, true]), "2|DAAAAAAAAAQB"),
+        ] {
+            let mut text = Vec::new();
+            value.write(&mut text);
+            assert_eq!(str::from_utf8(&text), Ok(expected));
+        }
+    }
+}
