@@ -5,6 +5,7 @@ mod layout;
 mod model;
 mod print;
 mod text;
+mod verify;
 
 pub use edit::{Editor, NewInst, Position, Use};
 pub use layout::{DataLayout, LayoutError, TypeLayout};
@@ -27,6 +28,7 @@ pub use model::op::{
 pub use model::shared::SharedModule;
 pub use model::types::{FloatKind, StructName, Type};
 pub use text::{Label, ParseError};
+pub use verify::VerifyError;
 
 /// The deepest nesting of brackets, types or constants that a reader accepts.
 pub const MAX_NESTING: usize = 1000;

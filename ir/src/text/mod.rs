@@ -111,3 +111,32 @@ fn next_item(source: &[u8], from: usize) -> usize {
     let mut lines = memchr::memchr_iter(b'\n', rest).map(|at| from + at + 1);
     lines.find(|&at| STARTS.iter().any(|it| source[at..].starts_with(it))).unwrap_or(source.len())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cuts_change_nothing() {
+        let samples = [
+            include_str!("../../../testdata/ir/globals.ll"),
+            include_str!("../../../testdata/ir/instructions.ll"),
+            include_str!("../../../testdata/ir/debug-info.ll"),
+        ];
+        for source in samples.map(str::as_bytes) {
+            let whole = Span::new(0, source.len() as u32);
+            for stretch_len in [1, 300] {
+                let cut = parse_in_parallel(source, whole, stretch_len)
+                    .expect("no cut is in a wrong place");
+                assert_eq!(cut.to_string(), parse(source, usize::MAX).unwrap().to_string());
+            }
+        }
+    }
+
+    #[test]
+    fn a_cut_within_a_string_is_undone() {
+        let source =
+            b"@a = global i8 0\n@s = global [19 x i8] c\"\n@b = global i8 0\n;\"\n@c = global i8 0";
+        assert_eq!(parse(source, 1).unwrap().global_ids().len(), 3);
+    }
+}

@@ -1,0 +1,145 @@
+//! Rules for subprograms, compile units and the scopes of locations.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Breach, Verdict, each_inst, require};
+use crate::{Body, GlobalId, InstId, Metadata, Module, NodeId, Op, Operand};
+
+/// Follows chains of nodes to their ends, each link once.
+struct Chains<'m> {
+    module: &'m Module,
+    link: fn(&Module, NodeId) -> Option<NodeId>,
+    ends: FxHashMap<NodeId, Option<NodeId>>,
+}
+
+impl Chains<'_> {
+    /// `None` for a cycle.
+    fn end(&mut self, start: NodeId) -> Option<NodeId> {
+        let (mut path, mut node) = (Vec::new(), start);
+        let end = loop {
+            if let Some(&known) = self.ends.get(&node) {
+                break known;
+            }
+            let Some(next) = (self.link)(self.module, node) else { break Some(node) };
+            self.ends.insert(node, None);
+            path.push(std::mem::replace(&mut node, next));
+        };
+        self.ends.extend(path.into_iter().map(|it| (it, end)));
+        end
+    }
+}
+
+fn child(module: &Module, node: NodeId, field: &str) -> Option<NodeId> {
+    module.field(node, field).and_then(Metadata::as_node)
+}
+
+struct Scopes<'m> {
+    module: &'m Module,
+    scopes: Chains<'m>,
+    inlinings: Chains<'m>,
+}
+
+impl Scopes<'_> {
+    /// The subprogram around the `scope` of a location, variable or label.
+    fn subprogram(&mut self, node: NodeId) -> Option<NodeId> {
+        let end = self.scopes.end(child(self.module, node, "scope")?);
+        end.filter(|&it| self.module.node_kind(it) == "DISubprogram")
+    }
+
+    fn check_location(&mut self, location: NodeId, function: Option<NodeId>) -> Verdict {
+        require(
+            self.module.node_kind(location) == "DILocation",
+            "a debug location must be a `!DILocation`",
+        )?;
+        require(
+            self.subprogram(location).is_some(),
+            "the scope of a debug location must lie in a subprogram",
+        )?;
+        let outermost = self.inlinings.end(location).and_then(|it| self.subprogram(it));
+        require(
+            function.is_none() || outermost == function,
+            "a debug location is scoped in another function",
+        )
+    }
+
+    /// For a debug record or a call of a debug intrinsic: the variable or label, and the location.
+    fn described(&self, body: &Body, inst: InstId) -> Option<(NodeId, Option<NodeId>)> {
+        let node =
+            |operand: &Operand| if let Operand::Node(node) = operand { Some(*node) } else { None };
+        let is_subject =
+            |&it: &NodeId| matches!(self.module.node_kind(it), "DILocalVariable" | "DILabel");
+        let location = match (body[inst].op, self.module.direct_callee(body, inst)) {
+            (Op::DebugRecord(_), _) => body.operands(inst).last().and_then(node),
+            (_, Some(callee)) if self.module.global_name(callee).starts_with("llvm.dbg.") => {
+                body.debug_location(inst)
+            }
+            _ => return None,
+        };
+        Some((body.operands(inst).iter().filter_map(node).find(is_subject)?, location))
+    }
+}
+
+pub(super) fn check_scopes(module: &Module, function: GlobalId, body: &Body) -> Verdict {
+    let own = module.attachment(function, "dbg");
+    let is_definition = |it| module.node_kind(it) == "DISubprogram" && module.node(it).distinct;
+    require(
+        own.is_none_or(is_definition),
+        "the `!dbg` of a definition must be a distinct `!DISubprogram`",
+    )?;
+    let chains = |link| Chains { module, link, ends: FxHashMap::default() };
+    let mut scopes = Scopes {
+        module,
+        scopes: chains(|module, node| {
+            child(module, node, "scope")
+                .filter(|_| module.node_kind(node).starts_with("DILexicalBlock"))
+        }),
+        inlinings: chains(|module, node| child(module, node, "inlinedAt")),
+    };
+    each_inst(body, |inst| {
+        if let Some((subject, location)) = scopes.described(body, inst) {
+            let location =
+                location.ok_or_else(|| Breach::new("a debug record must have a location"))?;
+            scopes.check_location(location, own)?;
+            let agree = scopes.subprogram(subject) == scopes.subprogram(location);
+            return require(
+                agree,
+                "a variable or label and its location are in different subprograms",
+            );
+        }
+        if let Some(location) = body.debug_location(inst) {
+            return scopes.check_location(location, own);
+        }
+        let is_inlinable = |it| {
+            let callee = module.global(it);
+            let is_interposable =
+                matches!(callee.linkage, crate::Linkage::Weak | crate::Linkage::LinkOnce);
+            callee.body().is_some() && !is_interposable && module.attachment(it, "dbg").is_some()
+        };
+        let needs_location =
+            own.is_some() && module.direct_callee(body, inst).is_some_and(is_inlinable);
+        require(!needs_location, "a call between functions with debug info must have a location")
+    })
+}
+
+pub(super) fn check_subprograms(module: &Module) -> Result<(), (GlobalId, Breach)> {
+    let mut seen = FxHashSet::default();
+    module.bodies().try_for_each(|(id, _)| {
+        let is_own = module.attachment(id, "dbg").is_none_or(|it| seen.insert(it));
+        require(is_own, "its subprogram belongs to another function").map_err(|it| (id, it))
+    })
+}
+
+pub(super) fn check_units(module: &Module) -> Verdict {
+    let listed: FxHashSet<_> =
+        module.named_metadata("llvm.dbg.cu").unwrap_or_default().iter().collect();
+    let named = module.all_named_metadata().iter().flat_map(|it| it.nodes.iter().copied());
+    let mut all_listed = true;
+    module.walk_nodes(
+        named.chain(module.global_ids().iter().flat_map(|&it| module.nodes_of(it))),
+        |id, _| {
+            all_listed &= module.node_kind(id) != "DICompileUnit" || listed.contains(&id);
+            all_listed
+        },
+    );
+    require(all_listed, "a compile unit is used but not listed in `!llvm.dbg.cu`")
+}
