@@ -27,6 +27,8 @@ pub enum Failure {
     BitcodeInput { input: String },
     #[error("{input}:{line}:{column}: error: {message}\n{excerpt}")]
     Syntax { input: String, line: usize, column: usize, message: String, excerpt: String },
+    #[error("{input}: error: {error}")]
+    Invalid { input: String, error: kerf_ir::VerifyError },
     #[error("error: kerf cannot write bitcode; ask for text IR with {remedy}")]
     BitcodeOutput { remedy: &'static str },
     #[error("error: kerf does not support {0}")]

@@ -46,10 +46,14 @@ impl Format {
     }
 }
 
+/// What messages call an input.
+pub fn name(path: &Path) -> String {
+    if is_standard_stream(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
 /// Reads the module in a file, or in standard input for `-`.
 pub fn read(path: &Path) -> Result<Module> {
-    let input =
-        if is_standard_stream(path) { "<stdin>".to_owned() } else { path.display().to_string() };
+    let input = name(path);
     let bytes = match read_bytes(path) {
         Ok(Some(bytes)) => bytes,
         Ok(None) => return Err(Failure::TooLarge { input }),

@@ -1,4 +1,57 @@
 //! Read, edit, verify and write LLVM IR, with no LLVM installed.
+//!
+//! A [`Module`] owns everything; types, constants, metadata, globals and instructions are named by
+//! small typed ids. One build reads the IR of LLVM 15 to 22 and keeps the dialect that it was given.
+//!
+//! This loads a module, walks it, turns each multiplication by two into a shift, and prints it:
+//!
+//! ```
+//! use kerf_ir::{BinaryOp, Module, NewInst, Op, Operand, Position};
+//!
+//! let mut module = Module::parse(
+//!     "define i32 @twice(i32 %x) {
+//!        %product = mul i32 %x, 2
+//!        ret i32 %product
+//!      }",
+//! )?;
+//!
+//! let mut doublings = Vec::new();
+//! for (function, body) in module.bodies() {
+//!     for inst in body.insts().filter(|&it| body[it].op == Op::Binary(BinaryOp::Mul)) {
+//!         if let [_, Operand::Const(factor)] = *body.operands(inst)
+//!             && module.constant(factor).as_int() == Some(2)
+//!         {
+//!             doublings.push((function, inst));
+//!         }
+//!     }
+//! }
+//!
+//! for in_one_function in doublings.chunk_by(|a, b| a.0 == b.0) {
+//!     let mut editor = module.edit(in_one_function[0].0);
+//!     for &(_, product) in in_one_function {
+//!         let (ty, value) = (editor.type_of(product), editor.operands(product)[0]);
+//!         let one = editor.module_mut().int(ty, 1);
+//!         let shift = NewInst::new(Op::Binary(BinaryOp::Shl), ty, [value, one.into()]);
+//!         let shift = editor.insert(Position::Before(product), shift.named("shifted"));
+//!         editor.replace_uses(product, shift);
+//!         editor.erase(product);
+//!     }
+//! }
+//!
+//! module.verify()?;
+//! assert!(module.to_string().contains("%shifted = shl i32 %x, 1\n  ret i32 %shifted"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | read | [`Module::parse`] |
+//! | walk | [`Module::globals`], [`Module::bodies`], [`Body`], [`Module::walk_nodes`] |
+//! | change code | [`Module::edit`], [`Module::clone_global`] |
+//! | cut out many parts of one module | [`SharedModule`] |
+//! | size a type | [`DataLayout`] |
+//! | check | [`Module::verify`] |
+//! | write | [`Module::write_text`], or `to_string` |
 
 mod edit;
 mod layout;

@@ -7,6 +7,7 @@ mod dead_globals;
 mod debug_info;
 mod graph;
 mod internalize;
+mod self_check;
 pub mod sycl;
 mod used_lists;
 
@@ -14,4 +15,5 @@ pub use dead_globals::remove_dead_globals;
 pub use debug_info::DebugInfoPruner;
 pub use graph::{CallGraph, Edge, EdgeKind, Vertex};
 pub use internalize::internalize;
+pub use self_check::SelfCheck;
 pub use used_lists::{KernelInUse, release_device_globals, remove_llvm_used};

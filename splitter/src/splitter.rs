@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use kerf_ir::{Metadata, Module, TypeId};
 use kerf_passes::sycl::Kernels;
-use kerf_passes::{release_device_globals, remove_llvm_used};
+use kerf_passes::{SelfCheck, release_device_globals, remove_llvm_used};
 use rayon::prelude::*;
 
 use crate::cleanup::Cleaner;
@@ -21,6 +21,7 @@ pub struct Splitter {
     cleaner: Cleaner,
     groups: Vec<Group>,
     input_was_edited: bool,
+    self_check: SelfCheck,
 }
 
 /// What kind of code an image holds, as `!sycl-esimd-split-status` tells later tools.
@@ -33,17 +34,20 @@ enum SplitStatus {
 impl Splitter {
     /// Does all the work that concerns the module as a whole, on rayon's current pool.
     pub fn new(mut module: Module, options: Options) -> Result<Self, Error> {
+        let self_check = SelfCheck::of_input(&module);
         let mut input_was_edited = false;
         if options.pipeline != Pipeline::SplitOnly {
             input_was_edited |= remove_llvm_used(&mut module)?;
+            self_check.after("removing @llvm.used", &module);
             input_was_edited |= release_device_globals(&mut module);
+            self_check.after("releasing device globals", &module);
             unsupported::check(&module, &options)?;
         }
         let kernels = Kernels::new(&module);
         let groups = grouping::group(&module, &kernels, &options);
         let cleaner = Cleaner::new(&module, &kernels, &options);
         let extractor = Extractor::new(module, &options);
-        Ok(Self { options, kernels, extractor, cleaner, groups, input_was_edited })
+        Ok(Self { options, kernels, extractor, cleaner, groups, input_was_edited, self_check })
     }
 
     /// The module from which the images are taken. Its ids are valid in those that have the entity.
@@ -91,6 +95,7 @@ impl Splitter {
             (_, Pipeline::PostLink) => add_status(&mut module, SplitStatus::Sycl),
             (_, Pipeline::SplitOnly) => add_status(&mut module, SplitStatus::Unseparated),
         }
+        self.self_check.after("making an image", &module);
         Image { splitter: self, number, module, entry_points, extent: group.extent }
     }
 }

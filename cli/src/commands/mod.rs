@@ -8,6 +8,7 @@ mod module_split;
 mod post_link;
 mod split;
 mod upstream;
+mod verify;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -22,6 +23,7 @@ use crate::failure::{Failure, Result};
 enum Command {
     Split(split::Split),
     Fmt(fmt::Fmt),
+    Verify(verify::Verify),
 }
 
 const EXAMPLES: &str = "\
@@ -88,6 +90,7 @@ impl Invocation {
         match matches.and_then(|it| Command::from_arg_matches(&it)) {
             Ok(Command::Split(split)) => split.run(),
             Ok(Command::Fmt(fmt)) => fmt.run(),
+            Ok(Command::Verify(verify)) => verify.run(),
             Err(error) if error.use_stderr() => Err(Failure::Verbatim(error.to_string())),
             Err(help) => crate::output::to_stdout(|_| help.print()),
         }

@@ -1,0 +1,24 @@
+//! `kerf verify`
+
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+
+use crate::failure::{Failure, Result};
+use crate::ir_file;
+
+/// Check a module's references, types, control flow, SSA dominance and debug scopes
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  kerf verify module.ll\n\nA valid module gives no output.")]
+pub struct Verify {
+    /// The module, or - for standard input
+    input: PathBuf,
+}
+
+impl Verify {
+    pub fn run(self) -> Result {
+        let module = ManuallyDrop::new(ir_file::read(&self.input)?);
+        module
+            .verify()
+            .map_err(|error| Failure::Invalid { input: ir_file::name(&self.input), error })
+    }
+}

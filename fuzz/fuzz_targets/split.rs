@@ -1,0 +1,22 @@
+//! Any module splits or gives an error, and the images of a valid module are valid.
+#![no_main]
+
+use kerf_ir::Module;
+use kerf_splitter::{Error, Mode, Options, Splitter};
+
+libfuzzer_sys::fuzz_target!(init: kerf_fuzz::use_one_thread(), |source: &[u8]| {
+    let Ok(module) = Module::parse(source) else { return };
+    let is_valid = module.verify().is_ok();
+    let mut options = Options::default();
+    options.mode = [Mode::Kernel, Mode::Source, Mode::None][source.len() % 3];
+    options.allow_dependencies = source.len().is_multiple_of(4);
+    let Ok(splitter) = Splitter::new(module, options) else { return };
+    _ = splitter.map_images(|image| {
+        let printed = image.module().to_string();
+        if is_valid {
+            let again = Module::parse(&printed).unwrap_or_else(|error| panic!("{error}\n{printed}"));
+            again.verify().unwrap_or_else(|error| panic!("{error}\n{printed}"));
+        }
+        Ok::<_, Error>(())
+    });
+});

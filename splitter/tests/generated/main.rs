@@ -1,0 +1,66 @@
+//! Properties that hold for any module.
+
+mod program;
+
+use std::collections::BTreeSet;
+
+use kerf_ir::Module;
+use kerf_splitter::{Error, Mode, Options, Splitter};
+use program::{Kind, Program, programs};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn module(program: &Program) -> Module {
+    let module = Module::parse(program.text()).unwrap();
+    module.verify().unwrap();
+    module
+}
+
+/// What each image defines. Every image is checked as it is, and again as it reads back.
+fn images(program: &Program, mode: Mode) -> BTreeSet<BTreeSet<Vec<u8>>> {
+    let mut options = Options::default();
+    options.mode = mode;
+    let defined = Splitter::new(module(program), options).unwrap().map_images(|image| {
+        image.module().verify().unwrap();
+        let image = Module::parse(image.module().to_string()).unwrap();
+        image.verify().unwrap();
+        let definitions = image.globals().filter(|(_, it)| !it.is_declaration());
+        Ok::<_, Error>(
+            definitions.map(|(_, it)| image.bytes(it.name().unwrap()).into_owned()).collect(),
+        )
+    });
+    defined.unwrap().into_iter().collect()
+}
+
+fn kernels(program: &Program, from: impl Fn(u8) -> bool) -> Vec<usize> {
+    (0..program.0.len())
+        .filter(|&it| matches!(program.0[it].kind, Kind::Kernel { source } if from(source)))
+        .collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn printing_and_parsing_change_nothing(program in programs()) {
+        let printed = module(&program).to_string();
+        prop_assert_eq!(Module::parse(&printed).unwrap().to_string(), printed);
+    }
+
+    #[test]
+    fn a_kernel_image_defines_what_its_kernel_reaches(program in programs()) {
+        let expected = kernels(&program, |_| true).into_iter().map(|it| program.defined_with(&[it]));
+        prop_assert_eq!(images(&program, Mode::Kernel), expected.collect());
+    }
+
+    #[test]
+    fn a_source_image_defines_what_its_kernels_reach(program in programs()) {
+        let groups = (0..3).map(|source| kernels(&program, |it| it == source)).filter(|it| !it.is_empty());
+        prop_assert_eq!(images(&program, Mode::Source), groups.map(|it| program.defined_with(&it)).collect());
+    }
+}
