@@ -23,14 +23,12 @@ pub enum Failure {
     Read { input: String, error: io::Error },
     #[error("{input}: error: the input is larger than the limit of 4 GiB")]
     TooLarge { input: String },
-    #[error("{input}: error: kerf cannot read bitcode; give it text IR, as llvm-dis writes it")]
-    BitcodeInput { input: String },
+    #[error("{input}: error: {error}")]
+    Unreadable { input: String, error: kerf_ir::ReadError },
     #[error("{input}:{line}:{column}: error: {message}\n{excerpt}")]
     Syntax { input: String, line: usize, column: usize, message: String, excerpt: String },
     #[error("{input}: error: {error}")]
     Invalid { input: String, error: kerf_ir::VerifyError },
-    #[error("error: kerf cannot write bitcode; ask for text IR with {remedy}")]
-    BitcodeOutput { remedy: &'static str },
     #[error("error: kerf does not support {0}")]
     Unsupported(&'static str),
     #[error("error opening the file '{}': {}", .path.display(), reason(.error))]

@@ -4,44 +4,41 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use kerf_ir::{MAX_INPUT_SIZE, Module};
+use kerf_ir::{MAX_INPUT_SIZE, Module, ReadError};
 
 use crate::diagnostic;
 use crate::failure::{Failure, Result};
 use crate::output::is_standard_stream;
 
-/// The first bytes of plain bitcode, and of bitcode in a wrapper.
-const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
-
 /// A form in which kerf can write a module.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     Text,
+    Bitcode,
 }
 
 impl Format {
     /// The format that the `-S` of an LLVM tool selects.
-    pub fn from_flag(text: bool) -> Result<Self> {
-        if text { Ok(Self::Text) } else { Err(Failure::BitcodeOutput { remedy: "-S" }) }
+    pub fn from_flag(text: bool) -> Self {
+        if text { Self::Text } else { Self::Bitcode }
     }
 
-    /// The format that the name of an output file asks for.
-    pub fn from_path(path: &Path) -> Result<Self> {
-        if path.extension().is_some_and(|it| it == "bc") {
-            return Err(Failure::BitcodeOutput { remedy: "a name that ends in .ll" });
-        }
-        Ok(Self::Text)
+    /// The format that the name of a file suggests.
+    pub fn from_path(path: &Path) -> Self {
+        Self::from_flag(path.extension().is_none_or(|it| it != "bc"))
     }
 
     pub fn extension(self) -> &'static str {
         match self {
             Self::Text => "ll",
+            Self::Bitcode => "bc",
         }
     }
 
     pub fn write(self, module: &Module, mut out: &mut dyn Write) -> io::Result<()> {
         match self {
             Self::Text => module.write_text(&mut out),
+            Self::Bitcode => out.write_all(&module.to_bitcode().map_err(io::Error::other)?),
         }
     }
 }
@@ -59,15 +56,15 @@ pub fn read(path: &Path) -> Result<Module> {
         Ok(None) => return Err(Failure::TooLarge { input }),
         Err(error) => return Err(Failure::Read { input, error }),
     };
-    if BITCODE_MAGICS.iter().any(|magic| bytes.starts_with(magic)) {
-        return Err(Failure::BitcodeInput { input });
-    }
-    Module::parse(&bytes).map_err(|error| Failure::Syntax {
-        input,
-        line: error.line(),
-        column: error.column(),
-        message: error.message().to_owned(),
-        excerpt: diagnostic::excerpt(&bytes, error.labels()),
+    Module::read(&bytes).map_err(|error| match error {
+        ReadError::Text(error) => Failure::Syntax {
+            input,
+            line: error.line(),
+            column: error.column(),
+            message: error.message().to_owned(),
+            excerpt: diagnostic::excerpt(&bytes, error.labels()),
+        },
+        error => Failure::Unreadable { input, error },
     })
 }
 

@@ -42,6 +42,7 @@ pub struct DataLayout {
     vectors: BTreeMap<u64, Align>,
     /// Width and alignment by address space.
     pointers: BTreeMap<u32, (u64, Align)>,
+    index_bits: BTreeMap<u32, u64>,
     aggregates: Align,
     known: FxHashMap<TypeId, (TypeLayout, Option<Arc<[u64]>>)>,
 }
@@ -85,6 +86,7 @@ impl DataLayout {
             floats: BTreeMap::new(),
             vectors: BTreeMap::new(),
             pointers: BTreeMap::new(),
+            index_bits: BTreeMap::new(),
             aggregates: Align::ONE,
             known: FxHashMap::default(),
         };
@@ -111,7 +113,9 @@ impl DataLayout {
             "v" => drop(self.vectors.insert(next()?, align_of_bits(next()?)?)),
             "a" => self.aggregates = next().and(next()).and_then(align_of_bits)?,
             "p" | "pu" | "pe" | "pue" | "peu" => {
-                self.pointers.insert(next()?.try_into().ok()?, (next()?, align_of_bits(next()?)?));
+                let (space, bits) = (next()?.try_into().ok()?, next()?);
+                self.pointers.insert(space, (bits, align_of_bits(next()?)?));
+                self.index_bits.insert(space, next().and(next()).unwrap_or(bits));
             }
             // The other parts do not bear on the size of a type.
             _ => {}
@@ -174,6 +178,11 @@ impl DataLayout {
             _ => None,
         };
         offset.ok_or_else(|| LayoutError::Unsized(module.type_to_string(aggregate)))
+    }
+
+    /// The width of the offsets from a pointer.
+    pub(crate) fn index_bits(&self, space: u32) -> u64 {
+        self.index_bits.get(&space).or_else(|| self.index_bits.get(&0)).copied().unwrap_or(64)
     }
 
     fn pointer(&self, space: u32) -> Option<(u64, Align)> {

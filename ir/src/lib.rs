@@ -45,14 +45,15 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | read | [`Module::parse`] |
+//! | read text or bitcode | [`Module::read`] |
 //! | walk | [`Module::globals`], [`Module::bodies`], [`Body`], [`Module::walk_nodes`] |
 //! | change code | [`Module::edit`], [`Module::clone_global`] |
 //! | cut out many parts of one module | [`SharedModule`] |
 //! | size a type | [`DataLayout`] |
 //! | check | [`Module::verify`] |
-//! | write | [`Module::write_text`], or `to_string` |
+//! | write | [`Module::write_text`], `to_string`, [`Module::to_bitcode`] |
 
+mod bitcode;
 mod edit;
 mod layout;
 mod model;
@@ -60,6 +61,7 @@ mod print;
 mod text;
 mod verify;
 
+pub use bitcode::{BitcodeError, EncodeError, ReadError};
 pub use edit::{Editor, NewInst, Position, Use};
 pub use layout::{DataLayout, LayoutError, TypeLayout};
 pub use model::attribute::{Attribute, CallingConv, Signature, Term};

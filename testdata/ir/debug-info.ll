@@ -60,7 +60,7 @@ done:
 !62 = !DIStringType(name: "character(*)", stringLength: !21, stringLengthExpression: !DIExpression(DW_OP_deref), size: 32)
 !63 = !DICommonBlock(scope: !40, declaration: !21, name: "block", file: !1, line: 3)
 !64 = !DIModule(scope: null, name: "M", configMacros: "-DX", includePath: "inc", file: !1, line: 1, isDecl: true)
-!65 = !DIObjCProperty(name: "p", file: !1, line: 1, setter: "same", getter: "same", attributes: 7, type: !2)
+!65 = !DIObjCProperty(name: "p", file: !1, line: 1, setter: "set", getter: "get", attributes: 7, type: !2)
 !66 = !GenericDINode(tag: DW_TAG_entry_point, header: "h", operands: {!1, null, !"s"})
 !67 = !DICompositeType(tag: DW_TAG_array_type, baseType: !2, elements: !{!60}, dataLocation: !DIExpression(DW_OP_push_object_address), rank: 2)
 !68 = !DIDerivedType(tag: DW_TAG_LLVM_ptrauth_type, baseType: !18, ptrAuthKey: 2, ptrAuthIsAddressDiscriminated: true, ptrAuthExtraDiscriminator: 1234, ptrAuthIsaPointer: false, ptrAuthAuthenticatesNullValues: true)

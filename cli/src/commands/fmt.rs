@@ -9,18 +9,18 @@ use crate::output;
 
 /// Read a module and print it as LLVM prints it
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  kerf fmt module.ll\n  kerf fmt module.ll -o module.ll")]
+#[command(after_help = "Examples:\n  kerf fmt module.ll\n  kerf fmt module.ll -o module.bc")]
 pub struct Fmt {
     /// The module, or - for standard input
     input: PathBuf,
-    /// The file to write, which may be the input, or - for standard output
+    /// The file to write, which may be the input, or - for standard output; a .bc file gets bitcode
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
 }
 
 impl Fmt {
     pub fn run(self) -> Result {
-        let format = Format::from_path(&self.output)?;
+        let format = Format::from_path(&self.output);
         let module = ManuallyDrop::new(ir_file::read(&self.input)?);
         output::replace(&self.output, |out| format.write(&module, out))
     }

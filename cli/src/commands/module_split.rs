@@ -54,7 +54,7 @@ fn run(tool: &str, args: &[OsString]) -> Result {
     options.pipeline = Pipeline::SplitOnly;
 
     let module = ir_file::read(&input)?;
-    let format = Format::from_flag(settings.common.text)?;
+    let format = Format::from_flag(settings.common.text);
     let splitter = ManuallyDrop::new(Splitter::new(module, options)?);
     let prefix = settings.prefix.unwrap_or_else(|| "output".into());
     let files = ImageFiles {

@@ -5,6 +5,7 @@ pub(crate) mod attribute;
 pub(crate) mod body;
 pub(crate) mod constant;
 pub(crate) mod debug_info;
+pub(crate) mod dwarf;
 pub(crate) mod float;
 pub(crate) mod global;
 pub(crate) mod global_table;

@@ -8,6 +8,7 @@ use super::node_table::NodeTable;
 use super::strings::Strings;
 use super::types::Types;
 use super::uniqued::Uniqued;
+use crate::bitcode::Dialect;
 use crate::print::SharedText;
 use crate::{
     Attribute, BlockId, Constant, GlobalId, NamedMetadata, Operand, Signature, Symbol, Term,
@@ -39,6 +40,8 @@ pub struct Module {
 
     pub(crate) use_list_orders: Vec<UseListOrder>,
     pub(crate) summary: Vec<SummaryEntry>,
+    /// Set if it was read from bitcode.
+    pub(crate) dialect: Option<Arc<Dialect>>,
     /// Text that the selections from one shared module have in common.
     pub(crate) shared_text: Option<Arc<SharedText>>,
 }
@@ -88,12 +91,20 @@ impl Default for Module {
             named_metadata: Vec::new(),
             use_list_orders: Vec::new(),
             summary: Vec::new(),
+            dialect: None,
             shared_text: None,
         }
     }
 }
 
 impl Module {
+    pub(crate) fn append_assembly(&mut self, text: &[u8]) {
+        for line in text.strip_suffix(b"\n").unwrap_or(text).split(|&byte| byte == b'\n') {
+            let line = self.intern(line);
+            self.assembly.push(line);
+        }
+    }
+
     /// Makes clones share the present contents of the tables.
     pub(crate) fn share_tables(&mut self) {
         self.strings.share();

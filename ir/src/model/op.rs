@@ -174,6 +174,12 @@ keywords! {
 }
 
 impl BinaryOp {
+    /// Integer and floating-point operations share their numbers.
+    #[inline]
+    pub(crate) fn with_code(code: u64, float: bool) -> Option<Self> {
+        Self::ALL.iter().copied().find(|it| it.code() == code && it.is_float() == float)
+    }
+
     /// Whether it works on floating-point numbers.
     pub fn is_float(self) -> bool {
         matches!(self, Self::FAdd | Self::FSub | Self::FMul | Self::FDiv | Self::FRem)

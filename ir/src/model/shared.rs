@@ -61,6 +61,7 @@ impl SharedModule {
             named_metadata: source.named_metadata.clone(),
             use_list_orders: Vec::new(),
             summary: Vec::new(),
+            dialect: source.dialect.clone(),
             shared_text: Some(Arc::clone(&self.text)),
         }
     }

@@ -1,6 +1,6 @@
 //! The result types that follow from an operation's operands.
 
-use crate::{Module, Op, Operand, Type, TypeId};
+use crate::{ConstId, Module, Op, Operand, Type, TypeId};
 
 impl Module {
     /// The type of `op` on operands of these types, if they are the right number and shape for that.
@@ -41,6 +41,12 @@ impl Module {
             let is_member = !self.is_vector(ty) && u64::from(index) < self.member_count(ty)?;
             self.member_type(ty, index.into()).filter(|_| is_member)
         })
+    }
+
+    /// Whether these are all the members that a constant of type `ty` needs.
+    pub(crate) fn are_members_of(&self, ty: TypeId, members: &[ConstId]) -> bool {
+        let fits = |(&member, index)| self.member_type(ty, index) == Some(self.constant(member).ty);
+        self.member_count(ty) == Some(members.len() as u64) && members.iter().zip(0..).all(fits)
     }
 
     /// The result of a `cmpxchg` on values of type `ty`.

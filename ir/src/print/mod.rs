@@ -37,7 +37,15 @@ const NODES_PER_TASK: usize = 2048;
 impl Module {
     /// Writes the module as text. It writes in large pieces, so `out` needs no buffer.
     /// A large module is printed on all threads of the current rayon pool.
+    ///
+    /// If the module holds what only bitcode can, nothing is written, and the error wraps an
+    /// [`EncodeError`](crate::EncodeError). `Display` shows such a thing in a form that no reader accepts.
     pub fn write_text(&self, out: &mut impl io::Write) -> io::Result<()> {
+        self.check_spellable().map_err(io::Error::other)?;
+        self.print(out)
+    }
+
+    fn print(&self, out: &mut dyn io::Write) -> io::Result<()> {
         let bodies = self.body_templates();
         let numbering = Numbering::new(self, &bodies);
         let buffer = Vec::with_capacity(BUFFER_LEN + BUFFER_LEN / 4);
@@ -84,7 +92,7 @@ impl Module {
 impl fmt::Display for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut text = Vec::new();
-        self.write_text(&mut text).map_err(|_| fmt::Error)?;
+        self.print(&mut text).map_err(|_| fmt::Error)?;
         f.write_str(str::from_utf8(&text).map_err(|_| fmt::Error)?)
     }
 }

@@ -102,16 +102,10 @@ fn check_one_constant(module: &Module, constant: &Constant) -> Verdict {
             let exists = body.is_some_and(|it| (1..it.blocks.len()).contains(&block.index()));
             require(exists, "a block address must name a block other than the entry")
         }
-        (ConstantKind::Aggregate(members), _) => {
-            let fits = |(&member, index)| {
-                module.member_type(constant.ty, index) == Some(module.constant(member).ty)
-            };
-            let is_complete = module.member_count(constant.ty) == Some(members.len() as u64);
-            require(
-                is_complete && members.iter().zip(0..).all(fits),
-                "the members of a constant do not fit its type",
-            )
-        }
+        (ConstantKind::Aggregate(members), _) => require(
+            module.are_members_of(constant.ty, members),
+            "the members of a constant do not fit its type",
+        ),
         (ConstantKind::Expr(expr), _) => {
             let operands: Vec<_> = expr.operands.iter().map(|&it| Operand::Const(it)).collect();
             let types: Vec<_> = expr.operands.iter().map(|&it| module.constant(it).ty).collect();

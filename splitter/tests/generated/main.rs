@@ -22,7 +22,10 @@ fn images(program: &Program, mode: Mode) -> BTreeSet<BTreeSet<Vec<u8>>> {
     options.mode = mode;
     let defined = Splitter::new(module(program), options).unwrap().map_images(|image| {
         image.module().verify().unwrap();
-        let image = Module::parse(image.module().to_string()).unwrap();
+        let text = image.module().to_string();
+        let from_bitcode = Module::read(image.module().to_bitcode().unwrap()).unwrap();
+        assert_eq!(from_bitcode.to_string(), text);
+        let image = Module::parse(text).unwrap();
         image.verify().unwrap();
         let definitions = image.globals().filter(|(_, it)| !it.is_declaration());
         Ok::<_, Error>(
@@ -50,6 +53,13 @@ proptest! {
     fn printing_and_parsing_change_nothing(program in programs()) {
         let printed = module(&program).to_string();
         prop_assert_eq!(Module::parse(&printed).unwrap().to_string(), printed);
+    }
+
+    #[test]
+    fn bitcode_changes_nothing(program in programs()) {
+        let module = module(&program);
+        let again = Module::read(module.to_bitcode().unwrap()).unwrap();
+        prop_assert_eq!(again.to_string(), module.to_string());
     }
 
     #[test]

@@ -30,7 +30,7 @@ fn run(tool: &str, args: &[OsString]) -> Result {
     let options = settings.split_options()?;
 
     let module = ir_file::read(&input)?;
-    let format = Format::from_flag(settings.common.text)?;
+    let format = Format::from_flag(settings.common.text);
     if settings.device_lib_dir.is_some() && needs_bfloat16_library(&module) {
         return Err(Failure::Unsupported("adding the bfloat16 libraries of -device-lib-dir"));
     }

@@ -141,12 +141,7 @@ impl Builder<'_> {
             Type::Struct { packed: true, .. } => Bracket::Packed,
             _ => Bracket::Struct,
         };
-        let has_type = |(&member, index)| {
-            self.module.member_type(ty, index) == Some(self.module.constant(member).ty)
-        };
-        bracket == expected
-            && self.module.member_count(ty) == Some(members.len() as u64)
-            && members.iter().zip(0..).all(has_type)
+        bracket == expected && self.module.are_members_of(ty, members)
     }
 
     /// An integer literal, wrapped to `bits` as LLVM does.

@@ -26,10 +26,7 @@ impl Builder<'_> {
     pub fn module_assembly(&mut self, text: Span) {
         let text = self.string(text);
         let text = self.module.bytes(text).into_owned();
-        for line in text.strip_suffix(b"\n").unwrap_or(&text).split(|&byte| byte == b'\n') {
-            let line = self.module.intern(line);
-            self.module.assembly.push(line);
-        }
+        self.module.append_assembly(&text);
     }
 
     pub fn rare_type(&mut self, at: Span) -> Result<TypeId> {

@@ -1,0 +1,168 @@
+//! Bitcode, as LLVM 19 to 22 write it.
+
+mod attribute_values;
+mod codes;
+mod flags;
+mod read;
+mod stream;
+mod write;
+
+use std::fmt;
+
+use rustc_hash::FxHashMap;
+
+use crate::{Attribute, Module, Op, ParseError, Symbol};
+
+/// Why some bytes are not a module in bitcode. It displays as the place and the message.
+#[derive(Clone, Debug, thiserror::Error)]
+pub struct BitcodeError(Box<Fault>);
+
+#[derive(Clone, Debug)]
+struct Fault {
+    message: String,
+    place: Option<Place>,
+}
+
+/// A record, or the spot between two.
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    offset: usize,
+    block: u32,
+    code: Option<u32>,
+}
+
+impl BitcodeError {
+    #[cold]
+    fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Fault { message: message.into(), place: None }))
+    }
+
+    /// The innermost place is the one that is kept.
+    #[cold]
+    fn at(mut self, place: Place) -> Self {
+        self.0.place.get_or_insert(place);
+        self
+    }
+
+    /// What is wrong.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The offset in the input of the byte in which the faulty record starts.
+    pub fn offset(&self) -> usize {
+        self.0.place.map_or(0, |it| it.offset)
+    }
+}
+
+impl fmt::Display for BitcodeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "bitcode at offset {}", self.offset())?;
+        if let Some(Place { block, code: Some(code), .. }) = self.0.place {
+            write!(f, ", record {code} of the {} block", codes::block::name(block))?;
+        }
+        write!(f, ": {}", self.message())
+    }
+}
+
+/// Why some bytes are not a module.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// They are text, with this fault.
+    #[error(transparent)]
+    Text(#[from] ParseError),
+    /// They are bitcode, with this fault.
+    #[error(transparent)]
+    Bitcode(#[from] BitcodeError),
+}
+
+/// A module holds something that the wanted form cannot express, such as a word from a newer LLVM
+/// whose number is unknown, or a vendor's numbered attribute whose name is unknown.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct EncodeError(Box<str>);
+
+impl EncodeError {
+    #[cold]
+    fn in_bitcode(what: impl fmt::Display) -> Self {
+        Self(format!("{what} cannot be written as bitcode").into())
+    }
+}
+
+/// What the writer has to know about the LLVM that wrote the input.
+#[derive(Clone, Debug)]
+pub(crate) struct Dialect {
+    producer: Vec<u8>,
+    /// How many locations `memory(...)` has.
+    memory_locations: usize,
+    /// The numbers of the attachment kinds, in whose order LLVM prints attachments.
+    kinds: FxHashMap<Symbol, u64>,
+    /// By code: the length of the debug-info records, which vendors extend.
+    record_lens: FxHashMap<u32, usize>,
+    has_unnamed_attributes: bool,
+}
+
+/// An attribute whose number is unknown is carried as a word that no text can spell: this and the number.
+const UNNAMED_ATTRIBUTE: &str = "?";
+
+/// Bitcode.
+impl Module {
+    /// Reads text or bitcode, whichever the bytes are.
+    pub fn read(source: impl AsRef<[u8]>) -> Result<Self, ReadError> {
+        let source = source.as_ref();
+        if source.starts_with(codes::MAGIC) || source.starts_with(codes::WRAPPER_MAGIC) {
+            Ok(Self::from_bitcode(source)?)
+        } else {
+            Ok(Self::parse(source)?)
+        }
+    }
+
+    /// Reads bitcode. As with `opt`, use-list orders and a summary are dropped.
+    pub fn from_bitcode(source: impl AsRef<[u8]>) -> Result<Self, BitcodeError> {
+        read::read(source.as_ref())
+    }
+
+    /// Whether the module, or the one from which it was selected, was read from bitcode.
+    pub fn is_from_bitcode(&self) -> bool {
+        self.dialect.is_some()
+    }
+
+    /// The module as bitcode, without use-list orders or a summary.
+    ///
+    /// If it was read from bitcode, the LLVM which wrote that reads the result. Otherwise LLVM 19 to 22
+    /// do, as far as they know what is in it.
+    pub fn to_bitcode(&self) -> Result<Vec<u8>, EncodeError> {
+        write::write(self)
+    }
+
+    /// Fails if the module uses an attribute that is known only by its number.
+    pub(crate) fn check_spellable(&self) -> Result<(), EncodeError> {
+        if !self.dialect.as_ref().is_some_and(|it| it.has_unnamed_attributes) {
+            return Ok(());
+        }
+        for (id, global) in self.globals() {
+            let calls =
+                global.body().into_iter().flat_map(|body| body.insts().map(|it| body[it].op));
+            let calls = calls.filter_map(|op| {
+                if let Op::Call(_, signature) = op { Some(signature) } else { None }
+            });
+            let signatures = calls.chain(global.function().map(|it| it.signature));
+            let sets = signatures
+                .flat_map(|it| self.signature(it).sets())
+                .chain([self.global_attributes(id)]);
+            for attribute in sets.flat_map(|it| self.attributes(it)) {
+                if let Attribute::Word(name, _) = attribute
+                    && let Some(number) = self.text(*name).strip_prefix(UNNAMED_ATTRIBUTE)
+                {
+                    let name = self.global_name(id);
+                    let message = format!(
+                        "@{name} uses attribute number {number}, whose name is unknown, so only bitcode can hold it"
+                    );
+                    return Err(EncodeError(message.into()));
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,334 @@
+//! Blocks of constants, which may refer to later ones.
+
+use std::ops::Range;
+
+use super::{
+    Block, BlockInfo, Extent, Reader, Result, Slots, Value, bytes_of, fail, known, lookup,
+};
+use crate::bitcode::codes::constant as code;
+use crate::bitcode::flags::{self, decode_signed};
+use crate::bitcode::{BitcodeError, Place};
+use crate::{
+    BinaryOp, BlockId, CastOp, ConstExpr, ConstId, ConstantKind, Flags, FloatKind, InRange,
+    InlineAsm, Op, Operand, Predicate, Type, TypeId,
+};
+
+/// What the value table holds for a constant that is not built yet.
+const UNBUILT: Operand = Operand::Index(0);
+
+struct Pending {
+    code: u32,
+    slots: Range<usize>,
+    place: Place,
+    is_started: bool,
+}
+
+/// The operands of one constant. Those that are not built yet are noted, to be built first.
+struct Operands<'a> {
+    values: &'a [Value],
+    missing: Vec<usize>,
+}
+
+impl Operands<'_> {
+    fn get(&mut self, number: u64) -> Result<ConstId> {
+        match lookup(self.values, "value", number)?.operand {
+            Operand::Const(id) => Ok(id),
+            UNBUILT => {
+                self.missing.push(number as usize);
+                Ok(ConstId::new(0))
+            }
+            _ => fail("a constant holds a value that is not constant"),
+        }
+    }
+
+    /// One character for each slot: `v` is a value, `t` its type, which the value table knows too.
+    fn pattern(&mut self, slots: &mut Slots<'_>, pattern: &str) -> Result<Box<[ConstId]>> {
+        let numbers = pattern.bytes().zip(slots.take(pattern.len() as u64)?);
+        numbers.filter(|it| it.0 == b'v').map(|it| self.get(*it.1)).collect()
+    }
+}
+
+/// From sign-rotated words, which are zero above the last.
+pub(super) fn wide_integer(bits: u32, slots: &[u64]) -> ConstantKind {
+    ConstantKind::from_words(
+        bits,
+        slots.iter().map(|&it| decode_signed(it) as u64).chain([0]).collect(),
+    )
+}
+
+pub(super) fn binary_op(number: u64, is_float: bool) -> Result<Op> {
+    known(BinaryOp::with_code(number, is_float).map(Op::Binary), "binary operation", number)
+}
+
+#[inline]
+pub(super) fn flags_of(op: Op, slot: u64) -> Result<Flags> {
+    match slot {
+        0 => Ok(Flags::empty()),
+        _ => match flags::decode(flags::bits_of(op), slot) {
+            (flags, 0) => Ok(flags),
+            _ => fail(format!("`{}` has flags that LLVM 22 does not know", op.keyword())),
+        },
+    }
+}
+
+impl<'s> Reader<'s> {
+    pub(super) fn constant(&self, number: u64) -> Result<ConstId> {
+        known(lookup(&self.values, "value", number)?.operand.as_const(), "constant", number)
+    }
+
+    pub(super) fn constants_block(&mut self, block: Block<'s>, info: &BlockInfo) -> Result<()> {
+        let (first, mut ty) = (self.values.len(), TypeId::I32);
+        let (mut records, mut all_slots) = (Vec::new(), Vec::new());
+        block.for_each(info, |record, place| {
+            if record.code == code::SET_TYPE {
+                return Ok(ty = self.ty(Slots(&record.slots).next()?)?);
+            }
+            let start = all_slots.len();
+            all_slots.extend_from_slice(&record.slots);
+            records.push(Pending {
+                code: record.code,
+                slots: start..all_slots.len(),
+                place,
+                is_started: false,
+            });
+            Ok(self.values.push(Value { operand: UNBUILT, ty }))
+        })?;
+
+        let mut stack: Vec<_> = (first..self.values.len()).rev().collect();
+        while let Some(&number) = stack.last() {
+            if self.values[number].operand != UNBUILT {
+                stack.pop();
+                continue;
+            }
+            let record = &mut records[number - first];
+            let missing = self
+                .build(number, record.code, Slots(&all_slots[record.slots.clone()]))
+                .map_err(|it| it.at(record.place))?;
+            if !missing.is_empty() && std::mem::replace(&mut record.is_started, true) {
+                return Err(BitcodeError::new("a constant holds itself").at(record.place));
+            }
+            stack.extend(missing);
+        }
+        Ok(())
+    }
+
+    /// Builds a constant, or else returns the numbers of those that it is waiting for.
+    fn build(&mut self, number: usize, code: u32, mut slots: Slots<'_>) -> Result<Vec<usize>> {
+        let values = std::mem::take(&mut self.values);
+        let (ty, mut operands) =
+            (values[number].ty, Operands { values: &values, missing: Vec::new() });
+        let kind = self.constant_kind(code, ty, &mut slots, &mut operands);
+        let missing = operands.missing;
+        self.values = values;
+        let mut kind = kind?;
+        if !missing.is_empty() {
+            return Ok(missing);
+        }
+        slots.finish()?;
+        if let ConstantKind::Aggregate(members) = &kind {
+            if !self.module.are_members_of(ty, members) {
+                return fail("the members of a constant do not fit its type");
+            }
+            // LLVM prints these as splats since version 20.
+            let is_number = |it| {
+                matches!(
+                    self.module.constant(it).kind,
+                    ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Float(_)
+                )
+            };
+            if self.module.is_vector(ty)
+                && self.major >= Some(20)
+                && members.iter().all(|&it| it == members[0] && is_number(it))
+            {
+                kind = members.first().map_or(ConstantKind::Zero, |&it| ConstantKind::Splat(it));
+            }
+        }
+        let id = self.module.intern_constant(ty, kind);
+        let parts = self.module.constant(id).operands();
+        if !parts.is_empty() {
+            let extent_of = |it: &ConstId| {
+                self.constant_extents.get(it.index()).copied().filter(|it| it.parts > 0)
+            };
+            let extent = self.extent(
+                parts.iter().map(|it| extent_of(it).unwrap_or(Extent { depth: 0, parts: 1 })),
+            )?;
+            self.constant_extents.resize(self.module.constants.len(), Extent::default());
+            self.constant_extents[id.index()] = extent;
+        }
+        self.values[number].operand = id.into();
+        Ok(missing)
+    }
+
+    fn number(&self, ty: TypeId, code: u32, slots: &[u64]) -> Result<ConstantKind> {
+        Ok(match (self.module.ty(ty), code, slots) {
+            (Type::Int(_), code::INT, &[value]) => ConstantKind::Int(decode_signed(value)),
+            (Type::Int(..=64), code::DATA, &[value]) => ConstantKind::Int(value as i64),
+            (&Type::Int(bits), code::WIDE_INT, _) => wide_integer(bits, slots),
+            (Type::Float(FloatKind::X86Fp80), code::FLOAT, &[top, low]) => {
+                ConstantKind::Float([top << 16 | low & 0xffff, top >> 48])
+            }
+            (Type::Float(kind), code::FLOAT, &[low, high]) if kind.bits() == 128 => {
+                ConstantKind::Float([low, high])
+            }
+            (Type::Float(kind), code::FLOAT | code::DATA, &[bits]) if kind.bits() <= 64 => {
+                ConstantKind::Float([bits & u64::MAX >> (64 - kind.bits()), 0])
+            }
+            _ => return fail("a number does not fit its type"),
+        })
+    }
+
+    fn constant_kind(
+        &mut self,
+        code: u32,
+        ty: TypeId,
+        slots: &mut Slots<'_>,
+        operands: &mut Operands<'_>,
+    ) -> Result<ConstantKind> {
+        use ConstantKind::*;
+        let scalar = self.module.scalar_type(ty);
+        Ok(match code {
+            code::ZERO => Zero,
+            code::UNDEF => Undef,
+            code::POISON => Poison,
+            code::INT | code::WIDE_INT | code::FLOAT => {
+                match self.number(scalar, code, slots.rest())? {
+                    number if scalar == ty => number,
+                    lane => Splat(self.module.intern_constant(scalar, lane)),
+                }
+            }
+            code::AGGREGATE => {
+                Aggregate(slots.rest().iter().map(|&it| operands.get(it)).collect::<Result<_>>()?)
+            }
+            code::STRING | code::C_STRING => {
+                let mut bytes = bytes_of(slots.rest());
+                bytes.extend((code == code::C_STRING).then_some(0));
+                if *self.module.ty(ty)
+                    != (Type::Array { len: bytes.len() as u64, element: TypeId::I8 })
+                {
+                    return fail("a string does not fit its type");
+                }
+                Bytes(bytes.into())
+            }
+            code::DATA => {
+                let element = self.module.member_type(ty, 0).unwrap_or(TypeId::VOID);
+                let member = |&slot| {
+                    self.number(element, code, &[slot])
+                        .map(|it| self.module.intern_constant(element, it))
+                };
+                Aggregate(slots.rest().iter().map(member).collect::<Result<_>>()?)
+            }
+            code::BLOCK_ADDRESS => {
+                let function =
+                    lookup(operands.values, "value", slots.take(2)?[1])?.operand.as_const();
+                let Some(function) = function.and_then(|it| self.module.constant(it).as_global())
+                else {
+                    return fail("a block address is not in a function");
+                };
+                BlockAddress(function, BlockId::new(slots.narrow()? as usize))
+            }
+            code::DSO_LOCAL_EQUIVALENT => DsoLocalEquivalent(operands.pattern(slots, "tv")?[0]),
+            code::NO_CFI => NoCfi(operands.pattern(slots, "tv")?[0]),
+            code::PTRAUTH | code::LONG_PTRAUTH => {
+                let mut given =
+                    slots.rest().iter().map(|&it| operands.get(it)).collect::<Result<Vec<_>>>()?;
+                let is_default = |it: &mut ConstId| {
+                    operands.missing.is_empty() && self.module.constant(*it).is_zero()
+                };
+                while given.len() > 2 && given.pop_if(is_default).is_some() {}
+                PtrAuth(given.into())
+            }
+            code::ASSEMBLY => {
+                let (ty, bits) = (self.ty(slots.next()?)?, slots.next()?);
+                let mut text = || slots.next().and_then(|len| Ok(self.text(slots.take(len)?)));
+                let (code, constraints) = (text()?, text()?);
+                let [side_effect, align_stack, intel_dialect, unwind] =
+                    [1, 2, 4, 8].map(|it| bits & it != 0);
+                InlineAsm(Box::new(self::InlineAsm {
+                    ty,
+                    code,
+                    constraints,
+                    side_effect,
+                    align_stack,
+                    intel_dialect,
+                    unwind,
+                }))
+            }
+            _ => Expr(Box::new(self.expression(code, scalar, slots, operands)?)),
+        })
+    }
+
+    fn expression(
+        &self,
+        code: u32,
+        scalar: TypeId,
+        slots: &mut Slots<'_>,
+        operands: &mut Operands<'_>,
+    ) -> Result<ConstExpr> {
+        let (op, pattern) = match code {
+            code::BINARY => {
+                (binary_op(slots.next()?, matches!(self.module.ty(scalar), Type::Float(_)))?, "vv")
+            }
+            code::CAST => slots
+                .next()
+                .and_then(|it| known(CastOp::from_code(it), "cast", it))
+                .map(|it| (Op::Cast(it), "tv"))?,
+            code::UNARY => slots.next().map(|_| (Op::FNeg, "v"))?,
+            code::SELECT => (Op::Select, "vvv"),
+            code::EXTRACT_ELEMENT => (Op::ExtractElement, "tvtv"),
+            code::INSERT_ELEMENT => (Op::InsertElement, "vvtv"),
+            code::SHUFFLE => (Op::ShuffleVector, "vvv"),
+            code::RESIZING_SHUFFLE => (Op::ShuffleVector, "tvvv"),
+            code::COMPARE => {
+                let predicate = slots.0.split_off_last().map_or(u64::MAX, |it| *it);
+                (
+                    Op::Compare(known(Predicate::from_code(predicate), "predicate", predicate)?),
+                    "tvv",
+                )
+            }
+            code::GEP
+            | code::INRANGE_GEP
+            | code::OLD_GEP
+            | code::OLD_INBOUNDS_GEP
+            | code::OLD_INRANGE_GEP => {
+                return self.address_expression(code, slots, operands);
+            }
+            _ => return fail("the constant is of an unknown kind"),
+        };
+        Ok(ConstExpr {
+            op,
+            operands: operands.pattern(slots, pattern)?,
+            flags: flags_of(op, slots.optional())?,
+            in_range: None,
+        })
+    }
+
+    fn address_expression(
+        &self,
+        code: u32,
+        slots: &mut Slots<'_>,
+        operands: &mut Operands<'_>,
+    ) -> Result<ConstExpr> {
+        let op = Op::GetElementPtr(self.ty(slots.next()?)?);
+        let (flags, in_range) = match code {
+            code::OLD_GEP | code::OLD_INBOUNDS_GEP => {
+                (u64::from(code == code::OLD_INBOUNDS_GEP), None)
+            }
+            code::OLD_INRANGE_GEP => {
+                slots.narrow().map(|it| (u64::from(it & 1), Some(InRange::Operand(it / 2 + 1))))?
+            }
+            code::GEP => (slots.next()?, None),
+            _ => {
+                let (flags, bits) = (slots.next()?, slots.narrow()?);
+                let [start, end] = super::attributes::range(bits, slots)?;
+                (flags, Some(InRange::Offsets(start as i64, end as i64)))
+            }
+        };
+        let pattern = "tv".repeat((slots.0.len() / 2).max(1));
+        Ok(ConstExpr {
+            op,
+            flags: flags_of(op, flags)?,
+            operands: operands.pattern(slots, &pattern)?,
+            in_range,
+        })
+    }
+}

@@ -1,0 +1,268 @@
+//! The bitcode reader.
+
+mod attributes;
+mod constants;
+mod function;
+mod globals;
+mod instructions;
+mod metadata;
+mod nodes;
+mod types;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::attribute_values::MOST_LOCATIONS;
+use super::codes::{MAGIC, WRAPPER_MAGIC, block, single};
+use super::stream::{Bits, Block, BlockInfo, Entry, Record, Slots};
+use super::{BitcodeError, Dialect};
+use crate::model::node_table::NodeTable;
+use crate::{Align, MAX_INPUT_SIZE, MAX_NESTING, Module, Operand, Symbol, TypeId};
+
+type Result<T> = std::result::Result<T, BitcodeError>;
+
+#[cold]
+fn fail<T>(message: impl Into<String>) -> Result<T> {
+    Err(BitcodeError::new(message))
+}
+
+/// A closed vocabulary's entry, if the number has one.
+#[inline]
+fn known<T>(entry: Option<T>, what: &str, number: u64) -> Result<T> {
+    entry.map_or_else(|| fail(format!("there is no {what} number {number}")), Ok)
+}
+
+#[inline]
+fn lookup<T: Copy>(table: &[T], what: &str, number: u64) -> Result<T> {
+    known(table.get(number as usize).copied(), what, number)
+}
+
+/// In tables where zero means none.
+fn lookup_optional<T: Copy>(table: &[T], what: &str, number: u64) -> Result<Option<T>> {
+    number.checked_sub(1).map(|it| lookup(table, what, it)).transpose()
+}
+
+#[inline]
+fn alignment(slot: u64) -> Result<Option<Align>> {
+    let align = |log2: u64| {
+        known(1u64.checked_shl(log2.min(64) as u32).and_then(Align::new), "alignment", log2)
+    };
+    slot.checked_sub(1).map(align).transpose()
+}
+
+fn bytes_of(slots: &[u64]) -> Vec<u8> {
+    slots.iter().map(|&it| it as u8).collect()
+}
+
+/// How large a type or constant is as text, where its shared parts are spelled out each time.
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    depth: usize,
+    parts: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Value {
+    operand: Operand,
+    ty: TypeId,
+}
+
+struct Reader<'s> {
+    module: Module,
+    dialect: Dialect,
+    /// The version of the LLVM that wrote the file, if it says.
+    major: Option<u32>,
+    input_len: usize,
+    string_table: &'s [u8],
+    types: Vec<TypeId>,
+    attributes: attributes::Tables,
+    globals: globals::Tables,
+    /// Globals, constants, and within a function its parameters, constants and instructions.
+    values: Vec<Value>,
+    /// By [`ConstId`](crate::ConstId).
+    constant_extents: Vec<Extent>,
+    metadata: metadata::Tables,
+    bundle_tags: Vec<Symbol>,
+    sync_scopes: Vec<Symbol>,
+    code: function::Code,
+}
+
+pub(super) fn read(source: &[u8]) -> Result<Module> {
+    if source.len() as u64 > MAX_INPUT_SIZE {
+        return fail("the input is larger than the limit of 4 GiB");
+    }
+    let mut outermost = Block::outermost(Bits::new(source, payload(source)?));
+    let (none, mut record) = (BlockInfo::default(), Record::default());
+    let (mut producer, mut module, mut string_table) = (Vec::new(), None, None);
+    // Archivers and the wrapper pad the file with a few bytes.
+    while outermost.bits.left() >= 96 {
+        let Entry::Block(inner) = outermost.next(&none, &mut record)? else { break };
+        match inner.id {
+            block::IDENTIFICATION => {
+                inner.for_each(&none, |record, _| match (record.code, &*record.slots) {
+                    (single::EPOCH, [epoch, ..]) if *epoch != 0 => {
+                        fail("the file is of a later epoch of LLVM")
+                    }
+                    (single::PRODUCER, text) => Ok(producer = bytes_of(text)),
+                    _ => Ok(()),
+                })?
+            }
+            block::MODULE if module.is_some() => {
+                return fail("the file holds several modules")
+                    .map_err(|it| it.at(outermost.place(None)));
+            }
+            block::MODULE => module = Some(inner),
+            block::STRINGS => {
+                inner.for_each(&none, |record, _| Ok(string_table = Some(record.blob)))?
+            }
+            // A symbol table for linkers, which they can rebuild.
+            _ => {}
+        }
+    }
+    let (Some(module), Some(string_table)) = (module, string_table) else {
+        return Err(BitcodeError::new(
+            "the module or its string table is missing; the file is cut off or damaged",
+        )
+        .at(outermost.place(None)));
+    };
+    let mut reader = Reader::new(producer, string_table, source.len());
+    reader.module_block(module)?;
+    let Reader { mut module, dialect, metadata, .. } = reader;
+    module.nodes = NodeTable::new(metadata.nodes, None);
+    module.dialect = Some(Arc::new(dialect));
+    Ok(module)
+}
+
+/// The bytes after the magic number, within the wrapper if there is one.
+fn payload(source: &[u8]) -> Result<std::ops::Range<usize>> {
+    let word =
+        |index: usize| Some(u32::from_le_bytes(*source.get(4 * index..)?.first_chunk()?) as usize);
+    let range = match source.starts_with(WRAPPER_MAGIC) {
+        true => word(2).zip(word(3)).map(|(start, len)| start..start.saturating_add(len)),
+        false => Some(0..source.len()),
+    };
+    let is_bitcode = |it: &std::ops::Range<usize>| {
+        it.start.is_multiple_of(4) && source.get(it.clone()).is_some_and(|it| it.starts_with(MAGIC))
+    };
+    range.filter(is_bitcode).map_or_else(
+        || fail("this is not bitcode, or its wrapper is cut off or damaged"),
+        |it| Ok(it.start + 4..it.end),
+    )
+}
+
+impl<'s> Reader<'s> {
+    fn new(producer: Vec<u8>, string_table: &'s [u8], input_len: usize) -> Self {
+        let version =
+            producer.strip_prefix(b"LLVM").and_then(|it| it.split(|&byte| byte == b'.').next());
+        let major = version.and_then(|it| str::from_utf8(it).ok()?.parse().ok());
+        let memory_locations = match major {
+            Some(..=20) => 3,
+            Some(21) => 4,
+            _ => MOST_LOCATIONS,
+        };
+        let mut module = Module::default();
+        Self {
+            sync_scopes: vec![module.intern("singlethread"), Symbol::EMPTY],
+            module,
+            dialect: Dialect {
+                producer,
+                memory_locations,
+                kinds: FxHashMap::default(),
+                record_lens: FxHashMap::default(),
+                has_unnamed_attributes: false,
+            },
+            major,
+            input_len,
+            string_table,
+            types: Vec::new(),
+            attributes: attributes::Tables::default(),
+            globals: globals::Tables::default(),
+            values: Vec::new(),
+            constant_extents: Vec::new(),
+            metadata: metadata::Tables::default(),
+            bundle_tags: Vec::new(),
+            code: function::Code::default(),
+        }
+    }
+
+    fn module_block(&mut self, mut block: Block<'s>) -> Result<()> {
+        let (mut info, mut record, mut bodies) =
+            (BlockInfo::default(), Record::default(), Vec::new());
+        loop {
+            let inner = match block.next(&info, &mut record)? {
+                Entry::Block(inner) => inner,
+                Entry::Record => {
+                    let place = block.place(Some(record.code));
+                    self.module_record(record.code, Slots(&record.slots), place)
+                        .map_err(|it| it.at(place))?;
+                    continue;
+                }
+                Entry::End => break,
+            };
+            match inner.id {
+                block::INFO => info = BlockInfo::read(inner)?,
+                block::TYPES => self.type_block(inner, &info)?,
+                block::ATTRIBUTE_GROUPS => {
+                    inner.for_each(&info, |it, _| self.attribute_group(Slots(&it.slots)))?
+                }
+                block::ATTRIBUTE_LISTS => {
+                    inner.for_each(&info, |it, _| self.attribute_list(&it.slots))?
+                }
+                block::CONSTANTS => self.constants_block(inner, &info)?,
+                block::ATTACHMENT_KINDS => {
+                    inner.for_each(&info, |it, _| self.attachment_kind(Slots(&it.slots)))?
+                }
+                block::METADATA => self.metadata_block(inner, &info)?,
+                block::BUNDLE_TAGS => self.bundle_tags = self.names(inner, &info)?,
+                block::SYNC_SCOPES => self.sync_scopes = self.names(inner, &info)?,
+                block::FUNCTION => bodies.push(inner),
+                block::VALUE_NAMES | block::USE_LISTS | block::SUMMARY | block::FULL_SUMMARY => {}
+                _ => return Err(inner.unknown()),
+            }
+        }
+        self.finish_globals()?;
+        let defined = std::mem::take(&mut self.globals.defined);
+        if defined.len() != bodies.len() {
+            return fail("the number of bodies is not that of the defined functions")
+                .map_err(|it| it.at(block.place(None)));
+        }
+        defined
+            .into_iter()
+            .zip(bodies)
+            .try_for_each(|(id, body)| self.function_block(id, body, &info))?;
+        self.check_block_addresses().map_err(|it| it.at(block.place(None)))
+    }
+
+    fn text(&mut self, slots: &[u64]) -> Symbol {
+        self.module.intern(bytes_of(slots))
+    }
+
+    fn names(&mut self, block: Block<'s>, info: &BlockInfo) -> Result<Vec<Symbol>> {
+        let mut names = Vec::new();
+        block.for_each(info, |record, _| Ok(names.push(self.text(&record.slots))))?;
+        Ok(names)
+    }
+
+    #[inline]
+    fn ty(&self, number: u64) -> Result<TypeId> {
+        lookup(&self.types, "type", number)
+    }
+
+    /// The extent of something with these parts. Sharing must not make the text of a small file endless.
+    fn extent(&self, parts: impl Iterator<Item = Extent>) -> Result<Extent> {
+        let grow = |whole: Extent, part: Extent| Extent {
+            depth: whole.depth.max(part.depth + 1),
+            parts: whole.parts.saturating_add(part.parts),
+        };
+        match parts.fold(Extent { depth: 0, parts: 1 }, grow) {
+            Extent { depth, .. } if depth > MAX_NESTING => {
+                fail(format!("nesting is deeper than the limit of {MAX_NESTING}"))
+            }
+            Extent { parts, .. } if parts / 512 > self.input_len as u64 => fail(
+                "a type or constant has more parts than the limit of 512 for each byte of the file",
+            ),
+            extent => Ok(extent),
+        }
+    }
+}

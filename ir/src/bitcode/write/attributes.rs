@@ -1,0 +1,156 @@
+//! Attribute groups, and the lists of them that functions and calls refer to.
+
+use rustc_hash::FxHashMap;
+
+use super::{Abbreviation, EncodeError, Encoder, Encoding, NUMBER, Result, Writer};
+use crate::bitcode::UNNAMED_ATTRIBUTE;
+use crate::bitcode::attribute_values::{self, MOST_LOCATIONS};
+use crate::bitcode::codes::{attribute as form, block, single};
+use crate::bitcode::flags::encode_signed;
+use crate::model::uniqued::FxIndexSet;
+use crate::model::vocabulary::{ATTRIBUTES, attribute_rank};
+use crate::{AttrSetId, Attribute, CallingConv, SignatureId, Symbol, Term, Type};
+
+const GROUP_ABBREVIATIONS: &[Abbreviation] =
+    &[(single::ATTRIBUTE_GROUP, &[NUMBER, NUMBER, Encoding::Array, Encoding::Vbr(8)])];
+
+#[derive(Default)]
+pub(super) struct Tables {
+    /// What each set is for: 0 the result, 1 the first parameter and so on, `u32::MAX` the function.
+    groups: FxIndexSet<(u32, AttrSetId)>,
+    group_records: Vec<Vec<u64>>,
+    lists: FxIndexSet<Vec<u64>>,
+    by_signature: FxHashMap<SignatureId, u64>,
+}
+
+fn push_range(bits: u32, [start, end]: [i128; 2], slots: &mut Vec<u64>) {
+    let words = bits.div_ceil(64);
+    if words > 1 {
+        slots.push(u64::from(words) << 32 | u64::from(words));
+    }
+    for value in [start, end] {
+        let unused = 128 - bits.min(128);
+        let value = value << unused >> unused;
+        slots.extend((0..words).map(|word| encode_signed((value >> (64 * word).min(127)) as i64)));
+    }
+}
+
+impl Encoder<'_> {
+    /// The number of a signature's list; 0 if it has no attributes.
+    #[inline]
+    pub(super) fn attribute_list(&mut self, id: SignatureId) -> Result<u64> {
+        if let Some(&known) = self.attributes.by_signature.get(&id) {
+            return Ok(known);
+        }
+        let number = self.list_of(self.module.signature(id).sets())?;
+        self.attributes.by_signature.insert(id, number);
+        Ok(number)
+    }
+
+    /// `sets` starts with the function's.
+    pub(super) fn list_of(&mut self, sets: impl IntoIterator<Item = AttrSetId>) -> Result<u64> {
+        let mut list = Vec::new();
+        let targets = [u32::MAX].into_iter().chain(0..);
+        for (target, set) in targets.zip(sets).filter(|it| it.1 != AttrSetId::EMPTY) {
+            let (index, is_new) = self.attributes.groups.insert_full((target, set));
+            list.push(index as u64 + 1);
+            if is_new {
+                let mut record = vec![index as u64 + 1, target.into()];
+                self.module
+                    .attributes(set)
+                    .iter()
+                    .try_for_each(|it| self.attribute(it, &mut record))?;
+                self.attributes.group_records.push(record);
+            }
+        }
+        Ok(if list.is_empty() { 0 } else { self.attributes.lists.insert_full(list).0 as u64 + 1 })
+    }
+
+    fn attribute(&mut self, attribute: &Attribute, record: &mut Vec<u64>) -> Result<()> {
+        let module = self.module;
+        let (name, terms) = match attribute {
+            Attribute::Word(name, terms) => (module.text(*name), &**terms),
+            &Attribute::String(key, value) => {
+                let (form, texts) = if value == Symbol::EMPTY {
+                    (form::KEY, &[key][..])
+                } else {
+                    (form::KEY_VALUE, &[key, value][..])
+                };
+                record.push(form.into());
+                for text in texts.iter().map(|&it| module.bytes(it)) {
+                    if text.contains(&0) {
+                        return Err(EncodeError::in_bitcode("an attribute with a zero byte"));
+                    }
+                    record.extend(text.iter().map(|&it| u64::from(it)).chain([0]));
+                }
+                return Ok(());
+            }
+        };
+        let unknown = || {
+            EncodeError::in_bitcode(format_args!(
+                "the attribute `{name}`, whose number or arguments LLVM 22 does not know,"
+            ))
+        };
+        let unnamed = name.strip_prefix(UNNAMED_ATTRIBUTE).and_then(|it| it.parse().ok());
+        let kind =
+            unnamed.or_else(|| Some(ATTRIBUTES[attribute_rank(name)?].1)).ok_or_else(unknown)?;
+        match *terms {
+            [] if name != "uwtable" => record.extend([form::WORD.into(), kind]),
+            [Term::Type(ty)] => record.extend([form::TYPE.into(), kind, self.ty(ty)]),
+            [Term::Type(ty), Term::Int(start), Term::Comma, Term::Int(end)]
+                if let &Type::Int(bits) = module.ty(ty) =>
+            {
+                record.extend([form::RANGE.into(), kind, bits.into()]);
+                push_range(bits, [start, end], record);
+            }
+            [Term::Group(_), ..] => {
+                record.extend([form::RANGES.into(), kind, terms.len().div_ceil(2) as u64, 64]);
+                for range in terms.iter().step_by(2) {
+                    match range {
+                        Term::Group(ends)
+                            if let [Term::Int(start), Term::Comma, Term::Int(end)] = **ends =>
+                        {
+                            push_range(64, [start, end], record)
+                        }
+                        _ => return Err(unknown()),
+                    }
+                }
+            }
+            _ => {
+                let locations =
+                    module.dialect.as_ref().map_or(MOST_LOCATIONS, |it| it.memory_locations);
+                record.extend([
+                    form::INT.into(),
+                    kind,
+                    attribute_values::encode(module, name, terms, locations).ok_or_else(unknown)?,
+                ]);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn convention(&self, signature: SignatureId) -> Result<u64> {
+        match self.module.signature(signature).convention {
+            CallingConv::Number(number @ ..1024) => Ok(number.into()),
+            CallingConv::Number(number) => {
+                Err(EncodeError::in_bitcode(format_args!("the calling convention {number}")))
+            }
+            CallingConv::Word(word) => Err(EncodeError::in_bitcode(format_args!(
+                "the calling convention `{}`, whose number is unknown,",
+                self.module.text(word)
+            ))),
+        }
+    }
+
+    pub(super) fn attribute_blocks(&self, out: &mut Writer) {
+        if self.attributes.lists.is_empty() {
+            return;
+        }
+        out.enter_defining(block::ATTRIBUTE_GROUPS, GROUP_ABBREVIATIONS);
+        self.attributes.group_records.iter().for_each(|it| out.record(single::ATTRIBUTE_GROUP, it));
+        out.end();
+        out.enter(block::ATTRIBUTE_LISTS, &[]);
+        self.attributes.lists.iter().for_each(|it| out.record(single::ATTRIBUTE_LIST, it));
+        out.end();
+    }
+}

@@ -1,0 +1,325 @@
+//! Numbering and writing constants.
+
+use super::{Abbreviation, BYTES, EncodeError, Encoder, Encoding, NUMBER, Result, Value, Writer};
+use crate::bitcode::codes::{block, constant as code};
+use crate::bitcode::flags::{self, encode_signed};
+use crate::{
+    ConstExpr, ConstId, Constant, ConstantKind, DataLayout, Flags, FloatKind, GlobalId, InRange,
+    Op, Type, TypeId,
+};
+
+pub(super) const ABBREVIATIONS: &[Abbreviation] = &[
+    (code::SET_TYPE, &[NUMBER]),
+    (code::INT, &[Encoding::Vbr(8)]),
+    (code::ZERO, &[]),
+    (code::CAST, &[Encoding::Fixed(4), NUMBER, Encoding::Vbr(8)]),
+    (code::AGGREGATE, &[Encoding::Array, Encoding::Vbr(8)]),
+    (code::C_STRING, &[Encoding::Array, Encoding::Char6]),
+    (code::C_STRING, &[Encoding::Array, Encoding::Fixed(7)]),
+    (code::C_STRING, BYTES),
+    (code::STRING, BYTES),
+];
+
+/// Only numbers have a record for a splat; others are spelled out up to this length.
+const LONGEST_SPELLED_SPLAT: u64 = 1 << 16;
+
+/// The words of an integer of `bits` bits, which are zero above the last.
+pub(super) fn words_of(kind: &ConstantKind, bits: u32) -> Vec<u64> {
+    let mut words = match kind {
+        ConstantKind::WideInt(words) => words.to_vec(),
+        ConstantKind::Int(value) => vec![*value as u64],
+        _ => vec![0],
+    };
+    if words.last().is_some_and(|&it| (it as i64) < 0) {
+        words.resize(words.len().max(bits.div_ceil(64) as usize), u64::MAX);
+    }
+    words.into_iter().map(|it| encode_signed(it as i64)).collect()
+}
+
+fn is_number(constant: &Constant) -> bool {
+    matches!(
+        constant.kind,
+        ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Float(_)
+    )
+}
+
+impl Encoder<'_> {
+    /// Whether the record holds the members themselves, and not their numbers.
+    fn holds_members(&self, constant: &Constant) -> bool {
+        let module = self.module;
+        match (&constant.kind, module.ty(constant.ty)) {
+            (ConstantKind::Splat(lane), _) => is_number(module.constant(*lane)),
+            (
+                ConstantKind::Aggregate(members),
+                Type::Array { element, .. } | Type::Vector { element, .. },
+            ) => {
+                let is_simple = matches!(
+                    module.ty(*element),
+                    Type::Int(8 | 16 | 32 | 64)
+                        | Type::Float(FloatKind::Half | FloatKind::Float | FloatKind::Double)
+                );
+                is_simple && members.iter().all(|&it| is_number(module.constant(it)))
+            }
+            _ => false,
+        }
+    }
+
+    /// The operands of a `ptrauth` that the text may leave out.
+    fn ptrauth_defaults(given: usize) -> impl Iterator<Item = Value> {
+        [Value::Int(TypeId::I64, 0), Value::Int(TypeId::PTR, 0)]
+            .into_iter()
+            .skip(given.saturating_sub(2))
+    }
+
+    /// Gives a number to a constant and its parts, the parts first.
+    #[inline]
+    pub(super) fn add_constant(&mut self, value: Value) {
+        if let Value::Const(id) = value {
+            let constant = self.module.constant(id);
+            if constant.as_global().is_some() {
+                return;
+            }
+            if !constant.operands().is_empty()
+                && !self.constants.contains(&value)
+                && !self.holds_members(constant)
+            {
+                constant.operands().iter().for_each(|&it| self.add_constant(Value::Const(it)));
+                if let ConstantKind::PtrAuth(given) = &constant.kind {
+                    self.constants.extend(Self::ptrauth_defaults(given.len()));
+                }
+            }
+        }
+        self.constants.insert(value);
+    }
+
+    pub(super) fn global_number(&self, id: GlobalId) -> Result<u64> {
+        self.globals
+            .get(&id)
+            .copied()
+            .ok_or_else(|| EncodeError::in_bitcode("a mention of a removed global"))
+    }
+
+    #[inline]
+    pub(super) fn constant_number(&self, value: Value) -> Result<u64> {
+        if let Value::Const(id) = value
+            && let Some(global) = self.module.constant(id).as_global()
+        {
+            return self.global_number(global);
+        }
+        let index = self
+            .constants
+            .get_index_of(&value)
+            .expect("constants are numbered before they are used");
+        let (first_local, params) = self.local_constants;
+        Ok((self.globals.len() + index + if index >= first_local { params } else { 0 }) as u64)
+    }
+
+    pub(super) fn type_of(&self, value: Value) -> TypeId {
+        match value {
+            Value::Const(id) => self.module.constant(id).ty,
+            Value::Int(ty, _) | Value::Poison(ty) => ty,
+        }
+    }
+
+    /// Writes the constants from position `first` on.
+    pub(super) fn constants_block(&mut self, first: usize, out: &mut Writer) -> Result<()> {
+        if first == self.constants.len() {
+            return Ok(());
+        }
+        // Records may refer to later ones, so those of one type can go together and name it once.
+        let mut own: Vec<_> = self.constants.drain(first..).collect();
+        let numbers: Vec<_> = own.iter().map(|&it| self.ty(self.type_of(it))).collect();
+        let mut order: Vec<_> = numbers.into_iter().zip(own.drain(..)).collect();
+        order.sort_by_key(|it| it.0);
+        self.constants.extend(order.iter().map(|it| it.1));
+
+        out.enter(block::CONSTANTS, ABBREVIATIONS);
+        for group in order.chunk_by(|a, b| a.0 == b.0) {
+            out.record(code::SET_TYPE, &[group[0].0]);
+            for &(_, value) in group {
+                let code = match value {
+                    Value::Const(id) => self.constant(self.module.constant(id))?,
+                    Value::Int(ty, value) => {
+                        self.constant(&Constant { ty, kind: ConstantKind::Int(value) })?
+                    }
+                    Value::Poison(_) => code::POISON,
+                };
+                self.emit(code, out);
+            }
+        }
+        out.end();
+        Ok(())
+    }
+
+    /// One character for each operand: `v` is its number, `t` its type and then its number.
+    fn push_operands(
+        &mut self,
+        operands: &[ConstId],
+        pattern: impl IntoIterator<Item = u8>,
+    ) -> Result<()> {
+        for (&id, form) in operands.iter().zip(pattern) {
+            if form == b't' {
+                self.push_type(self.module.constant(id).ty);
+            }
+            self.slots.push(self.constant_number(Value::Const(id))?);
+        }
+        Ok(())
+    }
+
+    /// Pushes the slots and returns the code.
+    fn constant(&mut self, constant: &Constant) -> Result<u32> {
+        use ConstantKind::*;
+        let module = self.module;
+        let all = std::iter::repeat;
+        Ok(match (&constant.kind, module.ty(constant.ty)) {
+            _ if constant.is_zero() => code::ZERO,
+            (Undef, _) => code::UNDEF,
+            (Poison, _) => code::POISON,
+            (Int(_) | WideInt(_), &Type::Int(bits)) => {
+                self.slots.extend(words_of(&constant.kind, bits));
+                if bits <= 64 { code::INT } else { code::WIDE_INT }
+            }
+            (&Float([low, high]), Type::Float(kind)) => {
+                match kind.bits() {
+                    80 => self.slots.extend([high << 48 | low >> 16, low & 0xffff]),
+                    128 => self.slots.extend([low, high]),
+                    _ => self.slots.push(low),
+                }
+                code::FLOAT
+            }
+            (Bytes(bytes), _) => {
+                let text = bytes.strip_suffix(&[0]).filter(|it| !it.contains(&0));
+                self.slots.extend(text.unwrap_or(bytes).iter().map(|&it| u64::from(it)));
+                if text.is_some() { code::C_STRING } else { code::STRING }
+            }
+            (Splat(lane), _) if self.holds_members(constant) => {
+                self.constant(module.constant(*lane))?
+            }
+            (Splat(lane), _)
+                if let Some(len @ ..=LONGEST_SPELLED_SPLAT) = module.member_count(constant.ty) =>
+            {
+                self.push_operands(&vec![*lane; len as usize], all(b'v'))
+                    .map(|()| code::AGGREGATE)?
+            }
+            (Aggregate(members), _) if self.holds_members(constant) => {
+                let bits = |&it| {
+                    if let Float([bits, _]) = module.constant(it).kind {
+                        bits
+                    } else {
+                        module.unsigned(it).unwrap_or(0)
+                    }
+                };
+                self.slots.extend(members.iter().map(bits));
+                code::DATA
+            }
+            (Aggregate(members), _) => {
+                self.push_operands(members, all(b'v')).map(|()| code::AGGREGATE)?
+            }
+            (&BlockAddress(function, block), _) => {
+                self.push_type(constant.ty);
+                let slots = [self.global_number(function)?, self.block_number(function, block)?];
+                self.slots.extend(slots);
+                code::BLOCK_ADDRESS
+            }
+            (DsoLocalEquivalent(it), _) => {
+                self.push_operands(&[*it], *b"t").map(|()| code::DSO_LOCAL_EQUIVALENT)?
+            }
+            (NoCfi(it), _) => self.push_operands(&[*it], *b"t").map(|()| code::NO_CFI)?,
+            (PtrAuth(given), _) => {
+                self.push_operands(given, all(b'v'))?;
+                for default in Self::ptrauth_defaults(given.len()) {
+                    self.slots.push(self.constant_number(default)?);
+                }
+                if given.len() > 4 { code::LONG_PTRAUTH } else { code::PTRAUTH }
+            }
+            (InlineAsm(it), _) => {
+                self.push_type(it.ty);
+                let bits = [it.side_effect, it.align_stack, it.intel_dialect, it.unwind]
+                    .iter()
+                    .rev()
+                    .fold(0, |bits, &it| bits << 1 | u64::from(it));
+                self.slots.push(bits);
+                for text in [it.code, it.constraints] {
+                    self.slots.push(module.bytes(text).len() as u64);
+                    self.push_text(text);
+                }
+                code::ASSEMBLY
+            }
+            (Expr(expr), _) => self.expression(expr, constant.ty)?,
+            _ => {
+                return Err(EncodeError::in_bitcode(format_args!(
+                    "this kind of constant of type `{}`",
+                    module.type_to_string(constant.ty)
+                )));
+            }
+        })
+    }
+
+    fn expression(&mut self, expr: &ConstExpr, ty: TypeId) -> Result<u32> {
+        let flags = flags::encode(flags::bits_of(expr.op), expr.flags);
+        let keeps_type = expr.operands.first().is_some_and(|&it| self.module.constant(it).ty == ty);
+        let (code, first, pattern, last) = match expr.op {
+            Op::Binary(op) => {
+                (code::BINARY, Some(op.code()), "vv", Some(flags).filter(|&it| it != 0))
+            }
+            Op::Cast(op) => (code::CAST, Some(op.code()), "t", None),
+            Op::FNeg => (code::UNARY, Some(0), "v", None),
+            Op::Select => (code::SELECT, None, "vvv", None),
+            Op::ExtractElement => (code::EXTRACT_ELEMENT, None, "tt", None),
+            Op::InsertElement => (code::INSERT_ELEMENT, None, "vvt", None),
+            Op::ShuffleVector if keeps_type => (code::SHUFFLE, None, "vvv", None),
+            Op::ShuffleVector => (code::RESIZING_SHUFFLE, None, "tvv", None),
+            Op::Compare(predicate) => (code::COMPARE, None, "tv", Some(predicate.code())),
+            Op::GetElementPtr(source) => return self.address_expression(expr, source, ty, flags),
+            op => {
+                return Err(EncodeError::in_bitcode(format_args!("a constant `{}`", op.keyword())));
+            }
+        };
+        self.slots.extend(first);
+        self.push_operands(&expr.operands, pattern.bytes())?;
+        self.slots.extend(last);
+        Ok(code)
+    }
+
+    fn address_expression(
+        &mut self,
+        expr: &ConstExpr,
+        source: TypeId,
+        ty: TypeId,
+        flags: u64,
+    ) -> Result<u32> {
+        self.push_type(source);
+        let is_inbounds = expr.flags.contains(Flags::INBOUNDS);
+        let code = match expr.in_range {
+            Some(InRange::Offsets(start, end)) => {
+                let layout = DataLayout::new(self.module).map_err(EncodeError::in_bitcode)?;
+                let space =
+                    if let Type::Pointer(space) = self.module.ty(self.module.scalar_type(ty)) {
+                        *space
+                    } else {
+                        0
+                    };
+                self.slots.extend([
+                    flags,
+                    layout.index_bits(space).min(64),
+                    encode_signed(start),
+                    encode_signed(end),
+                ]);
+                code::INRANGE_GEP
+            }
+            Some(InRange::Operand(position)) => {
+                self.slots
+                    .push(u64::from(position.saturating_sub(1)) << 1 | u64::from(is_inbounds));
+                code::OLD_INRANGE_GEP
+            }
+            // Every LLVM reads these two.
+            None if expr.flags == Flags::INBOUNDS => code::OLD_INBOUNDS_GEP,
+            None if expr.flags.is_empty() => code::OLD_GEP,
+            None => {
+                self.slots.push(flags);
+                code::GEP
+            }
+        };
+        self.push_operands(&expr.operands, std::iter::repeat(b't')).map(|()| code)
+    }
+}
