@@ -1,0 +1,126 @@
+//! Turning a sanitizer's table of kernels into a device global, which the runtime can read.
+
+use kerf_ir::{
+    Attachment, Attribute, Body, CallKind, ConstantKind, DataLayout, GlobalId, InstId, Linkage,
+    Metadata, Module, Type, TypeId,
+};
+
+use crate::PassError;
+use crate::sycl::attribute;
+
+const MSAN_TABLE: &str = "__MsanKernelMetadata";
+const TABLES: [&str; 3] = ["__AsanKernelMetadata", MSAN_TABLE, "__TsanKernelMetadata"];
+const MSAN_CHECK: &str = "__msan_maybe_warning_";
+
+const GLOBAL_ADDRESS_SPACE: u32 = 1;
+const DECORATIONS: &str = "spirv.Decorations";
+/// SPIR-V's decoration `HostAccessINTEL`, and its access mode `Read`.
+const HOST_ACCESS: i64 = 6147;
+const HOST_READS: i64 = 0;
+const NAME_ON_HOST: &str = "_Z20__SanitizerKernelMetadata";
+
+/// Makes the kernel table of ASan, MSan or TSan a device global that the host can read, and tells
+/// whether there was one. Under MSan it also removes the checks that can never warn.
+pub fn rewrite_sanitizer_metadata(module: &mut Module) -> Result<bool, PassError> {
+    let Some(table) = TABLES.iter().find_map(|name| find_variable(module, name)) else {
+        return Ok(false);
+    };
+    let table = replace_with_device_global(module, table)?;
+    let_host_read(module, table);
+    if find_variable(module, MSAN_TABLE).is_some() {
+        remove_checks_of_clean_shadows(module);
+    }
+    Ok(true)
+}
+
+fn find_variable(module: &Module, name: &str) -> Option<GlobalId> {
+    module.find_global(name).filter(|&id| module.global(id).variable().is_some())
+}
+
+/// The runtime expects a device global to be a struct around its value.
+fn replace_with_device_global(module: &mut Module, table: GlobalId) -> Result<GlobalId, PassError> {
+    let Some(entries) = module.global(table).variable().and_then(|it| it.initializer) else {
+        return Err(PassError::variable(module, table, "it has no initializer"));
+    };
+    let changes_space = module.global(table).address_space != GLOBAL_ADDRESS_SPACE;
+    if changes_space && is_mentioned(module, table) {
+        let reason = "it is in use, so it cannot move to address space 1";
+        return Err(PassError::variable(module, table, reason));
+    }
+
+    let fields = [module.value_type(table)].into();
+    let body = module.intern_type(Type::Struct { fields, packed: false });
+    let size = DataLayout::new(module)
+        .and_then(|mut layout| layout.of(module, body))
+        .map_err(|error| PassError::variable(module, table, error))?
+        .alloc_size;
+    let ty = module.add_struct(None, body);
+    let initializer = module.intern_constant(ty, ConstantKind::Aggregate([entries].into()));
+    let size = Attribute::String(
+        module.intern(attribute::DEVICE_GLOBAL_SIZE),
+        module.intern(size.to_string()),
+    );
+    let attributes = module.with_attribute(module.global_attributes(table), size);
+
+    let mut global = module.global(table).clone();
+    global.dso_local |= global.linkage.is_local();
+    global.linkage = Linkage::External;
+    global.address_space = GLOBAL_ADDRESS_SPACE;
+    global.comdat = None;
+    if let Some(variable) = global.variable_mut() {
+        variable.ty = ty;
+        variable.initializer = Some(initializer);
+        variable.constant = false;
+        variable.attributes = attributes;
+    }
+
+    // The type of an address holds its space, so only a table that stays there can keep its id.
+    if changes_space {
+        module.retain_globals(|id| id != table);
+        return Ok(module.add_global(global));
+    }
+    *module.global_mut(table) = global;
+    module.sort_globals_by_key(|_, id| id == table);
+    Ok(table)
+}
+
+fn is_mentioned(module: &Module, global: GlobalId) -> bool {
+    let mut is_mentioned = false;
+    for &user in module.global_ids() {
+        module.for_each_mention(user, |used| is_mentioned |= used == global);
+    }
+    is_mentioned
+}
+
+fn let_host_read(module: &mut Module, table: GlobalId) {
+    let [decoration, mode] =
+        [HOST_ACCESS, HOST_READS].map(|it| Metadata::Const(module.int(TypeId::I32, it)));
+    let name = Metadata::String(module.intern(NAME_ON_HOST));
+    let host_access = module.tuple([decoration, mode, name]);
+    let (kind, node) = (module.intern(DECORATIONS), module.tuple([Metadata::Node(host_access)]));
+    let attachments = &mut module.global_mut(table).attachments;
+    attachments.retain(|it| it.kind != kind);
+    attachments.push(Attachment { kind, node });
+}
+
+fn remove_checks_of_clean_shadows(module: &mut Module) {
+    let checks_in = |body: &Body| -> Vec<_> {
+        body.insts().filter(|&inst| checks_clean_shadow(module, body, inst)).collect()
+    };
+    let checks: Vec<_> = (module.bodies())
+        .map(|(function, body)| (function, checks_in(body)))
+        .filter(|(_, checks)| !checks.is_empty())
+        .collect();
+    for (function, checks) in checks {
+        let mut editor = module.edit(function);
+        checks.into_iter().for_each(|check| editor.erase(check));
+    }
+}
+
+fn checks_clean_shadow(module: &Module, body: &Body, inst: InstId) -> bool {
+    let call = body.call(inst).filter(|it| it.kind == CallKind::Call);
+    let shadow = call.and_then(|it| it.args.first()?.as_const());
+    shadow.is_some_and(|it| module.constant(it).as_int() == Some(0))
+        && (module.direct_callee(body, inst))
+            .is_some_and(|it| module.contains(it) && module.global_name(it).contains(MSAN_CHECK))
+}
