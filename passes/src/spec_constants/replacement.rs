@@ -131,7 +131,7 @@ impl<'e, 'm> Site<'e, 'm> {
             let byte = self.insert(load(TypeId::I8, address));
             return self.truncate(byte, "tobool");
         }
-        // The cast does nothing, but sycl-post-link emits it and its users' tests expect it.
+        // The cast does nothing; it keeps the output the same as sycl-post-link's.
         let cast = NewInst::new(Op::Cast(CastOp::BitCast), pointer, [address]);
         let address = self.insert(cast.named("bc"));
         self.insert(load(ty, address))
