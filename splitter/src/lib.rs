@@ -35,6 +35,6 @@ mod unsupported;
 pub use error::Error;
 pub use image::Image;
 pub use options::{Compat, EntryPoints, Mode, Options, Pipeline, SpecConstants};
-pub use properties::{Properties, PropertyOptions, PropertyValue};
+pub use properties::{PropertyFileError, Properties, PropertyOptions, PropertyValue};
 pub use splitter::Splitter;
 pub use table::{FileTable, TableError};

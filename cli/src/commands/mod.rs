@@ -6,7 +6,9 @@
 mod fmt;
 mod module_split;
 mod post_link;
+mod shims;
 mod split;
+mod table;
 mod upstream;
 mod verify;
 
@@ -24,6 +26,7 @@ enum Command {
     Split(split::Split),
     Fmt(fmt::Fmt),
     Verify(verify::Verify),
+    Shims(shims::Shims),
 }
 
 const EXAMPLES: &str = "\
@@ -44,7 +47,7 @@ struct StandIn {
     run: fn(tool: &str, args: &[OsString]) -> Result,
 }
 
-static STAND_INS: [StandIn; 2] = [post_link::COMMAND, module_split::COMMAND];
+static STAND_INS: [StandIn; 3] = [post_link::COMMAND, module_split::COMMAND, table::COMMAND];
 
 /// What the user asked for.
 pub struct Invocation {
@@ -90,6 +93,7 @@ impl Invocation {
         match matches.and_then(|it| Command::from_arg_matches(&it)) {
             Ok(Command::Split(split)) => split.run(),
             Ok(Command::Fmt(fmt)) => fmt.run(),
+            Ok(Command::Shims(shims)) => shims.run(),
             Ok(Command::Verify(verify)) => verify.run(),
             Err(error) if error.use_stderr() => Err(Failure::Verbatim(error.to_string())),
             Err(help) => crate::output::to_stdout(|_| help.print()),

@@ -118,7 +118,7 @@ pub(crate) static CONVENTIONS: Words = Words::new(
      GNU_borland_fastcall_i386=65 BORLAND_safecall=176 BORLAND_stdcall=177 BORLAND_pascal=178 \
      BORLAND_msfastcall=179 BORLAND_msreturn=180 BORLAND_thiscall=181 BORLAND_fastcall=182 \
      LLVM_vectorcall=192 LLVM_Win64=193 LLVM_X86_64SysV=194 LLVM_AAPCS=195 LLVM_AAPCS_VFP=196 \
-     LLVM_IntelOclBicc=197 LLVM_SpirFunction=198 LLVM_DeviceKernel=199 LLVM_Swift=200 \
+     LLVM_IntelOclBicc=197 LLVM_SpirFunction=198 LLVM_DeviceKernel=199 LLVM_OpenCLKernel=199 LLVM_Swift=200 \
      LLVM_PreserveMost=201 LLVM_PreserveAll=202 LLVM_X86RegCall=203 LLVM_M68kRTD=204 \
      LLVM_PreserveNone=205 LLVM_RISCVVectorCall=206 LLVM_SwiftTail=207 LLVM_RISCVVLSCall=208 \
      GDB_IBM_OpenCL=255",

@@ -88,9 +88,80 @@ impl Properties {
     }
 }
 
+/// Why a file is not a property file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {problem}")]
+pub struct PropertyFileError {
+    line: usize,
+    problem: &'static str,
+}
+
+impl PropertyValue {
+    fn parse(text: &[u8]) -> Result<Self, &'static str> {
+        match text {
+            [b'1', b'|', digits @ ..] => {
+                let number = str::from_utf8(digits).ok().and_then(|it| it.parse().ok());
+                number.map(Self::Int).ok_or("the value is not an unsigned 32-bit number")
+            }
+            [b'2', b'|', digits @ ..] => {
+                let all = read_base64(digits).ok_or("the value is not in base64")?;
+                let parts =
+                    all.split_first_chunk().map(|(len, bytes)| (u64::from_le_bytes(*len), bytes));
+                let (len, bytes) = parts
+                    .filter(|(len, bytes)| len.div_ceil(8) == bytes.len() as u64)
+                    .ok_or("the value does not have the length that it states")?;
+                Ok(Self::Bits { len, bytes: bytes.into() })
+            }
+            _ => Err("the value starts with neither `1|` nor `2|`"),
+        }
+    }
+}
+
+impl Properties {
+    /// Reads a `.prop` file. Of two values for one key the first counts.
+    pub fn parse(text: &[u8]) -> Result<Self, PropertyFileError> {
+        let (mut properties, mut set) = (Self::default(), None);
+        for (line, text) in crate::table::lines(text) {
+            let fault = |problem| PropertyFileError { line, problem };
+            if let [b'[', name @ .., b']'] = text {
+                let name =
+                    str::from_utf8(name).map_err(|_| fault("the name of a set is not UTF-8"))?;
+                properties.ensure_set(set.insert(name));
+                continue;
+            }
+            let equals = text.iter().position(|&it| it == b'=');
+            let (key, value) =
+                text.split_at(equals.ok_or(fault("expected `[SET]` or `KEY=VALUE`"))?);
+            let set = set.ok_or(fault("a property comes before any set"))?;
+            let value = PropertyValue::parse(&value[1..]).map_err(fault)?;
+            properties.ensure_set(set).entry(key.into()).or_insert(value);
+        }
+        Ok(properties)
+    }
+
+    /// Each set's name, and its keys and values, in order.
+    pub fn sets(
+        &self,
+    ) -> impl Iterator<Item = (&str, impl Iterator<Item = (&[u8], &PropertyValue)>)> {
+        self.sets
+            .iter()
+            .map(|(name, set)| (&name[..], set.iter().map(|(key, value)| (&key[..], value))))
+    }
+}
+
+const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+fn read_base64(text: &[u8]) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    for chunk in text.chunks(4) {
+        let push = |bits: usize, digit| Some(bits << 6 | DIGITS.iter().position(|it| it == digit)?);
+        bytes.extend(&chunk.iter().try_rfold(0, push)?.to_le_bytes()[..chunk.len() - 1]);
+    }
+    Some(bytes)
+}
+
 /// The runtime's own base64: the standard alphabet, but lowest bits first and without padding.
 fn write_base64(bytes: &[u8], out: &mut Vec<u8>) {
-    const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     for chunk in bytes.chunks(3) {
         let bits = chunk.iter().rfold(0, |bits, &byte| bits << 8 | usize::from(byte));
         out.extend((0..=chunk.len()).map(|digit| DIGITS[bits >> (6 * digit) & 63]));
@@ -113,6 +184,18 @@ mod tests {
             let mut text = Vec::new();
             value.write(&mut text);
             assert_eq!(str::from_utf8(&text), Ok(expected));
+            assert_eq!(PropertyValue::parse(&text), Ok(value));
         }
+    }
+
+    #[test]
+    fn a_file_reads_back_and_its_faults_name_the_line() {
+        let read = |text: &str| Properties::parse(text.as_bytes()).map_err(|it| it.to_string());
+        let properties = read("[a]\r\n\nx|y=1|7\nx|y=1|8\n[empty]").unwrap();
+        assert_eq!(properties.to_bytes(), b"[a]\nx|y=1|7\n[empty]\n");
+        assert_eq!(read("x=1|7").unwrap_err(), "line 1: a property comes before any set");
+        assert_eq!(read("[a]\nx").unwrap_err(), "line 2: expected `[SET]` or `KEY=VALUE`");
+        assert!(read("[a]\nx=2|gAAAAAAAAAQYz").unwrap_err().contains("length"));
+        assert!(read("[a]\nx=3|0").unwrap_err().contains("neither"));
     }
 }

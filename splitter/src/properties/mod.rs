@@ -7,7 +7,7 @@ mod kernels;
 mod linking;
 mod requirements;
 
-pub use format::{Properties, PropertyValue};
+pub use format::{PropertyFileError, Properties, PropertyValue};
 
 use crate::Image;
 

@@ -1,0 +1,51 @@
+//! `kerf shims`
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use super::STAND_INS;
+use crate::failure::{Failure, Result};
+use crate::output;
+
+/// Put the upstream tools' names for kerf in a directory, for the compiler driver's -B
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  kerf shims kerf-tools\n  icpx -fsycl -B kerf-tools *.o -o app")]
+pub struct Shims {
+    /// The directory; it is created if need be
+    #[arg(value_name = "DIR")]
+    directory: PathBuf,
+}
+
+impl Shims {
+    pub fn run(self) -> Result {
+        let Self { directory } = self;
+        fs::create_dir_all(&directory)
+            .map_err(|error| Failure::CreateDirectory { path: directory.clone(), error })?;
+        for stand_in in &STAND_INS {
+            let path = directory.join(stand_in.program).with_extension(env::consts::EXE_EXTENSION);
+            install(&path).map_err(|error| Failure::Create { path, error })?;
+        }
+        output::to_stdout(|out| {
+            writeln!(out, "To link through kerf: icpx -fsycl -B {} ...", directory.display())
+        })
+    }
+}
+
+/// Replaces an earlier shim, but never another program: the directory may be a toolchain's own.
+fn install(path: &Path) -> io::Result<()> {
+    let kerf = env::current_exe()?;
+    if path.symlink_metadata().is_ok() {
+        let links_to_kerf = fs::read_link(path).is_ok_and(|it| it.file_name() == kerf.file_name());
+        if !links_to_kerf && fs::read(path)? != fs::read(&kerf)? {
+            return Err(io::Error::other(
+                "another program has this name; remove it or choose an empty directory",
+            ));
+        }
+        fs::remove_file(path)?;
+    }
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(kerf, path);
+    // Elsewhere a link takes privileges.
+    #[cfg(not(unix))]
+    fs::copy(kerf, path).map(drop)
+}
