@@ -23,21 +23,17 @@ pub enum Failure {
     Read { input: String, error: io::Error },
     #[error("{input}: error: the input is larger than the limit of 4 GiB")]
     TooLarge { input: String },
-    #[error("{input}: error: {error}")]
-    Unreadable { input: String, error: kerf_ir::ReadError },
+    #[error("{input}: error: {problem}")]
+    Malformed { input: String, problem: String },
     #[error("{input}:{line}:{column}: error: {message}\n{excerpt}")]
     Syntax { input: String, line: usize, column: usize, message: String, excerpt: String },
-    #[error("{input}: error: {error}")]
-    Invalid { input: String, error: kerf_ir::VerifyError },
-    #[error("error: kerf does not support {0}")]
-    Unsupported(&'static str),
     #[error("error opening the file '{}': {}", .path.display(), reason(.error))]
     Create { path: PathBuf, error: io::Error },
     #[error("error writing the file '{}': {}", .path.display(), reason(.error))]
     Write { path: PathBuf, error: io::Error },
     #[error("error creating the directory '{}': {}", .path.display(), reason(.error))]
     CreateDirectory { path: PathBuf, error: io::Error },
-    #[error("error: {0}")]
+    #[error("{}{}", split_error_label(.0), .0)]
     Split(#[from] kerf_splitter::Error),
     #[error("error: {0}")]
     Table(#[from] kerf_splitter::TableError),
@@ -45,7 +41,21 @@ pub enum Failure {
     Threads(#[from] rayon::ThreadPoolBuildError),
 }
 
+/// Upstream starts these sentences without a label.
+fn split_error_label(error: &kerf_splitter::Error) -> &'static str {
+    use kerf_splitter::Error::{InvokeSimdAcrossImages, NotOneModule, SharedImageScope};
+    if matches!(error, SharedImageScope { .. } | InvokeSimdAcrossImages | NotOneModule) {
+        ""
+    } else {
+        "error: "
+    }
+}
+
 impl Failure {
+    pub fn malformed(input: String, problem: impl ToString) -> Self {
+        Self::Malformed { input, problem: problem.to_string() }
+    }
+
     pub fn report(self, tool: &str) -> ExitCode {
         match self {
             Self::Finished => return ExitCode::SUCCESS,

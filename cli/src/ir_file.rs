@@ -64,7 +64,7 @@ pub fn read(path: &Path) -> Result<Module> {
             message: error.message().to_owned(),
             excerpt: diagnostic::excerpt(&bytes, error.labels()),
         },
-        error => Failure::Unreadable { input, error },
+        error => Failure::malformed(input, error),
     })
 }
 

@@ -9,6 +9,9 @@ mod llvm_args;
 mod output;
 mod progress;
 mod response_file;
+mod spelling;
+mod targets;
+mod wording;
 
 use std::env;
 use std::process::ExitCode;

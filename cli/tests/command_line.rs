@@ -31,7 +31,8 @@ fn a_failure_gives_one_message_and_leaves_no_file() {
         (b"", "post-link -symbols in.ll in.ll"),
         (b"", "post-link -split=kernel -ir-output-only"),
         (b"", "post-link -split-esimd=false -symbols -ir-output-only"),
-        (b"", "post-link -symbols -S in.ll -o gpu,out.table"),
+        (b"", "post-link -symbols -S in.ll -o a|b.table"),
+        (b"", "split in.ll -o images --device-config missing.tsv"),
         (b"", "post-link -symbols -S missing.ll -o out.table"),
         (b"", "post-link -symbols -S in.ll -o missing/out.table"),
         (b"", "split in.ll"),
@@ -40,15 +41,6 @@ fn a_failure_gives_one_message_and_leaves_no_file() {
         (b"define void @f() { ret i8 0 }", "verify in.ll"),
         (b"BC\xC0\xDE", "fmt in.ll"),
         (b"define void @\"caf\xE9\"() { ret oid }", "module-split -S in.ll"),
-        (b"define void @f() !sycl_explicit_simd !{} { ret void }", "split in.ll -o images"),
-        (
-            b"declare i8 @_Z37__sycl_getScalar2020SpecConstantValueIcE()",
-            "post-link -spec-const=native -S in.ll",
-        ),
-        (
-            b"@g = global i8 0 \"sycl-device-global-size\"=\"1\"",
-            "post-link -device-globals -S in.ll",
-        ),
     ];
     let messages = cases.iter().map(|(input, args)| {
         let sandbox = Sandbox::new(input);

@@ -1,5 +1,7 @@
 //! What each global needs, and for what reason.
 
+use std::iter::successors;
+
 use kerf_ir::{Body, ConstId, ConstantKind, GlobalId, GlobalKind, Module, Op, TypeId};
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
@@ -23,6 +25,12 @@ impl Vertex {
     /// The global that this is.
     pub fn as_global(self) -> Option<GlobalId> {
         if let Self::Global(id) = self { Some(id) } else { None }
+    }
+}
+
+impl From<GlobalId> for Vertex {
+    fn from(id: GlobalId) -> Self {
+        Self::Global(id)
     }
 }
 
@@ -118,6 +126,42 @@ impl CallGraph {
     pub fn reachable(
         &self,
         roots: impl IntoIterator<Item = GlobalId>,
+        follow: impl FnMut(Edge) -> bool,
+    ) -> Vec<GlobalId> {
+        self.search(roots, Direction::Outgoing, follow)
+    }
+
+    /// As [`CallGraph::reachable`], but against the edges: the targets and all that needs them.
+    pub fn reaching(
+        &self,
+        targets: impl IntoIterator<Item = GlobalId>,
+        follow: impl FnMut(Edge) -> bool,
+    ) -> Vec<GlobalId> {
+        self.search(targets, Direction::Incoming, follow)
+    }
+
+    /// The edges of a shortest path from `start` to a global that `is_goal` accepts, by edges that
+    /// `follow` accepts. It is empty if `start` is such a global.
+    pub fn shortest_path(
+        &self,
+        start: GlobalId,
+        mut is_goal: impl FnMut(GlobalId) -> bool,
+        mut follow: impl FnMut(Edge) -> bool,
+    ) -> Option<Vec<Edge>> {
+        let mut arrivals = FxHashMap::default();
+        let reached = self
+            .reachable([start], |edge| follow(edge) && arrivals.insert(edge.to, edge).is_none());
+        let goal = reached.into_iter().find(|&id| is_goal(id))?;
+        let backwards = successors(arrivals.get(&goal.into()), |edge| arrivals.get(&edge.from));
+        let mut path: Vec<_> = backwards.copied().collect();
+        path.reverse();
+        Some(path)
+    }
+
+    fn search(
+        &self,
+        roots: impl IntoIterator<Item = GlobalId>,
+        direction: Direction,
         mut follow: impl FnMut(Edge) -> bool,
     ) -> Vec<GlobalId> {
         let mut reached = FxHashSet::default();
@@ -126,10 +170,11 @@ impl CallGraph {
         let mut next = 0;
         while let Some(&vertex) = queue.get(next) {
             next += 1;
-            for edge in self.edges_from(vertex) {
-                if !reached.contains(&edge.to) && follow(edge) {
-                    reached.insert(edge.to);
-                    queue.push(edge.to);
+            for edge in self.edges(vertex, direction) {
+                let far = if direction == Direction::Outgoing { edge.to } else { edge.from };
+                if !reached.contains(&far) && follow(edge) {
+                    reached.insert(far);
+                    queue.push(far);
                 }
             }
         }

@@ -6,6 +6,7 @@
 mod dead_globals;
 mod debug_info;
 mod error;
+mod esimd;
 mod graph;
 mod internalize;
 mod sanitizers;
@@ -17,6 +18,7 @@ mod used_lists;
 pub use dead_globals::remove_dead_globals;
 pub use debug_info::DebugInfoPruner;
 pub use error::PassError;
+pub use esimd::spread_esimd_marker;
 pub use graph::{CallGraph, Edge, EdgeKind, Vertex};
 pub use internalize::internalize;
 pub use sanitizers::rewrite_sanitizer_metadata;

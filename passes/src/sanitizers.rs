@@ -6,10 +6,8 @@ use kerf_ir::{
 };
 
 use crate::PassError;
-use crate::sycl::attribute;
+use crate::sycl::{self, attribute};
 
-const MSAN_TABLE: &str = "__MsanKernelMetadata";
-const TABLES: [&str; 3] = ["__AsanKernelMetadata", MSAN_TABLE, "__TsanKernelMetadata"];
 const MSAN_CHECK: &str = "__msan_maybe_warning_";
 
 const GLOBAL_ADDRESS_SPACE: u32 = 1;
@@ -22,19 +20,13 @@ const NAME_ON_HOST: &str = "_Z20__SanitizerKernelMetadata";
 /// Makes the kernel table of ASan, MSan or TSan a device global that the host can read, and tells
 /// whether there was one. Under MSan it also removes the checks that can never warn.
 pub fn rewrite_sanitizer_metadata(module: &mut Module) -> Result<bool, PassError> {
-    let Some(table) = TABLES.iter().find_map(|name| find_variable(module, name)) else {
-        return Ok(false);
-    };
+    let Some((sanitizer, table)) = sycl::sanitizer_table(module) else { return Ok(false) };
     let table = replace_with_device_global(module, table)?;
     let_host_read(module, table);
-    if find_variable(module, MSAN_TABLE).is_some() {
+    if sanitizer == "msan" {
         remove_checks_of_clean_shadows(module);
     }
     Ok(true)
-}
-
-fn find_variable(module: &Module, name: &str) -> Option<GlobalId> {
-    module.find_global(name).filter(|&id| module.global(id).variable().is_some())
 }
 
 /// The runtime expects a device global to be a struct around its value.

@@ -23,6 +23,8 @@ pub mod attribute {
     pub const OPT_LEVEL: &str = "sycl-optlevel";
     /// The size of a `device_global`, which only those have.
     pub const DEVICE_GLOBAL_SIZE: &str = "sycl-device-global-size";
+    /// Whether a `device_global` lives in an image and not in memory that the runtime allocates.
+    pub const DEVICE_IMAGE_SCOPE: &str = "sycl-device-image-scope";
     /// The size of a host pipe, which only those have.
     pub const HOST_PIPE_SIZE: &str = "sycl-host-pipe-size";
     /// The name by which the host knows a variable.
@@ -37,6 +39,8 @@ pub mod attribute {
 pub mod metadata {
     /// The optional device features that a function needs.
     pub const USED_ASPECTS: &str = "sycl_used_aspects";
+    /// The list that gives the name and number of each such feature.
+    pub const ASPECTS: &str = "sycl_aspects";
     /// The devices to which a function is tied.
     pub const FIXED_TARGETS: &str = "sycl_fixed_targets";
     /// The work-group size that a kernel requires.
@@ -175,12 +179,60 @@ pub fn is_bfloat16_conversion(name: &str) -> bool {
 /// to depend on each other.
 pub fn is_importable(module: &Module, id: GlobalId) -> bool {
     let (global, name) = (module.global(id), module.global_name(id));
-    let demangles_as_reserved = || {
-        let demangled = cpp_demangle::Symbol::new(name).ok().and_then(|it| it.demangle().ok());
-        demangled.is_some_and(|it| it.starts_with("__"))
-    };
     global.function().is_some()
         && (global.is_declaration() || has_attribute(module, id, attribute::MODULE_ID))
         && !is_reserved_name(name)
-        && !(name.starts_with("_Z") && demangles_as_reserved())
+        && !demangle(name).is_some_and(|it| it.starts_with("__"))
+}
+
+/// Whether the global is a function in the explicit-SIMD extension.
+pub fn is_esimd(module: &Module, id: GlobalId) -> bool {
+    module.attachment(id, metadata::EXPLICIT_SIMD).is_some()
+}
+
+/// Whether the global is a `device_global` that must be in only one image.
+pub fn has_image_scope(module: &Module, id: GlobalId) -> bool {
+    module.global(id).variable().is_some()
+        && has_attribute(module, id, attribute::DEVICE_GLOBAL_SIZE)
+        && attribute_value(module, id, attribute::DEVICE_IMAGE_SCOPE)
+            .is_some_and(|value| module.text(value) != "false")
+}
+
+fn demangle(name: &str) -> Option<String> {
+    cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"))?.demangle().ok()
+}
+
+/// The name of a global as its source spells it. A kernel has the name of the type that names it.
+pub fn readable_name(module: &Module, id: GlobalId) -> String {
+    let name = module.global_name(id);
+    match demangle(name) {
+        Some(text) => text.strip_prefix("typeinfo name for ").unwrap_or(&text).to_owned(),
+        None => name.to_owned(),
+    }
+}
+
+/// The numbers and names of the optional device features, as `!sycl_aspects` lists them.
+pub fn aspect_names(module: &Module) -> impl Iterator<Item = (u64, Symbol)> {
+    let entries = module.named_metadata(metadata::ASPECTS).unwrap_or_default();
+    entries.iter().filter_map(|&entry| named_aspect(module, entry))
+}
+
+/// The number and name in a pair such as `!{!"fp64", i32 6}`.
+pub fn named_aspect(module: &Module, pair: NodeId) -> Option<(u64, Symbol)> {
+    let pair = module.node(pair);
+    Some((integer(module, pair.get(1)?)?, pair.get(0)?.as_string()?))
+}
+
+/// The sanitizer that instrumented the module (`asan`, `msan` or `tsan`), and its table of kernels.
+pub fn sanitizer_table(module: &Module) -> Option<(&'static str, GlobalId)> {
+    let tables = [
+        ("asan", "__AsanKernelMetadata"),
+        ("msan", "__MsanKernelMetadata"),
+        ("tsan", "__TsanKernelMetadata"),
+    ];
+    tables.into_iter().find_map(|(sanitizer, name)| {
+        let table =
+            module.find_global(name).filter(|&id| module.global(id).variable().is_some())?;
+        Some((sanitizer, table))
+    })
 }

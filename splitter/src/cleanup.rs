@@ -8,7 +8,7 @@ use crate::global_lists::{Annotations, RegisteredKernels};
 use crate::{Compat, Options};
 
 /// The attributes of the functions that something outside an image may call.
-const EXPORTING_ATTRIBUTES: [&str; 3] =
+pub(crate) const EXPORTING_ATTRIBUTES: [&str; 3] =
     [attribute::ENTRY_POINT, attribute::INDIRECTLY_CALLABLE, attribute::REFERENCED_INDIRECTLY];
 
 /// Cleans up any selection from one module, as often as edits leave something dead in it.

@@ -1,11 +1,12 @@
 //! Selecting what a group of entry points needs from the whole module.
 
-use kerf_ir::{Global, GlobalId, Linkage, Module, SharedModule};
+use kerf_ir::{AttrSetId, Global, GlobalId, Linkage, Module, SharedModule};
 use kerf_passes::sycl::{self, attribute};
 use kerf_passes::{CallGraph, Edge, EdgeKind};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::grouping::{Extent, Group};
+use crate::image_scope::{Home, Homes};
 use crate::{Compat, Options};
 
 /// The whole module, and what is worked out about it once for all images.
@@ -15,6 +16,9 @@ pub(crate) struct Extractor {
     graph: CallGraph,
     /// The variables that code outside the module may use, which every image therefore has.
     shared_roots: Vec<GlobalId>,
+    /// Such variables that belong in one image.
+    own_roots: FxHashMap<Home, Vec<GlobalId>>,
+    homes: Homes,
     /// Definitions that belong in the images of virtual functions, and that others only declare.
     virtual_functions: FxHashSet<GlobalId>,
     /// Definitions that belong in their own group's image, and that others only declare.
@@ -22,13 +26,17 @@ pub(crate) struct Extractor {
 }
 
 impl Extractor {
-    pub fn new(module: Module, options: &Options) -> Self {
-        let graph = CallGraph::new(&module);
+    pub fn new(module: Module, graph: CallGraph, homes: Homes, options: &Options) -> Self {
         let is_shared = |it: &Global| {
             it.variable().is_some() && !it.is_declaration() && !it.linkage.is_discardable()
         };
-        let shared_roots =
-            module.globals().filter(|(_, it)| is_shared(it)).map(|(id, _)| id).collect();
+        let (mut shared_roots, mut own_roots) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
+        for (id, _) in module.globals().filter(|(_, it)| is_shared(it)) {
+            match homes.holders.get(&id) {
+                Some(&home) => own_roots.entry(home).or_default().push(id),
+                None => shared_roots.push(id),
+            }
+        }
         let definitions = || module.bodies().map(|(id, _)| id);
         let virtual_functions = definitions()
             .filter(|_| options.compat != Compat::Mid2024)
@@ -41,36 +49,62 @@ impl Extractor {
             source: SharedModule::new(module),
             graph,
             shared_roots,
+            own_roots,
+            homes,
             virtual_functions,
             importable,
         }
     }
 
-    pub fn source(&self) -> &Module {
+    pub fn source(&self) -> &SharedModule {
         &self.source
     }
 
+    pub fn graph(&self) -> &CallGraph {
+        &self.graph
+    }
+
+    /// The variables that an image has whether or not its code uses them.
+    pub fn variable_roots(&self, home: Home) -> impl Iterator<Item = GlobalId> {
+        self.shared_roots.iter().chain(self.own_roots.get(&home).into_iter().flatten()).copied()
+    }
+
+    /// Whether an edge leads from a list such as `@llvm.compiler.used` to a variable that belongs in
+    /// another image than those that `is_here` accepts.
+    pub fn lists_foreign_variable(&self, edge: Edge, is_here: impl Fn(Home) -> bool) -> bool {
+        let home = edge.to.as_global().and_then(|id| self.homes.variables.get(&id));
+        let is_list = |id| self.source.global(id).linkage == Linkage::Appending;
+        home.is_some_and(|&home| !is_here(home)) && edge.from.as_global().is_some_and(is_list)
+    }
+
     /// The definitions that the group needs, and declarations of what it leaves to other images.
-    pub fn extract(&self, group: &Group) -> Module {
+    pub fn extract(&self, index: usize, group: &Group) -> Module {
         let owns_virtual_functions =
             group.entry_points.iter().any(|id| self.virtual_functions.contains(id));
         let is_foreign = |id| !owns_virtual_functions && self.virtual_functions.contains(&id);
         let is_imported =
             |id, edge: Edge| edge.kind != EdgeKind::Candidate && self.importable.contains(&id);
 
-        let other_roots = match group.extent {
-            Extent::WholeModule => self.source.global_ids(),
-            Extent::Reachable => &self.shared_roots,
-        };
-        let roots = group.entry_points.iter().chain(other_roots).copied();
+        let mut roots = group.entry_points.clone();
+        match group.extent {
+            Extent::WholeModule => roots.extend(self.source.global_ids()),
+            Extent::Reachable => {
+                roots.extend(self.variable_roots(Home { group: index, is_esimd_half: false }));
+                let esimd_half = Home { group: index, is_esimd_half: true };
+                roots.extend(self.own_roots.get(&esimd_half).into_iter().flatten());
+            }
+        }
         let mut declared = FxHashSet::default();
-        let needed = self.graph.reachable(roots.filter(|&id| !is_foreign(id)), |edge| {
-            let Some(id) = edge.to.as_global() else { return true };
-            let is_needed =
-                edge.kind.needs_definition() || !(is_foreign(id) || is_imported(id, edge));
-            declared.extend((!is_needed).then_some(id));
-            is_needed
-        });
+        let needed =
+            self.graph.reachable(roots.into_iter().filter(|&id| !is_foreign(id)), |edge| {
+                let Some(id) = edge.to.as_global() else { return true };
+                let is_needed = edge.kind.needs_definition()
+                    || !(is_foreign(id)
+                        || is_imported(id, edge)
+                        || self.lists_foreign_variable(edge, |it| it.group == index));
+                declared.extend((!is_needed).then_some(id));
+                is_needed
+            });
         // What one edge only declares, another may have needed.
         for id in &needed {
             declared.remove(id);
@@ -78,7 +112,7 @@ impl Extractor {
 
         let mut image = self.source.select(needed.iter().chain(&declared).copied());
         for id in declared {
-            image.global_mut(id).make_declaration();
+            declare(&mut image, id);
         }
         for id in needed.into_iter().filter(|id| self.virtual_functions.contains(id)) {
             if owns_virtual_functions {
@@ -98,4 +132,12 @@ impl Extractor {
 fn export(global: &mut Global) {
     global.dso_local |= global.linkage.is_local();
     global.linkage = Linkage::External;
+}
+
+/// Leaves a global to another image. The runtime must not take a declaration for a `device_global`.
+pub(crate) fn declare(image: &mut Module, id: GlobalId) {
+    image.global_mut(id).make_declaration();
+    if sycl::has_image_scope(image, id) {
+        image.set_global_attributes(id, AttrSetId::EMPTY);
+    }
 }

@@ -10,9 +10,14 @@ use crate::{Compat, EntryPoints, Mode, Options, Pipeline};
 /// The entry points of one image.
 #[derive(Debug)]
 pub(crate) struct Group {
-    /// In module order.
     pub entry_points: Vec<GlobalId>,
     pub extent: Extent,
+}
+
+impl Group {
+    pub fn absorb(&mut self, other: Self) {
+        self.entry_points.extend(other.entry_points);
+    }
 }
 
 /// What an image starts from, before its clean-up.
@@ -24,7 +29,7 @@ pub(crate) enum Extent {
 }
 
 /// One thing in which the entry points of an image have to agree.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum KeyPart {
     Attribute(&'static str),
     /// An attribute that the tools of 2024 did not know.
@@ -97,10 +102,20 @@ fn is_entry_point(module: &Module, kernels: &Kernels, id: GlobalId, options: &Op
 
 /// Spelled exactly as upstream spells it, so that images get the same numbers.
 fn source_key(module: &Module, id: GlobalId, compat: Compat) -> Vec<u8> {
+    let is_known = |it: &_| compat != Compat::Mid2024 || !matches!(it, KeyPart::NewerAttribute(_));
+    key(module, id, SOURCE_KEY.into_iter().filter(is_known))
+}
+
+/// Equal for entry points that can be in one image, whatever their source files.
+pub(crate) fn requirement_key(module: &Module, id: GlobalId) -> Vec<u8> {
+    let of_file = [attribute::MODULE_ID, attribute::OPT_LEVEL].map(KeyPart::Attribute);
+    key(module, id, SOURCE_KEY.into_iter().filter(|it| !of_file.contains(it)))
+}
+
+fn key(module: &Module, id: GlobalId, parts: impl Iterator<Item = KeyPart>) -> Vec<u8> {
     let mut key = Vec::new();
-    for part in SOURCE_KEY {
+    for part in parts {
         match part {
-            KeyPart::NewerAttribute(_) if compat == Compat::Mid2024 => continue,
             KeyPart::Attribute(name) | KeyPart::NewerAttribute(name) => {
                 let value = sycl::attribute_value(module, id, name).unwrap_or(Symbol::EMPTY);
                 key.extend_from_slice(&module.bytes(value));

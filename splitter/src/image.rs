@@ -2,25 +2,50 @@
 
 use std::fmt;
 
-use kerf_ir::{GlobalId, Module};
+use kerf_ir::{GlobalId, Metadata, Module, TypeId};
 use kerf_passes::sycl;
 
 use crate::grouping::{Extent, name_bytes};
-use crate::{Compat, Properties, PropertyOptions, Splitter, properties};
+use crate::{
+    Bfloat16Library, Compat, Error, Pipeline, Properties, PropertyOptions, Splitter, Warning,
+    esimd, properties,
+};
 
 /// One device image: some entry points and the code that they need.
+#[derive(Clone)]
 pub struct Image<'a> {
     pub(crate) splitter: &'a Splitter,
     pub(crate) number: usize,
+    pub(crate) kind: ImageKind,
     pub(crate) module: Module,
     pub(crate) entry_points: Vec<GlobalId>,
     pub(crate) extent: Extent,
 }
 
+/// What kind of code an image holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ImageKind {
+    /// Ordinary SYCL code.
+    Sycl,
+    /// Code in the explicit-SIMD extension.
+    Esimd,
+    /// Both of those, which share no function.
+    Joined,
+    /// A part of the device library: see [`Splitter::library_image`].
+    Library(Bfloat16Library),
+}
+
 impl Image<'_> {
-    /// The number in the names of its files, counted from 0.
+    /// The number in the names of its files, counted from 0. The SYCL and the ESIMD half of one
+    /// group have the same.
     pub fn number(&self) -> usize {
         self.number
+    }
+
+    /// What kind of code it holds.
+    pub fn kind(&self) -> ImageKind {
+        self.kind
     }
 
     /// Its code.
@@ -39,31 +64,82 @@ impl Image<'_> {
     }
 
     /// Its `.sym` file: the name of each entry point on a line.
-    pub fn symbol_list(&self) -> Vec<u8> {
-        let names = self.entry_points.iter().map(|&id| name_bytes(&self.module, id));
-        names.flat_map(|name| name.into_iter().chain([b'\n'])).collect()
+    pub fn symbol_list(&self) -> Result<Vec<u8>, Error> {
+        let mut list = Vec::new();
+        for name in self.entry_points.iter().map(|&id| name_bytes(&self.module, id)) {
+            if name.contains(&b'\n') {
+                return Err(Error::UnwritableName { file: "symbol list", name });
+            }
+            list.extend(name);
+            list.push(b'\n');
+        }
+        Ok(list)
     }
 
     /// What the runtime has to know about it: its `.prop` file.
-    pub fn properties(&self, options: &PropertyOptions) -> Properties {
+    pub fn properties(&self, options: &PropertyOptions) -> Result<Properties, Error> {
         properties::describe(self, options)
     }
 
-    /// The functions that it uses and nothing is known to supply, in module order.
-    ///
-    /// They deserve a warning. So there are none where images may depend on each other or the
-    /// module is not split, since then more code may be linked in.
-    pub fn undefined_functions(&self) -> impl Iterator<Item = GlobalId> {
+    /// Whether the runtime has to link a [`Bfloat16Library`] to it.
+    pub fn needs_bfloat16_library(&self) -> bool {
+        let is_conversion = |id| sycl::is_bfloat16_conversion(self.module.global_name(id));
+        sycl::targets_spir(&self.module) && self.declared_functions().any(is_conversion)
+    }
+
+    /// The reasons why it may not run.
+    pub fn warnings(&self) -> Vec<Warning> {
         let options = &self.splitter.options;
+        let name = |id| self.module.global_name(id);
+        let mut warnings: Vec<_> = self
+            .undefined_functions()
+            .map(|id| Warning::UndefinedFunction(name(id).into()))
+            .collect();
+        if options.lower_esimd && matches!(self.kind, ImageKind::Esimd | ImageKind::Joined) {
+            warnings.push(Warning::EsimdNotLowered);
+        }
+        if options.pipeline != Pipeline::SplitOnly
+            && self.declared_functions().any(|id| esimd::is_invoke_simd(name(id)))
+        {
+            warnings.push(Warning::InvokeSimdNotLowered);
+        }
+        warnings
+    }
+
+    /// There are none where images may depend on each other or the module is not split, since then
+    /// more code may be linked in.
+    fn undefined_functions(&self) -> impl Iterator<Item = GlobalId> {
+        let (options, source) = (&self.splitter.options, self.splitter.source());
         let is_self_contained = self.extent == Extent::Reachable
             && !options.allow_dependencies
             && options.compat != Compat::Mid2024;
-        let source = self.splitter.source();
+        let is_supplied = |id| {
+            source.contains(id) && source.global(id).body().is_some() && !sycl::is_esimd(source, id)
+        };
         self.declared_functions().filter(move |&id| {
+            let name = self.module.global_name(id);
             is_self_contained
-                && !sycl::is_reserved_name(self.module.global_name(id))
-                && !(source.contains(id) && source.global(id).body().is_some())
+                && !sycl::is_reserved_name(name)
+                && !esimd::is_invoke_simd(name)
+                && !is_supplied(id)
         })
+    }
+
+    /// Tells later tools its kind, in `!sycl-esimd-split-status`.
+    pub(crate) fn record_kind(&mut self) {
+        const NAME: &str = "sycl-esimd-split-status";
+        let options = &self.splitter.options;
+        let status = match (options.pipeline, self.kind) {
+            _ if options.compat == Compat::Mid2024 => return,
+            (Pipeline::SingleModule, _) => return,
+            (Pipeline::PostLink, ImageKind::Sycl) => 0,
+            (Pipeline::PostLink, ImageKind::Esimd) => 1,
+            _ => 2,
+        };
+        let status = self.module.int(TypeId::I8, status);
+        let mut list = self.module.named_metadata(NAME).unwrap_or_default().to_vec();
+        list.push(self.module.tuple([Metadata::Const(status)]));
+        self.module.set_named_metadata(NAME, list);
     }
 
     /// Its definitions and declarations of functions, in module order.
@@ -78,7 +154,7 @@ impl Image<'_> {
 
 impl fmt::Debug for Image<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("Image").field("number", &self.number))
+        (f.debug_struct("Image").field("number", &self.number).field("kind", &self.kind))
             .field("entry_points", &self.entry_points)
             .finish_non_exhaustive()
     }

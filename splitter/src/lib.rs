@@ -5,7 +5,7 @@
 //!
 //! ```
 //! use kerf_ir::Module;
-//! use kerf_splitter::{Error, Mode, Options, Splitter};
+//! use kerf_splitter::{Mode, Options, Splitter};
 //!
 //! let module = Module::parse(
 //!     b"define spir_kernel void @a() { ret void }
@@ -15,26 +15,33 @@
 //! options.mode = Mode::Kernel;
 //!
 //! let splitter = Splitter::new(module, options)?;
-//! let symbols = splitter.map_images(|image| Ok::<_, Error>(image.symbol_list()))?;
+//! let symbols = splitter.map_images(|image| image.symbol_list())?;
 //! assert_eq!(symbols, [b"b\n", b"a\n"]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod cleanup;
+mod devices;
 mod error;
+mod esimd;
 mod extraction;
 mod global_lists;
 mod grouping;
 mod image;
+mod image_scope;
 mod options;
 mod properties;
+mod requirements;
 mod splitter;
 mod table;
-mod unsupported;
 
-pub use error::Error;
-pub use image::Image;
-pub use options::{Compat, EntryPoints, Mode, Options, Pipeline, SpecConstants};
-pub use properties::{PropertyFileError, Properties, PropertyOptions, PropertyValue};
+pub use devices::{Device, DeviceFileError, Devices, Unmet};
+pub use error::{Error, Warning};
+pub use image::{Image, ImageKind};
+pub use options::{Compat, EntryPoints, ImageScope, Mode, Options, Pipeline, SpecConstants};
+pub use properties::{
+    Bfloat16Library, Properties, PropertyFileError, PropertyOptions, PropertyValue,
+};
+pub use requirements::{Aspect, Requirements};
 pub use splitter::Splitter;
 pub use table::{FileTable, TableError};

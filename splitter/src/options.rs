@@ -13,11 +13,17 @@ pub struct Options {
     /// Which steps surround the split.
     pub pipeline: Pipeline,
     /// How to lower specialization constants; `None` leaves them alone.
-    /// A module that has one to lower is [unsupported](crate::Error::Unsupported).
     pub spec_constants: Option<SpecConstants>,
-    /// Whether to check and describe the `device_global` variables.
-    /// With this set, a module that has one is [unsupported](crate::Error::Unsupported).
-    pub device_globals: bool,
+    /// Whether an image with specialization constants is followed by a copy that has their defaults
+    /// folded in.
+    pub default_value_images: bool,
+    /// What to do about variables with `device_image_scope`.
+    pub image_scope: ImageScope,
+    /// Whether the SYCL and the ESIMD code of a group are two images.
+    pub split_esimd: bool,
+    /// Whether the images have to run without a later tool that lowers ESIMD code. This library does
+    /// not lower it, so code that calls its intrinsics is then [an error](crate::Error::EsimdLowering).
+    pub lower_esimd: bool,
     /// The age of the upstream tools to behave like.
     pub compat: Compat,
 }
@@ -69,6 +75,19 @@ pub enum SpecConstants {
     Native,
     /// A load from a buffer that the runtime fills.
     Emulated,
+}
+
+/// What to do about variables with `device_image_scope`, which have to be in just one image.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ImageScope {
+    /// Treat them as any other variable.
+    #[default]
+    Ignore,
+    /// Define each only in the image that uses it, and fail if two do.
+    Check,
+    /// The same, after putting the kernels that use one in one image where their requirements agree.
+    Merge,
 }
 
 /// The age of the upstream tools to behave like.

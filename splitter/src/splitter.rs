@@ -2,15 +2,20 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use kerf_ir::{Metadata, Module, TypeId};
-use kerf_passes::sycl::Kernels;
-use kerf_passes::{SelfCheck, release_device_globals, remove_llvm_used};
+use kerf_ir::{CallingConv, Module};
+use kerf_passes::spec_constants::{self, Lowering};
+use kerf_passes::sycl::{self, Kernels};
+use kerf_passes::{CallGraph, SelfCheck};
 use rayon::prelude::*;
 
 use crate::cleanup::Cleaner;
 use crate::extraction::Extractor;
-use crate::grouping::{self, Group};
-use crate::{Compat, Error, Image, Options, Pipeline, unsupported};
+use crate::grouping::{self, Extent, Group};
+use crate::image_scope::{Home, Homes, ScopedVariables};
+use crate::{
+    Bfloat16Library, Error, Image, ImageKind, ImageScope, Mode, Options, Pipeline, SpecConstants,
+    esimd,
+};
 
 /// A module that is analysed and ready to give its images.
 #[derive(Debug)]
@@ -20,34 +25,80 @@ pub struct Splitter {
     extractor: Extractor,
     cleaner: Cleaner,
     groups: Vec<Group>,
+    /// The first number of each group's images, and last the next free one.
+    numbers: Vec<usize>,
+    features: Features,
     input_was_edited: bool,
     self_check: SelfCheck,
 }
 
-/// What kind of code an image holds, as `!sycl-esimd-split-status` tells later tools.
-#[derive(Clone, Copy)]
-enum SplitStatus {
-    Sycl = 0,
-    Unseparated = 2,
+/// The steps that any image needs at all. Most modules need none.
+#[derive(Debug)]
+struct Features {
+    esimd: bool,
+    spec_constants: bool,
 }
 
 impl Splitter {
     /// Does all the work that concerns the module as a whole, on rayon's current pool.
     pub fn new(mut module: Module, options: Options) -> Result<Self, Error> {
         let self_check = SelfCheck::of_input(&module);
-        let mut input_was_edited = false;
-        if options.pipeline != Pipeline::SplitOnly {
-            input_was_edited |= remove_llvm_used(&mut module)?;
-            self_check.after("removing @llvm.used", &module);
-            input_was_edited |= release_device_globals(&mut module);
-            self_check.after("releasing device globals", &module);
-            unsupported::check(&module, &options)?;
+        let is_post_link = options.pipeline != Pipeline::SplitOnly;
+        let input_was_edited = is_post_link && prepare(&mut module, &options, self_check)?;
+        let is_esimd =
+            |&id| sycl::is_esimd(&module, id) || esimd::is_invoke_simd(module.global_name(id));
+        let features = Features {
+            esimd: is_post_link && module.global_ids().iter().any(is_esimd),
+            spec_constants: is_post_link
+                && (options.spec_constants.is_some() || options.default_value_images)
+                && spec_constants::are_used(&module),
+        };
+
+        let (kernels, graph) = (Kernels::new(&module), CallGraph::new(&module));
+        let (mut groups, mut homes) =
+            (grouping::group(&module, &kernels, &options), Homes::default());
+        if options.image_scope != ImageScope::Ignore
+            && let Some(variables) = ScopedVariables::find(&module, &graph, &options)
+        {
+            if options.image_scope == ImageScope::Merge {
+                groups = variables.merge(groups);
+            }
+            homes = variables.homes(&groups)?;
         }
-        let kernels = Kernels::new(&module);
-        let groups = grouping::group(&module, &kernels, &options);
         let cleaner = Cleaner::new(&module, &kernels, &options);
-        let extractor = Extractor::new(module, &options);
-        Ok(Self { options, kernels, extractor, cleaner, groups, input_was_edited, self_check })
+        let extractor = Extractor::new(module, graph, homes, &options);
+        for group in &mut groups {
+            group.entry_points.sort_by_key(|&id| extractor.source().position(id));
+        }
+        let numbers = Vec::from_iter(0..=groups.len());
+        let mut splitter = Self {
+            options,
+            kernels,
+            extractor,
+            cleaner,
+            groups,
+            numbers,
+            features,
+            input_was_edited,
+            self_check,
+        };
+        if splitter.features.spec_constants && splitter.options.default_value_images {
+            splitter.numbers = splitter.numbers_with_default_value_images();
+        }
+        Ok(splitter)
+    }
+
+    /// Only a finished image tells whether it gets a copy, which shifts all later numbers.
+    fn numbers_with_default_value_images(&self) -> Vec<usize> {
+        let has_copy = |index| {
+            self.parts(index).iter().flatten().any(|it| spec_constants::are_used(&it.module))
+        };
+        let copies: Vec<_> = (0..self.groups.len()).into_par_iter().map(has_copy).collect();
+        let ends = copies.into_iter().scan(0, |next, has_copy| {
+            *next += 1 + usize::from(has_copy);
+            Some(*next)
+        });
+        [0].into_iter().chain(ends).collect()
     }
 
     /// The module from which the images are taken. Its ids are valid in those that have the entity.
@@ -55,55 +106,158 @@ impl Splitter {
         self.extractor.source()
     }
 
-    /// How many images there are: at least one.
+    /// The graph of [`Splitter::source`].
+    pub fn graph(&self) -> &CallGraph {
+        self.extractor.graph()
+    }
+
+    /// How many [numbers](Image::number) the images take: at least one.
     pub fn image_count(&self) -> usize {
-        self.groups.len()
+        self.numbers[self.groups.len()]
     }
 
     /// Whether the input would do in place of the images: there is one, and only clean-up sets it
     /// apart from the input.
     pub fn input_suffices(&self) -> bool {
-        self.groups.len() == 1 && !self.input_was_edited
+        let Features { esimd, spec_constants } = self.features;
+        self.groups.len() == 1 && !(self.input_was_edited || esimd || spec_constants)
     }
 
     /// Makes the images in parallel on rayon's current pool, and gives what `sink` makes of each,
-    /// in the order of their numbers.
+    /// in the order of a file table's rows.
     ///
-    /// A thread holds one image at a time, so memory does not grow with their number unless `sink`
-    /// keeps them. Whatever the number of threads, the error is that of the first image that fails.
+    /// A thread holds one group's images at a time, so memory does not grow with their number unless
+    /// `sink` keeps them. Whatever the number of threads, the error is that of the first that fails.
     pub fn map_images<'a, T: Send, E: From<Error> + Send>(
         &'a self,
         sink: impl Fn(Image<'a>) -> Result<T, E> + Sync,
     ) -> Result<Vec<T>, E> {
         let first_failure = AtomicUsize::new(usize::MAX);
-        let results: Vec<_> = (self.groups.par_iter().enumerate())
-            .filter(|&(number, _)| number < first_failure.load(Ordering::Relaxed))
-            .map(|(number, group)| {
-                sink(self.image(number, group))
-                    .inspect_err(|_| _ = first_failure.fetch_min(number, Ordering::Relaxed))
+        let run = |index| self.images(index)?.into_iter().map(&sink).collect::<Result<Vec<_>, E>>();
+        let results: Vec<_> = (0..self.groups.len())
+            .into_par_iter()
+            .filter(|&index| index < first_failure.load(Ordering::Relaxed))
+            .map(|index| {
+                run(index).inspect_err(|_| _ = first_failure.fetch_min(index, Ordering::Relaxed))
             })
             .collect();
-        results.into_iter().collect()
+        Ok(results.into_iter().collect::<Result<Vec<_>, E>>()?.into_iter().flatten().collect())
     }
 
-    fn image(&self, number: usize, group: &Group) -> Image<'_> {
-        let mut module = self.extractor.extract(group);
-        let mut entry_points = group.entry_points.clone();
-        self.cleaner.clean(&mut module, &mut entry_points);
-        match (self.options.compat, self.options.pipeline) {
-            (Compat::Mid2024, _) | (_, Pipeline::SingleModule) => {}
-            (_, Pipeline::PostLink) => add_status(&mut module, SplitStatus::Sycl),
-            (_, Pipeline::SplitOnly) => add_status(&mut module, SplitStatus::Unseparated),
+    /// The image of a library, which follows the others if one of them
+    /// [needs it](Image::needs_bfloat16_library).
+    pub fn library_image(&self, library: Bfloat16Library, module: Module) -> Image<'_> {
+        let (number, kind) = (self.image_count() + library as usize, ImageKind::Library(library));
+        let (entry_points, extent) = (Vec::new(), Extent::WholeModule);
+        let mut image = Image { splitter: self, number, kind, module, entry_points, extent };
+        image.record_kind();
+        image
+    }
+
+    /// The finished images of one group.
+    fn images(&self, index: usize) -> Result<Vec<Image<'_>>, Error> {
+        let mut images = self.parts(index)?;
+        let copies = self.default_value_copies(&images)?;
+        if let Some(lowering) = self.options.spec_constants {
+            let lowering = match lowering {
+                SpecConstants::Native => Lowering::Native,
+                SpecConstants::Emulated => Lowering::Emulated,
+            };
+            images.iter_mut().try_for_each(|image| self.lower(image, lowering))?;
         }
-        self.self_check.after("making an image", &module);
-        Image { splitter: self, number, module, entry_points, extent: group.extent }
+        images.extend(copies);
+        for image in &mut images {
+            image.record_kind();
+            self.self_check.after("making an image", &image.module);
+        }
+        Ok(images)
+    }
+
+    /// A group's code, cleaned up: one image, or its ESIMD and its SYCL half.
+    fn parts(&self, index: usize) -> Result<Vec<Image<'_>>, Error> {
+        let group = &self.groups[index];
+        let mut image = self.cleaned(Image {
+            splitter: self,
+            number: self.numbers[index],
+            kind: ImageKind::Sycl,
+            module: self.extractor.extract(index, group),
+            entry_points: group.entry_points.clone(),
+            extent: group.extent,
+        });
+        if !self.features.esimd {
+            return Ok(vec![image]);
+        }
+
+        let Options { split_esimd, lower_esimd, mode, pipeline, .. } = self.options;
+        image.kind = esimd::classify(&image);
+        if lower_esimd {
+            esimd::check_runs_unlowered(&image, &self.extractor)?;
+        }
+        if image.kind != ImageKind::Joined || split_esimd {
+            esimd::protect_invoke_simd_targets(&mut image.module);
+        }
+        if image.kind != ImageKind::Joined {
+            Ok(vec![image])
+        } else if split_esimd {
+            let homes = [true, false].map(|is_esimd_half| Home { group: index, is_esimd_half });
+            Ok(homes.map(|home| self.cleaned(esimd::half(&image, &self.extractor, home))).into())
+        } else if mode == Mode::Kernel && self.groups.len() > 1 {
+            Err(Error::MixedKernel)
+        } else if pipeline == Pipeline::SingleModule {
+            Err(Error::NotOneModule)
+        } else {
+            esimd::untangle(&mut image, &self.extractor, index);
+            Ok(vec![self.cleaned(image)])
+        }
+    }
+
+    fn default_value_copies<'a>(&self, images: &[Image<'a>]) -> Result<Vec<Image<'a>>, Error> {
+        let is_wanted = |it: &&Image<'_>| {
+            self.options.default_value_images && spec_constants::are_used(&it.module)
+        };
+        let copy = |image: &Image<'a>| {
+            let mut copy = Image { number: image.number + 1, ..image.clone() };
+            self.lower(&mut copy, Lowering::Defaults)?;
+            let is_kernel =
+                |&id: &_| sycl::convention(&copy.module, id) == Some(CallingConv::SPIR_KERNEL);
+            copy.entry_points.retain(is_kernel);
+            Ok(copy)
+        };
+        images.iter().filter(is_wanted).map(copy).collect()
+    }
+
+    fn lower(&self, image: &mut Image<'_>, lowering: Lowering) -> Result<(), Error> {
+        if spec_constants::lower(&mut image.module, lowering)? {
+            self.cleaner.clean(&mut image.module, &mut image.entry_points);
+        }
+        Ok(())
+    }
+
+    fn cleaned<'a>(&self, mut image: Image<'a>) -> Image<'a> {
+        self.cleaner.clean(&mut image.module, &mut image.entry_points);
+        image
     }
 }
 
-fn add_status(image: &mut Module, status: SplitStatus) {
-    const NAME: &str = "sycl-esimd-split-status";
-    let status = image.int(TypeId::I8, status as i64);
-    let mut list = image.named_metadata(NAME).unwrap_or_default().to_vec();
-    list.push(image.tuple([Metadata::Const(status)]));
-    image.set_named_metadata(NAME, list);
+/// Runs the passes that come before the split, and tells whether one changed the module.
+fn prepare(module: &mut Module, options: &Options, self_check: SelfCheck) -> Result<bool, Error> {
+    let is_invoke_simd = |&id| esimd::is_invoke_simd(module.global_name(id));
+    if options.split_esimd && module.global_ids().iter().any(is_invoke_simd) {
+        return Err(Error::InvokeSimdAcrossImages);
+    }
+    type Step = fn(&mut Module) -> Result<bool, Error>;
+    let steps: [(&str, Step); _] = [
+        ("spreading the ESIMD marker", |it| Ok(kerf_passes::spread_esimd_marker(it))),
+        ("removing @llvm.used", |it| Ok(kerf_passes::remove_llvm_used(it)?)),
+        ("releasing device globals", |it| Ok(kerf_passes::release_device_globals(it))),
+        ("rewriting sanitizer metadata", |it| Ok(kerf_passes::rewrite_sanitizer_metadata(it)?)),
+    ];
+    let mut changed = false;
+    for (name, step) in steps {
+        if step(module)? {
+            self_check.after(name, module);
+            changed = true;
+        }
+    }
+    Ok(changed)
 }

@@ -24,7 +24,11 @@ fn images(splitter: &Splitter) -> Vec<Image<'_>> {
 
 fn image_of(splitter: &Splitter, entry_point: &str) -> Module {
     let symbols = format!("{entry_point}\n").into_bytes();
-    images(splitter).into_iter().find(|it| it.symbol_list() == symbols).unwrap().into_module()
+    images(splitter)
+        .into_iter()
+        .find(|it| it.symbol_list().unwrap() == symbols)
+        .unwrap()
+        .into_module()
 }
 
 fn definitions(module: &Module) -> Vec<&str> {
@@ -59,7 +63,7 @@ fn an_importable_function_keeps_the_targets_of_its_indirect_calls() {
 fn an_unsplit_image_does_not_take_on_the_sub_group_size_of_one_kernel() {
     let text = testdata("split/requirements.ll");
     let has_size = |image: &Image<'_>| {
-        let properties = image.properties(&PropertyOptions::default());
+        let properties = image.properties(&PropertyOptions::default()).unwrap();
         properties.get("SYCL/device requirements", "reqd_sub_group_size").is_some()
     };
     assert!(images(&split(&text, |it| it.mode = Mode::Source).unwrap()).iter().any(has_size));
@@ -115,7 +119,7 @@ fn the_number_of_threads_changes_neither_images_nor_errors() {
 #[test]
 fn a_symbol_list_has_the_exact_bytes_of_a_name() {
     let splitter = split(r#"define spir_kernel void @"caf\E9"() { ret void }"#, |_| {}).unwrap();
-    assert_eq!(images(&splitter)[0].symbol_list(), b"caf\xE9\n");
+    assert_eq!(images(&splitter)[0].symbol_list().unwrap(), b"caf\xE9\n");
 }
 
 #[test]

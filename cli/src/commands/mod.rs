@@ -3,6 +3,7 @@
 //! A command keeps its module in a [`ManuallyDrop`](std::mem::ManuallyDrop): the process ends with
 //! the command, and the system frees memory much faster than destructors do.
 
+mod choices;
 mod fmt;
 mod module_split;
 mod post_link;

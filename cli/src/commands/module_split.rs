@@ -9,10 +9,10 @@ use kerf_splitter::{Pipeline, Splitter};
 use super::StandIn;
 use super::upstream::{self, Common};
 use crate::failure::Result;
-use crate::image_files::{Column, ImageFiles, undefined_function_warnings, with_suffix};
+use crate::image_files::{Column, ImageFiles, Table, with_suffix};
 use crate::ir_file::{self, Format};
 use crate::llvm_args::{Opt, Syntax};
-use crate::output;
+use crate::{output, wording};
 
 pub const COMMAND: StandIn =
     StandIn { command: "module-split", program: "sycl-module-split", about: SYNTAX.about, run };
@@ -58,11 +58,13 @@ fn run(tool: &str, args: &[OsString]) -> Result {
     let splitter = ManuallyDrop::new(Splitter::new(module, options)?);
     let prefix = settings.prefix.unwrap_or_else(|| "output".into());
     let files = ImageFiles {
-        tables: vec![with_suffix(&prefix, ".table")],
+        tool,
+        library_directory: None,
+        tables: vec![Table { path: with_suffix(&prefix, ".table"), target: None }],
         columns: vec![Column::Code(format), Column::EmptyProperties, Column::PaddedSymbols],
         prefix,
     };
-    let warnings = files.write(&splitter, |image| undefined_function_warnings(image, &input))?;
+    let warnings = files.write(&splitter, |image| wording::warnings(image, &input))?;
     output::to_stderr(&warnings.concat().concat());
     Ok(())
 }

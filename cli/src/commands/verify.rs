@@ -17,8 +17,6 @@ pub struct Verify {
 impl Verify {
     pub fn run(self) -> Result {
         let module = ManuallyDrop::new(ir_file::read(&self.input)?);
-        module
-            .verify()
-            .map_err(|error| Failure::Invalid { input: ir_file::name(&self.input), error })
+        module.verify().map_err(|error| Failure::malformed(ir_file::name(&self.input), error))
     }
 }

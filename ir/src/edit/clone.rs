@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{
-    Body, ConstId, ConstantKind, Field, GlobalId, Metadata, Module, Node, NodeId, Operand, Symbol,
-};
+use super::constants::Substitution;
+use crate::{Body, ConstantKind, Field, GlobalId, Metadata, Module, Node, NodeId, Operand, Symbol};
 
 /// Cloning.
 impl Module {
@@ -27,13 +26,16 @@ impl Module {
             .chain(&mut body.attachments)
             .for_each(|it| copy(&mut it.node));
         let clone = self.add_global(global);
-        let mut constants = FxHashMap::default();
+        let mut own_blocks = Substitution::new(|kind: &ConstantKind| match *kind {
+            ConstantKind::BlockAddress(function, block) if function == original => {
+                Some(ConstantKind::BlockAddress(clone, block))
+            }
+            _ => None,
+        });
         for operand in &mut body.operands {
             match operand {
                 Operand::Node(node) => copy(node),
-                Operand::Const(constant) => {
-                    *constant = self.with_own_blocks(*constant, [original, clone], &mut constants)
-                }
+                Operand::Const(constant) => *constant = own_blocks.apply(self, *constant),
                 _ => {}
             }
         }
@@ -45,33 +47,6 @@ impl Module {
         if let Some(function) = self.global_mut(id).function_mut() {
             function.body = Some(Arc::new(body));
         }
-    }
-
-    /// `id` with the addresses of the original's blocks turned into those of the clone's.
-    fn with_own_blocks(
-        &mut self,
-        id: ConstId,
-        [original, clone]: [GlobalId; 2],
-        done: &mut FxHashMap<ConstId, ConstId>,
-    ) -> ConstId {
-        let constant = self.constant(id);
-        let ty = constant.ty;
-        if let ConstantKind::BlockAddress(function, block) = constant.kind
-            && function == original
-        {
-            return self.intern_constant(ty, ConstantKind::BlockAddress(clone, block));
-        }
-        if constant.operands().is_empty() {
-            return id;
-        }
-        if let Some(&known) = done.get(&id) {
-            return known;
-        }
-        let mut constant = constant.clone();
-        for operand in constant.operands_mut() {
-            *operand = self.with_own_blocks(*operand, [original, clone], done);
-        }
-        *done.entry(id).or_insert(self.intern_constant(ty, constant.kind))
     }
 
     /// Copies the nodes that belong to one function alone.

@@ -1,6 +1,7 @@
 //! Changing the code of a function.
 
 mod clone;
+mod constants;
 mod uses;
 
 use std::ops::Deref;

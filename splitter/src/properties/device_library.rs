@@ -1,8 +1,34 @@
 //! Which parts of the device library the runtime has to link to an image.
 
+use kerf_ir::CallingConv;
 use kerf_passes::sycl;
 
+use super::linking::names;
 use crate::{Image, Properties, PropertyValue};
+
+/// A library of conversions between `float` and `bfloat16`. The runtime picks one for the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bfloat16Library {
+    /// In software.
+    Fallback,
+    /// By the device's own instructions.
+    Native,
+}
+
+pub(super) fn describe_library(
+    image: &Image<'_>,
+    library: Bfloat16Library,
+    properties: &mut Properties,
+) {
+    let module = image.module();
+    let exported = module.bodies().map(|(id, _)| id).filter(|&id| {
+        sycl::convention(module, id) == Some(CallingConv::SPIR_FUNC)
+            && module.global_name(id).starts_with("__devicelib_")
+    });
+    properties.add_set("SYCL/exported symbols", names(image, exported));
+    let is_native = PropertyValue::Int((library == Bfloat16Library::Native).into());
+    properties.add_set("SYCL/devicelib metadata", [("bfloat16", is_native)]);
+}
 
 /// A part of the library. The value is the position of its bit in the mask.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,6 +2,8 @@
 
 use indexmap::IndexMap;
 
+use crate::Error;
+
 /// Named sets of keys and values, in the order of their insertion.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Properties {
@@ -69,6 +71,24 @@ impl Properties {
             }
         }
         out
+    }
+
+    /// The same for the file of one target: with its name as the last device requirement.
+    #[must_use]
+    pub fn for_target(&self, target: impl Into<Vec<u8>>) -> Self {
+        let mut properties = self.clone();
+        properties.add_set(super::REQUIREMENTS, [("compile_target", PropertyValue::bytes(target))]);
+        properties
+    }
+
+    /// Fails at a key that a reader would take for something else.
+    pub(super) fn checked(self) -> Result<Self, Error> {
+        let is_unwritable =
+            |key: &&Vec<u8>| key.starts_with(b"[") || key.iter().any(|byte| b"=\n".contains(byte));
+        match self.sets.values().flat_map(IndexMap::keys).find(is_unwritable) {
+            Some(key) => Err(Error::UnwritableName { file: "property file", name: key.clone() }),
+            None => Ok(self),
+        }
     }
 
     /// Adds a set, unless it would be empty. A repeated key has its first place and its last value.

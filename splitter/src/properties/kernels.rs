@@ -3,8 +3,9 @@
 use kerf_ir::{CallingConv, GlobalId, Module};
 use kerf_passes::sycl::{self, attribute, metadata};
 
+use super::MISCELLANY;
 use crate::grouping::name_bytes;
-use crate::{Compat, Image, Properties, PropertyValue};
+use crate::{Compat, Image, ImageKind, Properties, PropertyValue};
 
 pub(super) fn omitted_parameters(image: &Image<'_>, properties: &mut Properties) {
     let module = image.module();
@@ -58,13 +59,17 @@ pub(super) fn compile_options(image: &Image<'_>, properties: &mut Properties) {
         (attribute::GRF_SIZE, attribute::GRF_SIZE),
         ("optLevel", attribute::OPT_LEVEL),
     ];
-    let given = options.into_iter().filter_map(|(key, attribute)| {
+    let is_esimd = image.kind() == ImageKind::Esimd;
+    properties.add_set(MISCELLANY, is_esimd.then_some(("isEsimdImage", PropertyValue::TRUE)));
+    // The two kinds of code are compiled in different ways, so no one level describes both.
+    let applies = |&(key, _): &_| key != "optLevel" || image.kind() != ImageKind::Joined;
+    let given = options.into_iter().filter(applies).filter_map(|(key, attribute)| {
         let mut entry_points = image.entry_points().iter();
         let value =
             entry_points.find_map(|&id| numeric_attribute(image.module(), id, attribute))?;
         Some((key, PropertyValue::Int(value)))
     });
-    properties.add_set("SYCL/misc properties", given);
+    properties.add_set(MISCELLANY, given);
 }
 
 pub(super) fn implicit_local_arguments(image: &Image<'_>, properties: &mut Properties) {

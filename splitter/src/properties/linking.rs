@@ -4,7 +4,6 @@ use indexmap::IndexSet;
 use kerf_ir::{CallingConv, GlobalId};
 use kerf_passes::sycl::{self, attribute};
 
-use super::kernels::numeric_attribute;
 use crate::global_lists::registrations;
 use crate::grouping::name_bytes;
 use crate::{Compat, Image, Properties, PropertyValue};
@@ -31,16 +30,6 @@ pub(super) fn imported_symbols(image: &Image<'_>, properties: &mut Properties) {
             || (may_import && sycl::is_importable(module, id) && !is_virtual(image, id))
     });
     properties.add_set("SYCL/imported symbols", names(image, imported));
-}
-
-pub(super) fn host_pipes(image: &Image<'_>, properties: &mut Properties) {
-    let module = image.module();
-    let pipes = module.global_ids().iter().filter_map(|&id| {
-        let size = numeric_attribute(module, id, attribute::HOST_PIPE_SIZE)?;
-        let unique_id = sycl::attribute_value(module, id, attribute::UNIQUE_ID)?;
-        Some((module.bytes(unique_id), PropertyValue::u32_list([size])))
-    });
-    properties.add_set("SYCL/host pipes", pipes);
 }
 
 /// An image that is not split may both provide a set and use some.

@@ -6,10 +6,13 @@ mod format;
 mod kernels;
 mod linking;
 mod requirements;
+mod variables;
 
-pub use format::{PropertyFileError, Properties, PropertyValue};
+pub use format::{Properties, PropertyFileError, PropertyValue};
 
-use crate::Image;
+pub use device_library::Bfloat16Library;
+
+use crate::{Error, Image, ImageKind};
 
 /// Which property sets to write, besides those that follow from an image's contents.
 #[derive(Clone, Debug, Default)]
@@ -25,15 +28,38 @@ pub struct PropertyOptions {
     pub imported_symbols: bool,
     /// `SYCL/program metadata`: what backends without SPIR-V cannot read from the code.
     pub program_metadata: bool,
+    /// `SYCL/device globals`: the variables that the host can read and write.
+    pub device_globals: bool,
+}
+
+impl PropertyOptions {
+    /// Every set.
+    pub fn all() -> Self {
+        Self {
+            param_info: true,
+            exported_symbols: true,
+            kernel_names: true,
+            imported_symbols: true,
+            program_metadata: true,
+            device_globals: true,
+        }
+    }
 }
 
 /// Adds one set, if the image has anything to say in it.
 type Describer = fn(&Image<'_>, &mut Properties);
 
-pub(crate) fn describe(image: &Image<'_>, options: &PropertyOptions) -> Properties {
-    let sets_in_file_order: [(bool, Describer); _] = [
-        (true, device_library::required_libraries),
-        (true, requirements::device_requirements),
+pub(crate) fn describe(image: &Image<'_>, options: &PropertyOptions) -> Result<Properties, Error> {
+    let mut properties = Properties::default();
+    if let ImageKind::Library(library) = image.kind() {
+        device_library::describe_library(image, library, &mut properties);
+        return properties.checked();
+    }
+    device_library::required_libraries(image, &mut properties);
+    requirements::device_requirements(image, &mut properties);
+    variables::spec_constants(image, &mut properties)?;
+    // Three of these add to `SYCL/misc properties`, and the first to do so decides its place.
+    let others_in_file_order: [(bool, Describer); _] = [
         (options.param_info, kernels::omitted_parameters),
         (options.exported_symbols, linking::exported_symbols),
         (options.kernel_names, linking::kernel_names),
@@ -42,13 +68,18 @@ pub(crate) fn describe(image: &Image<'_>, options: &PropertyOptions) -> Properti
         (true, kernels::compile_options),
         (true, asserts::asserting_kernels),
         (true, kernels::implicit_local_arguments),
-        (true, linking::host_pipes),
+        (true, variables::sanitizer),
+        (options.device_globals, variables::device_globals),
+        (true, variables::host_pipes),
+        (true, variables::folded_defaults),
         (true, linking::virtual_functions),
         (true, linking::registered_kernels),
     ];
-    let mut properties = Properties::default();
-    for (_, describer) in sets_in_file_order.into_iter().filter(|&(wanted, _)| wanted) {
+    for (_, describer) in others_in_file_order.into_iter().filter(|&(wanted, _)| wanted) {
         describer(image, &mut properties);
     }
-    properties
+    properties.checked()
 }
+
+const MISCELLANY: &str = "SYCL/misc properties";
+const REQUIREMENTS: &str = "SYCL/device requirements";

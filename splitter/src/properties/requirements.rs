@@ -8,9 +8,8 @@ use kerf_passes::sycl::{self, metadata};
 use crate::{Compat, Image, Mode, Properties, PropertyValue};
 
 pub(super) fn device_requirements(image: &Image<'_>, properties: &mut Properties) {
-    let mut aspects = union(image, metadata::USED_ASPECTS);
-    // Negative numbers stand for features that only the compiler knows.
-    aspects.retain(|aspect| aspect.cast_signed() >= 0);
+    let required = image.requirements();
+    let aspects = required.aspects.iter().map(|it| it.number);
     let targets = Some(union(image, metadata::FIXED_TARGETS)).filter(|it| !it.is_empty());
 
     let entries = [
@@ -18,12 +17,12 @@ pub(super) fn device_requirements(image: &Image<'_>, properties: &mut Properties
         ("fixed_target", targets.map(PropertyValue::u32_list)),
         ("joint_matrix", last_string(image, metadata::JOINT_MATRIX)),
         ("joint_matrix_mad", last_string(image, metadata::JOINT_MATRIX_MAD)),
-        ("reqd_sub_group_size", sub_group_size(image)),
+        ("reqd_sub_group_size", required.sub_group_size.map(PropertyValue::Int)),
         ("reqd_work_group_size_uint64_t", work_group_size(image)),
         ("work_group_num_dim", work_group_dimensions(image)),
     ];
     let given = entries.into_iter().filter_map(|(key, value)| Some((key, value?)));
-    properties.add_set("SYCL/device requirements", given);
+    properties.add_set(super::REQUIREMENTS, given);
 }
 
 fn union(image: &Image<'_>, kind: &str) -> BTreeSet<u32> {
@@ -37,15 +36,6 @@ fn last_string(image: &Image<'_>, kind: &str) -> Option<PropertyValue> {
         image.functions().filter_map(|id| sycl::attached(module, id, kind).next()?.as_string());
     let last = strings.rev().find(|&it| it != Symbol::EMPTY)?;
     Some(PropertyValue::bytes(module.bytes(last)))
-}
-
-/// Only a size that all entry points require may keep the whole image off a device.
-fn sub_group_size(image: &Image<'_>) -> Option<PropertyValue> {
-    let size_of =
-        |&id| sycl::attached_integers(image.module(), id, metadata::SUB_GROUP_SIZE).next();
-    let mut sizes = image.entry_points().iter().map(size_of);
-    let size = sizes.next()??;
-    sizes.all(|it| it == Some(size)).then_some(PropertyValue::Int(size as u32))
 }
 
 fn work_group_size(image: &Image<'_>) -> Option<PropertyValue> {

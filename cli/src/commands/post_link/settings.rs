@@ -4,7 +4,9 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use clap_lex::OsStrExt;
-use kerf_splitter::{EntryPoints, Mode, Options, Pipeline, PropertyOptions, SpecConstants};
+use kerf_splitter::{
+    EntryPoints, ImageScope, Mode, Options, Pipeline, PropertyOptions, SpecConstants,
+};
 
 use crate::commands::upstream::{self, Common};
 use crate::failure::{Failure, Result};
@@ -17,10 +19,13 @@ pub struct Settings {
     pub outputs: Vec<Output>,
     pub out_dir: Option<PathBuf>,
     pub device_lib_dir: Option<PathBuf>,
+    pub device_configs: Vec<PathBuf>,
     pub ir_output_only: bool,
+    pub force: bool,
     pub symbols: bool,
     pub properties: bool,
     only_kernels: bool,
+    merge_image_scope: bool,
     spec_constants: Option<SpecConstants>,
     default_spec_constants: Option<bool>,
     split_esimd: Option<bool>,
@@ -35,7 +40,7 @@ pub struct Settings {
 
 /// `-o [TARGET,]FILE`
 pub struct Output {
-    pub has_target: bool,
+    pub target: Option<String>,
     pub file: PathBuf,
 }
 
@@ -45,7 +50,10 @@ impl Output {
             Some((target, file)) if !file.is_empty() => (target, file),
             _ => (OsStr::new(""), value),
         };
-        Self { has_target: !target.is_empty(), file: file.into() }
+        Self {
+            target: (!target.is_empty()).then(|| target.display().to_string()),
+            file: file.into(),
+        }
     }
 }
 
@@ -58,7 +66,7 @@ impl AsMut<Common> for Settings {
 const SPEC_CONSTANT_MODES: [(&str, SpecConstants); 2] =
     [("native", SpecConstants::Native), ("emulation", SpecConstants::Emulated)];
 
-/// These only tune the lowering of ESIMD code, and such code is refused.
+/// These only tune the lowering of ESIMD code, which kerf does not do.
 const fn esimd_tuning(name: &'static str) -> Opt<Settings> {
     Opt::flag(name, "Accepted; it concerns only ESIMD code", |_, _| {})
 }
@@ -68,10 +76,15 @@ pub const SYNTAX: Syntax<Settings> = Syntax {
     operands: "[INPUT]",
     max_operands: 1,
     options: &[
-        Opt::value("o", "FILE", "The table to write; may be repeated", |it, value| {
-            it.outputs.push(Output::parse(value));
-            Ok(())
-        }),
+        Opt::value(
+            "o",
+            "[TARGET,]FILE",
+            "A table to write, of the images that TARGET can run",
+            |it, value| {
+                it.outputs.push(Output::parse(value));
+                Ok(())
+            },
+        ),
         Opt::value(
             "out-dir",
             "DIR",
@@ -82,7 +95,7 @@ pub const SYNTAX: Syntax<Settings> = Syntax {
             },
         ),
         upstream::text_option(),
-        Opt::flag("f", "Accepted; it concerns only bitcode on a terminal", |_, _| {}),
+        Opt::flag("f", "Allow bitcode on a terminal", |it, on| it.force = on),
         Opt::flag("ir-output-only", "Write one module and no table", |it, on| {
             it.ir_output_only = on
         }),
@@ -113,30 +126,38 @@ pub const SYNTAX: Syntax<Settings> = Syntax {
         Opt::value(
             "spec-const",
             "native|emulation",
-            "An error if there are specialization constants",
+            "Lower specialization constants",
             |it, mode| {
                 choose(mode, &SPEC_CONSTANT_MODES).map(|mode| it.spec_constants = Some(mode))
             },
         ),
-        Opt::flag("generate-device-image-default-spec-consts", "Likewise", |it, on| {
-            it.default_spec_constants = Some(on)
-        }),
-        Opt::flag("device-globals", "An error if there are device globals", |it, on| {
+        Opt::flag(
+            "generate-device-image-default-spec-consts",
+            "Add images with their defaults folded in",
+            |it, on| it.default_spec_constants = Some(on),
+        ),
+        Opt::flag("device-globals", "Describe device globals and check their scope", |it, on| {
             it.device_globals = Some(on)
         }),
-        Opt::value(
-            "device-lib-dir",
-            "DIR",
-            "An error if bfloat16 conversions are used",
-            |it, dir| {
-                it.device_lib_dir = Some(dir.into());
-                Ok(())
-            },
+        Opt::value("device-lib-dir", "DIR", "Where the bfloat16 libraries are", |it, dir| {
+            it.device_lib_dir = Some(dir.into());
+            Ok(())
+        }),
+        Opt::flag(
+            "merge-image-scope",
+            "Join the kernels that use one device_image_scope variable",
+            |it, on| it.merge_image_scope = on,
         ),
-        Opt::flag("split-esimd", "Accepted; ESIMD code is an error", |it, on| {
+        Opt::value("device-config", "FILE", "More devices for -o TARGET,FILE", |it, path| {
+            it.device_configs.push(path.into());
+            Ok(())
+        }),
+        Opt::flag("split-esimd", "Write ESIMD code apart from SYCL code", |it, on| {
             it.split_esimd = Some(on)
         }),
-        Opt::flag("lower-esimd", "Likewise", |it, on| it.lower_esimd = Some(on)),
+        Opt::flag("lower-esimd", "Fail at ESIMD code that has to be lowered", |it, on| {
+            it.lower_esimd = Some(on)
+        }),
         esimd_tuning("force-disable-esimd-opt"),
         esimd_tuning("O0"),
         esimd_tuning("O1"),
@@ -197,10 +218,15 @@ impl Settings {
         if self.ir_output_only {
             options.pipeline = Pipeline::SingleModule;
         }
-        let with_defaults = self.default_spec_constants == Some(true);
-        options.spec_constants =
-            self.spec_constants.or(with_defaults.then_some(SpecConstants::Native));
-        options.device_globals = self.device_globals == Some(true);
+        options.spec_constants = self.spec_constants;
+        options.default_value_images = self.default_spec_constants == Some(true);
+        options.split_esimd = self.split_esimd == Some(true);
+        options.lower_esimd = self.lower_esimd == Some(true);
+        if self.merge_image_scope {
+            options.image_scope = ImageScope::Merge;
+        } else if self.device_globals == Some(true) {
+            options.image_scope = ImageScope::Check;
+        }
         Ok(options)
     }
 
@@ -210,6 +236,7 @@ impl Settings {
         options.program_metadata = self.program_metadata == Some(true);
         options.kernel_names = self.kernel_names == Some(true);
         options.exported_symbols = self.exported_symbols == Some(true);
+        options.device_globals = self.device_globals == Some(true);
         options.imported_symbols = self.imported_symbols == Some(true);
         options
     }

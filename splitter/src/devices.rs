@@ -1,0 +1,108 @@
+//! What each compilation target can run.
+
+use std::fmt;
+
+use indexmap::IndexMap;
+
+use crate::{Aspect, Image, ImageKind};
+
+/// Targets by name. The default has those that intel/llvm knew in mid-2025.
+#[derive(Clone, Debug)]
+pub struct Devices(IndexMap<String, Device>);
+
+/// What a target supports.
+#[derive(Clone, Debug)]
+pub struct Device {
+    aspects: Vec<String>,
+    sub_group_sizes: Vec<u32>,
+}
+
+/// Something that an image requires and a device lacks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unmet {
+    /// An optional feature. No device has one whose name the module does not give.
+    Aspect(Aspect),
+    /// This sub-group size.
+    SubGroupSize(u32),
+}
+
+impl fmt::Display for Unmet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Aspect(aspect) => aspect.fmt(f),
+            Self::SubGroupSize(size) => write!(f, "sub-group size {size}"),
+        }
+    }
+}
+
+/// Why a file is not a table of devices.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {problem}")]
+pub struct DeviceFileError {
+    line: usize,
+    problem: String,
+}
+
+impl Default for Devices {
+    fn default() -> Self {
+        let mut devices = Self(IndexMap::new());
+        devices.add(include_bytes!("devices.tsv")).expect("the embedded table is well-formed");
+        devices
+    }
+}
+
+impl Devices {
+    /// Adds the devices of a file, which replace any of the same names.
+    ///
+    /// A line has a name, its aspects and its sub-group sizes, set apart by tabs or spaces. A list
+    /// is joined by commas, and `-` is an empty one. A line of titles that starts with `name`,
+    /// a fourth column and comments from `#` on are skipped.
+    pub fn add(&mut self, text: &[u8]) -> Result<(), DeviceFileError> {
+        fn list(cell: &str) -> impl Iterator<Item = &str> {
+            cell.split(',').filter(|&it| it != "-")
+        }
+        for (line, text) in crate::table::lines(text) {
+            let fault = |problem| DeviceFileError { line, problem };
+            let text = text.split(|&byte| byte == b'#').next().unwrap_or_default();
+            let text = str::from_utf8(text).map_err(|_| fault("the text is not UTF-8".into()))?;
+            match Vec::from_iter(text.split_whitespace())[..] {
+                [] | ["name", ..] => {}
+                [name, aspects, sizes] | [name, aspects, sizes, _] => {
+                    let size = |it: &str| {
+                        it.parse().map_err(|_| fault(format!("'{it}' is not a sub-group size")))
+                    };
+                    let sub_group_sizes = list(sizes).map(size).collect::<Result<_, _>>()?;
+                    let aspects = list(aspects).map(str::to_owned).collect();
+                    self.0.insert(name.to_owned(), Device { aspects, sub_group_sizes });
+                }
+                _ => return Err(fault("expected a name, aspects and sub-group sizes".into())),
+            }
+        }
+        Ok(())
+    }
+
+    /// The target with this name.
+    pub fn get(&self, name: &str) -> Option<&Device> {
+        self.0.get(name)
+    }
+
+    /// The names of all targets.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+}
+
+impl Device {
+    /// What keeps an image off this device: nothing, if it can run it.
+    pub fn unmet(&self, image: &Image<'_>) -> Vec<Unmet> {
+        let required = image.requirements();
+        let lacks = |it: &Aspect| !it.name.as_ref().is_some_and(|name| self.aspects.contains(name));
+        // ESIMD kernels all state a size of 1, which says nothing about the device.
+        let size = (required.sub_group_size).filter(|size| {
+            image.kind() != ImageKind::Esimd && !self.sub_group_sizes.contains(size)
+        });
+        let aspects = required.aspects.into_iter().filter(lacks).map(Unmet::Aspect);
+        aspects.chain(size.map(Unmet::SubGroupSize)).collect()
+    }
+}

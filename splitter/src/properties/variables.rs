@@ -1,0 +1,60 @@
+//! The data that the runtime sets up or exchanges with an image.
+
+use kerf_ir::GlobalId;
+use kerf_passes::spec_constants;
+use kerf_passes::sycl::{self, attribute};
+
+use super::MISCELLANY;
+use super::kernels::numeric_attribute;
+use crate::{Compat, Error, Image, Properties, PropertyValue};
+
+pub(super) fn spec_constants(image: &Image<'_>, properties: &mut Properties) -> Result<(), Error> {
+    if let Some(constants) = spec_constants::describe(image.module())? {
+        let descriptors = constants.descriptors.into_iter();
+        let descriptors = descriptors.map(|(id, bytes)| (id, PropertyValue::bytes(bytes)));
+        properties.add_set("SYCL/specialization constants", descriptors);
+        let defaults = [("all", PropertyValue::bytes(constants.defaults))];
+        properties.add_set("SYCL/specialization constants default values", defaults);
+    }
+    Ok(())
+}
+
+pub(super) fn folded_defaults(image: &Image<'_>, properties: &mut Properties) {
+    if spec_constants::has_defaults_folded_in(image.module()) {
+        properties.add_set(MISCELLANY, [("specConstsReplacedWithDefault", PropertyValue::TRUE)]);
+    }
+}
+
+pub(super) fn sanitizer(image: &Image<'_>, properties: &mut Properties) {
+    let used = sycl::sanitizer_table(image.module()).map(|(name, _)| name);
+    let entry = match image.splitter.options.compat {
+        Compat::Mid2024 => (used == Some("asan")).then_some(("asanUsed", PropertyValue::TRUE)),
+        Compat::Late2025 => used.map(|name| ("sanUsed", PropertyValue::bytes(name))),
+    };
+    properties.add_set(MISCELLANY, entry);
+}
+
+pub(super) fn device_globals(image: &Image<'_>, properties: &mut Properties) {
+    let variables = sized(image, attribute::DEVICE_GLOBAL_SIZE).map(|(id, key, size)| {
+        (key, PropertyValue::u32_list([size, sycl::has_image_scope(image.module(), id).into()]))
+    });
+    properties.add_set("SYCL/device globals", variables);
+}
+
+pub(super) fn host_pipes(image: &Image<'_>, properties: &mut Properties) {
+    let pipes = sized(image, attribute::HOST_PIPE_SIZE);
+    properties.add_set(
+        "SYCL/host pipes",
+        pipes.map(|(_, key, size)| (key, PropertyValue::u32_list([size]))),
+    );
+}
+
+/// The variables that have a size under this key, each with its unique id and that size.
+fn sized<'a>(image: &'a Image<'_>, key: &'a str) -> impl Iterator<Item = (GlobalId, Vec<u8>, u32)> {
+    let module = image.module();
+    module.globals().filter(|(_, it)| it.variable().is_some()).filter_map(move |(id, _)| {
+        let size = numeric_attribute(module, id, key)?;
+        let unique_id = sycl::attribute_value(module, id, attribute::UNIQUE_ID)?;
+        Some((id, module.bytes(unique_id).into_owned(), size))
+    })
+}
