@@ -44,8 +44,11 @@ pub struct DataLayout {
     pointers: BTreeMap<u32, (u64, Align)>,
     index_bits: BTreeMap<u32, u64>,
     aggregates: Align,
-    known: FxHashMap<TypeId, (TypeLayout, Option<Arc<[u64]>>)>,
+    known: FxHashMap<TypeId, WithOffsets>,
 }
+
+/// A layout, and for a struct the offsets of its members.
+type WithOffsets = (TypeLayout, Option<Arc<[u64]>>);
 
 /// The address spaces of code, allocas and variables.
 #[derive(Clone, Copy, Debug, Default)]
@@ -212,7 +215,7 @@ impl DataLayout {
     }
 
     /// Needs the layouts of the members.
-    fn lay_out(&self, module: &Module, ty: TypeId) -> Option<(TypeLayout, Option<Arc<[u64]>>)> {
+    fn lay_out(&self, module: &Module, ty: TypeId) -> Option<WithOffsets> {
         let member = |ty| self.known.get(ty).map(|it| it.0);
         let (store_size, align, offsets) = match module.shape(ty) {
             Type::Array { len, element } => {

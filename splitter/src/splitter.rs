@@ -27,16 +27,9 @@ pub struct Splitter {
     groups: Vec<Group>,
     /// The first number of each group's images, and last the next free one.
     numbers: Vec<usize>,
-    features: Features,
+    has_esimd: bool,
     input_was_edited: bool,
     self_check: SelfCheck,
-}
-
-/// The steps that any image needs at all. Most modules need none.
-#[derive(Debug)]
-struct Features {
-    esimd: bool,
-    spec_constants: bool,
 }
 
 impl Splitter {
@@ -47,12 +40,9 @@ impl Splitter {
         let input_was_edited = is_post_link && prepare(&mut module, &options, self_check)?;
         let is_esimd =
             |&id| sycl::is_esimd(&module, id) || esimd::is_invoke_simd(module.global_name(id));
-        let features = Features {
-            esimd: is_post_link && module.global_ids().iter().any(is_esimd),
-            spec_constants: is_post_link
-                && (options.spec_constants.is_some() || options.default_value_images)
-                && spec_constants::are_used(&module),
-        };
+        let has_esimd = is_post_link && module.global_ids().iter().any(is_esimd);
+        let has_default_value_images =
+            options.default_value_images && spec_constants::are_used(&module);
 
         let (kernels, graph) = (Kernels::new(&module), CallGraph::new(&module));
         let (mut groups, mut homes) =
@@ -78,11 +68,11 @@ impl Splitter {
             cleaner,
             groups,
             numbers,
-            features,
+            has_esimd,
             input_was_edited,
             self_check,
         };
-        if splitter.features.spec_constants && splitter.options.default_value_images {
+        if has_default_value_images {
             splitter.numbers = splitter.numbers_with_default_value_images();
         }
         Ok(splitter)
@@ -119,8 +109,10 @@ impl Splitter {
     /// Whether the input would do in place of the images: there is one, and only clean-up sets it
     /// apart from the input.
     pub fn input_suffices(&self) -> bool {
-        let Features { esimd, spec_constants } = self.features;
-        self.groups.len() == 1 && !(self.input_was_edited || esimd || spec_constants)
+        let is_lowered = |lowering| spec_constants::is_lowered(self.source(), lowering);
+        self.image_count() == 1
+            && !(self.input_was_edited || self.has_esimd)
+            && self.lowering().is_none_or(is_lowered)
     }
 
     /// Makes the images in parallel on rayon's current pool, and gives what `sink` makes of each,
@@ -158,11 +150,7 @@ impl Splitter {
     fn images(&self, index: usize) -> Result<Vec<Image<'_>>, Error> {
         let mut images = self.parts(index)?;
         let copies = self.default_value_copies(&images)?;
-        if let Some(lowering) = self.options.spec_constants {
-            let lowering = match lowering {
-                SpecConstants::Native => Lowering::Native,
-                SpecConstants::Emulated => Lowering::Emulated,
-            };
+        if let Some(lowering) = self.lowering() {
             images.iter_mut().try_for_each(|image| self.lower(image, lowering))?;
         }
         images.extend(copies);
@@ -184,7 +172,7 @@ impl Splitter {
             entry_points: group.entry_points.clone(),
             extent: group.extent,
         });
-        if !self.features.esimd {
+        if !self.has_esimd {
             return Ok(vec![image]);
         }
 
@@ -224,6 +212,13 @@ impl Splitter {
             Ok(copy)
         };
         images.iter().filter(is_wanted).map(copy).collect()
+    }
+
+    fn lowering(&self) -> Option<Lowering> {
+        self.options.spec_constants.map(|it| match it {
+            SpecConstants::Native => Lowering::Native,
+            SpecConstants::Emulated => Lowering::Emulated,
+        })
     }
 
     fn lower(&self, image: &mut Image<'_>, lowering: Lowering) -> Result<(), Error> {

@@ -45,14 +45,23 @@ pub fn are_used(module: &Module) -> bool {
     module.global_ids().iter().any(|&id| reads::reader_kind(module, id).is_some())
 }
 
+/// Whether [`lower`] would leave all code as it is, and succeed.
+pub fn is_lowered(module: &Module, lowering: Lowering) -> bool {
+    reads_to_replace(module, lowering).is_ok_and(|reads| reads.is_empty())
+}
+
+fn reads_to_replace(module: &Module, lowering: Lowering) -> Result<Vec<Read>, PassError> {
+    let keeps_allocas = lowering == Lowering::Emulated && targets_spir_proper(module);
+    reads::find(module, keeps_allocas)
+}
+
 /// Replaces the reads of specialization constants, and tells whether any was replaced.
 ///
 /// The module gets the named metadata for [`describe`] in any case. The declarations, strings and
 /// defaults that become unused stay, for [`remove_dead_globals`](crate::remove_dead_globals).
 /// After an error the code is as it was, but builtins may have been declared.
 pub fn lower(module: &mut Module, lowering: Lowering) -> Result<bool, PassError> {
-    let keeps_allocas = lowering == Lowering::Emulated && targets_spir_proper(module);
-    let reads = reads::find(module, keeps_allocas)?;
+    let reads = reads_to_replace(module, lowering)?;
     let mut records = Records::default();
     let mut by_function: IndexMap<GlobalId, Vec<Replacement>> = IndexMap::new();
     if let Some(first) = reads.first() {

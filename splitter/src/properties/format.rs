@@ -27,12 +27,14 @@ pub enum PropertyValue {
 impl PropertyValue {
     pub(super) const TRUE: Self = Self::Int(1);
 
-    pub(super) fn bytes(bytes: impl Into<Vec<u8>>) -> Self {
+    /// Whole bytes, such as a string.
+    pub fn bytes(bytes: impl Into<Vec<u8>>) -> Self {
         let bytes = bytes.into();
         Self::Bits { len: 8 * bytes.len() as u64, bytes }
     }
 
-    pub(super) fn u32_list(values: impl IntoIterator<Item = u32>) -> Self {
+    /// A list of numbers, four bytes each.
+    pub fn u32_list(values: impl IntoIterator<Item = u32>) -> Self {
         Self::bytes(Vec::from_iter(values.into_iter().flat_map(u32::to_le_bytes)))
     }
 

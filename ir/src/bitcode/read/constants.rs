@@ -81,7 +81,8 @@ impl<'s> Reader<'s> {
         let (mut records, mut all_slots) = (Vec::new(), Vec::new());
         block.for_each(info, |record, place| {
             if record.code == code::SET_TYPE {
-                return Ok(ty = self.ty(Slots(&record.slots).next()?)?);
+                ty = self.ty(Slots(&record.slots).next()?)?;
+                return Ok(());
             }
             let start = all_slots.len();
             all_slots.extend_from_slice(&record.slots);
@@ -91,7 +92,8 @@ impl<'s> Reader<'s> {
                 place,
                 is_started: false,
             });
-            Ok(self.values.push(Value { operand: UNBUILT, ty }))
+            self.values.push(Value { operand: UNBUILT, ty });
+            Ok(())
         })?;
 
         let mut stack: Vec<_> = (first..self.values.len()).rev().collect();

@@ -85,14 +85,18 @@ impl<'s> Reader<'s> {
                     Item::Plain(Metadata::Node(NodeId::new(next_node - 1)))
                 }
             };
-            Ok(self.metadata.items.push(item))
+            self.metadata.items.push(item);
+            Ok(())
         })?;
 
         let mut name = Symbol::EMPTY;
         for (code, run, place) in records {
             let slots = &all_slots[run.range()];
             match code {
-                code::NAME => Ok(name = self.text(slots)),
+                code::NAME => {
+                    name = self.text(slots);
+                    Ok(())
+                }
                 code::NAMED => self.named_metadata(name, slots),
                 code::GLOBAL_ATTACHMENT => self.global_attachments(Slots(slots)),
                 _ => self.push_node(code, slots).map(drop),

@@ -104,7 +104,10 @@ pub(super) fn read(source: &[u8]) -> Result<Module> {
                     (single::EPOCH, [epoch, ..]) if *epoch != 0 => {
                         fail("the file is of a later epoch of LLVM")
                     }
-                    (single::PRODUCER, text) => Ok(producer = bytes_of(text)),
+                    (single::PRODUCER, text) => {
+                        producer = bytes_of(text);
+                        Ok(())
+                    }
                     _ => Ok(()),
                 })?
             }
@@ -113,9 +116,10 @@ pub(super) fn read(source: &[u8]) -> Result<Module> {
                     .map_err(|it| it.at(outermost.place(None)));
             }
             block::MODULE => module = Some(inner),
-            block::STRINGS => {
-                inner.for_each(&none, |record, _| Ok(string_table = Some(record.blob)))?
-            }
+            block::STRINGS => inner.for_each(&none, |record, _| {
+                string_table = Some(record.blob);
+                Ok(())
+            })?,
             // A symbol table for linkers, which they can rebuild.
             _ => {}
         }
@@ -240,7 +244,10 @@ impl<'s> Reader<'s> {
 
     fn names(&mut self, block: Block<'s>, info: &BlockInfo) -> Result<Vec<Symbol>> {
         let mut names = Vec::new();
-        block.for_each(info, |record, _| Ok(names.push(self.text(&record.slots))))?;
+        block.for_each(info, |record, _| {
+            names.push(self.text(&record.slots));
+            Ok(())
+        })?;
         Ok(names)
     }
 

@@ -13,7 +13,10 @@ impl<'s> Reader<'s> {
             let mut slots = Slots(&record.slots);
             let (shape, is_named) = match record.code {
                 ty::COUNT => return Ok(()),
-                ty::NAME => return Ok(name = bytes_of(slots.rest())),
+                ty::NAME => {
+                    name = bytes_of(slots.rest());
+                    return Ok(());
+                }
                 ty::OPAQUE => (None, true),
                 code => {
                     (Some(self.type_record(code, &mut slots, &mut name)?), code == ty::NAMED_STRUCT)

@@ -103,12 +103,14 @@ impl Encoder<'_> {
                     Some(call) => self.call(body, call, inst.flags, out)?,
                     None => self.irregular(body, inst, operands, flags)?,
                 };
-                return Ok(self.emit(code, out));
+                self.emit(code, out);
+                return Ok(());
             }
         };
         self.operands(body, operands, pattern)?;
         self.slots.extend(last.into_iter().chain((flags != 0).then_some(flags)));
-        Ok(self.emit(code, out))
+        self.emit(code, out);
+        Ok(())
     }
 
     /// The instructions whose record is not their operands in order.

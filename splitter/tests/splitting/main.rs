@@ -1,5 +1,9 @@
 //! Promises about all splits, and the cases in which upstream goes wrong.
 
+mod esimd;
+mod image_scope;
+mod properties;
+
 use std::fs;
 use std::path::Path;
 
@@ -36,6 +40,14 @@ fn definitions(module: &Module) -> Vec<&str> {
     let mut names: Vec<_> = defined.map(|(id, _)| module.global_name(id)).collect();
     names.sort_unstable();
     names
+}
+
+fn symbols(image: &Image<'_>) -> String {
+    String::from_utf8(image.symbol_list().unwrap()).unwrap().trim_end().replace('\n', " ")
+}
+
+fn property_file(image: &Image<'_>) -> String {
+    String::from_utf8(image.properties(&PropertyOptions::all()).unwrap().to_bytes()).unwrap()
 }
 
 #[test]
