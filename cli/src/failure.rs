@@ -35,6 +35,8 @@ pub enum Failure {
     CreateDirectory { path: PathBuf, error: io::Error },
     #[error("{}{}", split_error_label(.0), .0)]
     Split(#[from] kerf_splitter::Error),
+    #[error("error: {0}: {1}")]
+    Pass(&'static str, kerf_passes::PassError),
     #[error("error: {0}")]
     Table(#[from] kerf_splitter::TableError),
     #[error("error: cannot start threads: {0}")]

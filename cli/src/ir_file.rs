@@ -1,7 +1,7 @@
 //! Reading and writing modules. No other place knows their formats.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 
 use kerf_ir::{MAX_INPUT_SIZE, Module, ReadError};
@@ -33,6 +33,14 @@ impl Format {
             Self::Text => "ll",
             Self::Bitcode => "bc",
         }
+    }
+
+    pub fn check_destination(self, path: &Path) -> Result {
+        if self == Self::Bitcode && is_standard_stream(path) && io::stdout().is_terminal() {
+            let message = "error: bitcode would garble the terminal; use -S or -f";
+            return Err(Failure::Usage(message.into()));
+        }
+        Ok(())
     }
 
     pub fn write(self, module: &Module, mut out: &mut dyn Write) -> io::Result<()> {

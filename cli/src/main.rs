@@ -7,6 +7,7 @@ mod image_files;
 mod ir_file;
 mod llvm_args;
 mod output;
+mod passes;
 mod progress;
 mod response_file;
 mod spelling;

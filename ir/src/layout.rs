@@ -136,11 +136,6 @@ impl DataLayout {
         self.spaces.alloca
     }
 
-    /// The address space of functions.
-    pub fn program_address_space(&self) -> u32 {
-        self.spaces.program
-    }
-
     /// The size and alignment of a type.
     pub fn of(&mut self, module: &Module, ty: TypeId) -> Result<TypeLayout, LayoutError> {
         let no_size = |ty| LayoutError::Unsized(module.type_to_string(ty));

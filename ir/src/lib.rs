@@ -33,8 +33,7 @@
 //!         let one = editor.module_mut().int(ty, 1);
 //!         let shift = NewInst::new(Op::Binary(BinaryOp::Shl), ty, [value, one.into()]);
 //!         let shift = editor.insert(Position::Before(product), shift.named("shifted"));
-//!         editor.replace_uses(product, shift);
-//!         editor.erase(product);
+//!         editor.replace(product, shift);
 //!     }
 //! }
 //!
@@ -47,7 +46,7 @@
 //! |---|---|
 //! | read text or bitcode | [`Module::read`] |
 //! | walk | [`Module::globals`], [`Module::bodies`], [`Body`], [`Module::walk_nodes`] |
-//! | change code | [`Module::edit`], [`Module::clone_global`] |
+//! | change code | [`Module::edit`], [`Editor::at`], [`Module::clone_global`] |
 //! | cut out many parts of one module | [`SharedModule`] |
 //! | size a type | [`DataLayout`] |
 //! | check | [`Module::verify`] |
@@ -62,7 +61,7 @@ mod text;
 mod verify;
 
 pub use bitcode::{BitcodeError, EncodeError, ReadError};
-pub use edit::{Editor, NewInst, Position, Use};
+pub use edit::{Cursor, Editor, NewInst, Position, Use};
 pub use layout::{DataLayout, LayoutError, TypeLayout};
 pub use model::attribute::{Attribute, CallingConv, Signature, Term};
 pub use model::body::{Block, Body, Param};

@@ -21,6 +21,13 @@ impl PassError {
         Self::new(format!("variable '{}'", module.global_name(variable)), reason)
     }
 
+    pub(crate) fn in_global(module: &Module, global: GlobalId, reason: impl Display) -> Self {
+        match module.global(global).function() {
+            Some(_) => Self::in_function(module, global, reason),
+            None => Self::variable(module, global, reason),
+        }
+    }
+
     pub(crate) fn named_metadata(name: &str, reason: impl Display) -> Self {
         Self::new(format!("metadata '!{name}'"), reason)
     }

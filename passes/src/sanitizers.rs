@@ -1,8 +1,8 @@
 //! Turning a sanitizer's table of kernels into a device global, which the runtime can read.
 
 use kerf_ir::{
-    Attachment, Attribute, Body, CallKind, ConstantKind, DataLayout, GlobalId, InstId, Linkage,
-    Metadata, Module, Type, TypeId,
+    Attribute, Body, CallKind, ConstantKind, DataLayout, GlobalId, InstId, Linkage, Metadata,
+    Module, Type, TypeId,
 };
 
 use crate::PassError;
@@ -89,10 +89,8 @@ fn let_host_read(module: &mut Module, table: GlobalId) {
         [HOST_ACCESS, HOST_READS].map(|it| Metadata::Const(module.int(TypeId::I32, it)));
     let name = Metadata::String(module.intern(NAME_ON_HOST));
     let host_access = module.tuple([decoration, mode, name]);
-    let (kind, node) = (module.intern(DECORATIONS), module.tuple([Metadata::Node(host_access)]));
-    let attachments = &mut module.global_mut(table).attachments;
-    attachments.retain(|it| it.kind != kind);
-    attachments.push(Attachment { kind, node });
+    let decorations = module.tuple([Metadata::Node(host_access)]);
+    sycl::attach(module, table, DECORATIONS, decorations);
 }
 
 fn remove_checks_of_clean_shadows(module: &mut Module) {

@@ -1,6 +1,6 @@
 //! SYCL's vocabulary: the attributes, metadata and names that its compilers give a meaning.
 
-use kerf_ir::{CallingConv, GlobalId, Metadata, Module, NodeId, Symbol};
+use kerf_ir::{Attachment, CallingConv, GlobalId, Metadata, Module, NodeId, Symbol};
 use rustc_hash::FxHashSet;
 
 /// The keys of string attributes.
@@ -59,6 +59,8 @@ pub mod metadata {
     pub const JOINT_MATRIX_MAD: &str = "sycl_joint_matrix_mad";
     /// For each original parameter of a kernel, whether it was optimised away.
     pub const OMITTED_ARGUMENTS: &str = "sycl_kernel_omit_args";
+    /// For each parameter that the host passes to a kernel, its kind, size and offset.
+    pub const KERNEL_PARAMETERS: &str = "sycl_kernel_params";
     /// Marks an ESIMD function.
     pub const EXPLICIT_SIMD: &str = "sycl_explicit_simd";
     /// The list of kernels that the host can look up under another name.
@@ -80,15 +82,19 @@ impl Kernels {
             [CallingConv::SPIR_KERNEL, CallingConv::PTX_KERNEL, CallingConv::AMDGPU_KERNEL];
         let declared = (module.global_ids().iter().copied())
             .filter(|&id| convention(module, id).is_some_and(|it| CONVENTIONS.contains(&it)));
-        let annotations = module.named_metadata(metadata::NVVM_ANNOTATIONS).unwrap_or_default();
-        let annotated = annotations.iter().filter_map(|&entry| annotated_kernel(module, entry));
-        Self(declared.chain(annotated).collect())
+        Self(declared.chain(annotated_kernels(module, metadata::NVVM_ANNOTATIONS)).collect())
     }
 
     /// Whether the global is a kernel, be it defined or declared.
     pub fn contains(&self, id: GlobalId) -> bool {
         self.0.contains(&id)
     }
+}
+
+/// The functions that a list of annotations calls kernels.
+pub(crate) fn annotated_kernels(module: &Module, list: &str) -> impl Iterator<Item = GlobalId> {
+    let entries = module.named_metadata(list).unwrap_or_default();
+    entries.iter().filter_map(|&entry| annotated_kernel(module, entry))
 }
 
 /// The function of an entry such as `!{ptr @f, !"maxntidx", i32 8, !"kernel", i32 1}`.
@@ -106,6 +112,16 @@ pub fn annotated_global(module: &Module, entry: NodeId) -> Option<GlobalId> {
     let mut subject = None;
     module.for_each_global_in(module.node(entry).get(0)?.as_const()?, |id| subject = Some(id));
     subject.filter(|&id| module.contains(id))
+}
+
+/// Gives a global an attachment, in the place of any of its kind.
+pub(crate) fn attach(module: &mut Module, id: GlobalId, kind: &str, node: NodeId) {
+    let kind = module.intern(kind);
+    let attachments = &mut module.global_mut(id).attachments;
+    match attachments.iter_mut().find(|it| it.kind == kind) {
+        Some(old) => old.node = node,
+        None => attachments.push(Attachment { kind, node }),
+    }
 }
 
 /// The calling convention of a global that is a function.
@@ -145,7 +161,7 @@ pub fn attached_integers<'a>(
     })
 }
 
-fn integer(module: &Module, value: Metadata) -> Option<u64> {
+pub(crate) fn integer(module: &Module, value: Metadata) -> Option<u64> {
     module.unsigned(value.as_const()?)
 }
 

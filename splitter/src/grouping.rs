@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use kerf_ir::{CallingConv, GlobalId, Module, Symbol};
+use kerf_passes::original_of_offset_clone;
 use kerf_passes::sycl::{self, Kernels, attribute, metadata};
 
 use crate::{Compat, EntryPoints, Mode, Options, Pipeline};
@@ -67,7 +68,10 @@ pub(crate) fn group(module: &Module, kernels: &Kernels, options: &Options) -> Ve
     for id in entry_points {
         let key = match (options.mode, options.pipeline) {
             (Mode::None, _) | (Mode::Auto, Pipeline::SingleModule) => Vec::new(),
-            (Mode::Kernel, _) => name_bytes(module, id),
+            // The runtime looks for both versions of a kernel in one image.
+            (Mode::Kernel, _) => {
+                name_bytes(module, original_of_offset_clone(module, id).unwrap_or(id))
+            }
             (Mode::Source | Mode::Auto, _) => source_key(module, id, options.compat),
         };
         groups.entry(key).or_default().push(id);

@@ -246,6 +246,7 @@ fn prepare(module: &mut Module, options: &Options, self_check: SelfCheck) -> Res
         ("removing @llvm.used", |it| Ok(kerf_passes::remove_llvm_used(it)?)),
         ("releasing device globals", |it| Ok(kerf_passes::release_device_globals(it))),
         ("rewriting sanitizer metadata", |it| Ok(kerf_passes::rewrite_sanitizer_metadata(it)?)),
+        ("transforming joint matrices", |it| Ok(kerf_passes::transform_joint_matrices(it))),
     ];
     let mut changed = false;
     for (name, step) in steps {

@@ -6,6 +6,7 @@
 mod choices;
 mod fmt;
 mod module_split;
+mod opt;
 mod post_link;
 mod shims;
 mod split;
@@ -43,12 +44,13 @@ struct StandIn {
     /// Its name as a subcommand.
     command: &'static str,
     /// The name of the program under which kerf is this command.
-    program: &'static str,
+    program: Option<&'static str>,
     about: &'static str,
     run: fn(tool: &str, args: &[OsString]) -> Result,
 }
 
-static STAND_INS: [StandIn; 3] = [post_link::COMMAND, module_split::COMMAND, table::COMMAND];
+static STAND_INS: [StandIn; 4] =
+    [opt::COMMAND, post_link::COMMAND, module_split::COMMAND, table::COMMAND];
 
 /// What the user asked for.
 pub struct Invocation {
@@ -61,8 +63,12 @@ pub struct Invocation {
 impl Invocation {
     pub fn new(mut args: Vec<OsString>) -> Self {
         let program = args.first().and_then(|it| Path::new(it).file_stem()).unwrap_or_default();
-        if let Some(it) = STAND_INS.iter().find(|it| program == it.program) {
-            Self { tool: it.program.to_owned(), stand_in: Some(it), args: args.split_off(1) }
+        if let Some(it) = STAND_INS.iter().find(|it| it.program.is_some_and(|it| program == it)) {
+            Self {
+                tool: program.display().to_string(),
+                stand_in: Some(it),
+                args: args.split_off(1),
+            }
         } else if let Some(it) =
             args.get(1).and_then(|arg| STAND_INS.iter().find(|it| arg == it.command))
         {

@@ -14,8 +14,12 @@ use crate::ir_file::{self, Format};
 use crate::llvm_args::{Opt, Syntax};
 use crate::{output, wording};
 
-pub const COMMAND: StandIn =
-    StandIn { command: "module-split", program: "sycl-module-split", about: SYNTAX.about, run };
+pub const COMMAND: StandIn = StandIn {
+    command: "module-split",
+    program: Some("sycl-module-split"),
+    about: SYNTAX.about,
+    run,
+};
 
 #[derive(Default)]
 struct Settings {

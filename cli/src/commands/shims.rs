@@ -21,8 +21,8 @@ impl Shims {
         let Self { directory } = self;
         fs::create_dir_all(&directory)
             .map_err(|error| Failure::CreateDirectory { path: directory.clone(), error })?;
-        for stand_in in &STAND_INS {
-            let path = directory.join(stand_in.program).with_extension(env::consts::EXE_EXTENSION);
+        for program in STAND_INS.iter().filter_map(|it| it.program) {
+            let path = directory.join(program).with_extension(env::consts::EXE_EXTENSION);
             install(&path).map_err(|error| Failure::Create { path, error })?;
         }
         output::to_stdout(|out| {

@@ -13,7 +13,7 @@ use crate::llvm_args::{Opt, Syntax};
 use crate::output;
 
 pub const COMMAND: StandIn =
-    StandIn { command: "table", program: "file-table-tform", about: SYNTAX.about, run };
+    StandIn { command: "table", program: Some("file-table-tform"), about: SYNTAX.about, run };
 
 #[derive(Clone, Copy, PartialEq)]
 enum Operation {

@@ -2,6 +2,7 @@
 
 mod clone;
 mod constants;
+mod cursor;
 mod uses;
 
 use std::ops::Deref;
@@ -9,12 +10,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+pub use self::cursor::Cursor;
 pub use self::uses::Use;
 use self::uses::UseLists;
 use crate::model::ids::Run;
 use crate::{
-    Attachment, BlockId, Body, ConstantKind, Flags, GlobalId, Inst, InstId, Module, Op, Operand,
-    Param, ParamId, Signature, Symbol, Type, TypeId,
+    Attachment, AttrSetId, BlockId, Body, ConstantKind, Flags, GlobalId, Inst, InstId, Module, Op,
+    Operand, Param, ParamId, Signature, Symbol, Type, TypeId,
 };
 
 /// Where an instruction goes.
@@ -269,6 +271,19 @@ impl Editor<'_> {
         self.poison(inst.into());
     }
 
+    /// Erases an instruction, whose users get `value`. If that has no name, it takes over the old one.
+    pub fn replace(&mut self, inst: InstId, value: impl Into<Operand>) {
+        let (value, name) = (value.into(), self.body[inst].name);
+        self.replace_uses(inst, value);
+        self.erase(inst);
+        if let (Operand::Inst(new), Some(name)) = (value, name)
+            && self.body[new].name.is_none()
+        {
+            self.body.insts[new.index()].name = Some(name);
+            self.names.insert(name);
+        }
+    }
+
     fn poison(&mut self, value: Operand) {
         if !self.uses.of(&self.body, value).is_empty() {
             let poison = self.module.intern_constant(self.type_of(value), ConstantKind::Poison);
@@ -317,13 +332,18 @@ impl Editor<'_> {
         }
     }
 
-    /// Adds an unnamed last parameter, also to the function's type. Calls are left as they are.
-    pub fn add_param(&mut self, ty: TypeId, attributes: crate::AttrSetId) -> ParamId {
-        let (id, mut signature) = (ParamId::new(self.body.params.len()), self.signature().clone());
-        self.body.params.push(Param { ty, name: None });
-        signature.set_param(id.index(), attributes);
+    /// Adds unnamed parameters at the end, also to the function's type. Calls are left as they are.
+    pub fn add_params(
+        &mut self,
+        params: impl IntoIterator<Item = (TypeId, AttrSetId)>,
+    ) -> Vec<ParamId> {
+        let (first, mut signature) = (self.body.params.len(), self.signature().clone());
+        for (ty, attributes) in params {
+            signature.set_param(self.body.params.len(), attributes);
+            self.body.params.push(Param { ty, name: None });
+        }
         self.set_params(signature);
-        id
+        self.body.params().skip(first).collect()
     }
 
     /// Keeps just these parameters, in this order, each at most once. What uses another gets `poison`.

@@ -1,7 +1,8 @@
 //! Attributes, calling conventions, and the signatures that bring them together.
 
+use super::strings::sym;
 use super::vocabulary;
-use crate::{AttrSetId, GlobalId, GlobalKind, Module, SignatureId, Symbol, TypeId};
+use crate::{Align, AttrSetId, GlobalId, GlobalKind, Module, SignatureId, Symbol, TypeId};
 
 /// An attribute. The vocabulary is open, so a word from a newer LLVM passes through.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +41,18 @@ pub enum Term {
 }
 
 impl Attribute {
+    /// `align N`
+    pub fn align(align: Align) -> Self {
+        Self::Word(sym::ALIGN, [Term::Int(align.bytes().into())].into())
+    }
+
+    /// The alignment, if this is `align N`.
+    pub fn as_align(&self) -> Option<Align> {
+        let Self::Word(sym::ALIGN, arguments) = self else { return None };
+        let [Term::Int(bytes)] = **arguments else { return None };
+        Align::new(bytes.try_into().ok()?)
+    }
+
     /// The name of a word attribute, or the key of a string attribute.
     pub fn name(&self) -> Symbol {
         match self {

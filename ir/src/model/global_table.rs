@@ -2,7 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Body, Global, GlobalId, GlobalKind, Module, NodeId, Symbol, TypeId};
+use crate::layout::DefaultSpaces;
+use crate::{
+    Body, Function, Global, GlobalId, GlobalKind, Module, NodeId, Signature, Symbol, TypeId,
+};
 
 #[derive(Clone, Default)]
 pub(crate) struct GlobalTable {
@@ -142,6 +145,16 @@ impl Module {
         self.globals.own.push(Some(global));
         self.globals.order.push(id);
         id
+    }
+
+    /// The global with this name. If there is none, a function with this signature is declared.
+    pub fn declare_function(&mut self, name: impl AsRef<[u8]>, signature: Signature) -> GlobalId {
+        let name = self.intern(name);
+        self.global_named(name).unwrap_or_else(|| {
+            let function = GlobalKind::Function(Function::new(self.intern_signature(signature)));
+            let address_space = DefaultSpaces::of(self).program;
+            self.add_global(Global { address_space, ..Global::new(Some(name), function) })
+        })
     }
 
     /// Gives a global another name, with a suffix as in [`Module::add_global`].

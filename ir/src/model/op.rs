@@ -256,10 +256,13 @@ impl Align {
     pub const ONE: Self = Self(std::num::NonZeroU8::MIN);
 
     /// The alignment of this many bytes, if there is one.
-    pub fn new(bytes: u64) -> Option<Self> {
+    pub const fn new(bytes: u64) -> Option<Self> {
         let log2 = bytes.trailing_zeros();
-        (bytes.is_power_of_two() && log2 <= 32)
-            .then(|| Self(Self::ONE.0.saturating_add(log2 as u8)))
+        if bytes.is_power_of_two() && log2 <= 32 {
+            Some(Self(Self::ONE.0.saturating_add(log2 as u8)))
+        } else {
+            None
+        }
     }
 
     /// The number of bytes.

@@ -262,6 +262,11 @@ impl Module {
         }
     }
 
+    /// The address space of a pointer type.
+    pub fn address_space(&self, ty: TypeId) -> Option<u32> {
+        if let Type::Pointer(space) = *self.ty(ty) { Some(space) } else { None }
+    }
+
     /// The element type of a vector; any other type itself.
     pub fn scalar_type(&self, ty: TypeId) -> TypeId {
         match self.ty(ty) {

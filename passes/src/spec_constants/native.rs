@@ -118,14 +118,9 @@ fn call(
     params: Vec<TypeId>,
 ) -> Result<Step, Problem> {
     let ty = module.intern_type(Type::Function { result, params: params.into(), variadic: false });
-    let builtin = module.find_global(name).unwrap_or_else(|| {
-        let convention =
-            if sycl::targets_spir(module) { CallingConv::SPIR_FUNC } else { CallingConv::C };
-        let function = Function::new(module.intern_signature(Signature::new(ty, convention)));
-        let mut global = Global::new(Some(module.intern(name)), GlobalKind::Function(function));
-        global.address_space = layout.program_address_space();
-        module.add_global(global)
-    });
+    let convention =
+        if sycl::targets_spir(module) { CallingConv::SPIR_FUNC } else { CallingConv::C };
+    let builtin = module.declare_function(name, Signature::new(ty, convention));
     let convention = sycl::convention(module, builtin)
         .filter(|_| module.value_type(builtin) == ty)
         .ok_or_else(|| Problem::BuiltinNameTaken(module.global_name(builtin).into()))?;

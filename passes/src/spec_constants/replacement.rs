@@ -1,8 +1,8 @@
 //! Putting new instructions in the place of a read.
 
 use kerf_ir::{
-    Align, Attachment, CallKind, CastOp, ConstId, Editor, InstId, NewInst, Op, Operand, Position,
-    SignatureId, TypeId,
+    Align, CallKind, CastOp, ConstId, Editor, InstId, NewInst, Op, Operand, Position, SignatureId,
+    TypeId,
 };
 use rustc_hash::FxHashSet;
 
@@ -46,7 +46,7 @@ pub(super) enum Step {
 
 pub(super) fn apply(editor: &mut Editor<'_>, replacements: &[Replacement]) {
     for replacement in replacements {
-        Site::new(editor, replacement.call).replace(replacement);
+        Site { editor, call: replacement.call }.replace(replacement);
     }
     // Reads may share a slot, and other code may load from it too.
     let stores: FxHashSet<_> = replacements.iter().filter_map(|it| it.id_store).collect();
@@ -57,20 +57,13 @@ pub(super) fn apply(editor: &mut Editor<'_>, replacements: &[Replacement]) {
     }
 }
 
-/// The place of a read. New instructions go before its call, and take its debug location.
+/// The place of a read.
 struct Site<'e, 'm> {
     editor: &'e mut Editor<'m>,
     call: InstId,
-    location: Option<Attachment>,
 }
 
-impl<'e, 'm> Site<'e, 'm> {
-    fn new(editor: &'e mut Editor<'m>, call: InstId) -> Self {
-        let kind = editor.module_mut().intern("dbg");
-        let location = editor.debug_location(call).map(|node| Attachment { kind, node });
-        Self { editor, call, location }
-    }
-
+impl Site<'_, '_> {
     fn replace(mut self, replacement: &Replacement) {
         let &Replacement { call, form, align, .. } = replacement;
         let operands = self.editor.operands(call);
@@ -114,7 +107,7 @@ impl<'e, 'm> Site<'e, 'm> {
     }
 
     fn insert(&mut self, new: NewInst) -> Operand {
-        self.editor.insert(Position::Before(self.call), new.attachments(self.location)).into()
+        self.editor.at(Position::Before(self.call)).insert(new).into()
     }
 
     fn truncate(&mut self, byte: Operand, name: &str) -> Operand {

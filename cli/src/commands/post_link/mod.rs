@@ -3,7 +3,6 @@
 mod settings;
 
 use std::ffi::OsString;
-use std::io::{self, IsTerminal};
 use std::mem::ManuallyDrop;
 use std::path::Path;
 
@@ -18,7 +17,7 @@ use crate::targets::Catalog;
 use crate::{output, wording};
 
 pub const COMMAND: StandIn =
-    StandIn { command: "post-link", program: "sycl-post-link", about: SYNTAX.about, run };
+    StandIn { command: "post-link", program: Some("sycl-post-link"), about: SYNTAX.about, run };
 
 fn run(tool: &str, args: &[OsString]) -> Result {
     let (settings, operands) = SYNTAX.parse(tool, args)?;
@@ -31,14 +30,8 @@ fn run(tool: &str, args: &[OsString]) -> Result {
 
     let warnings = if settings.ir_output_only {
         let path = &tables[0].path;
-        if format == Format::Bitcode
-            && !settings.force
-            && output::is_standard_stream(path)
-            && io::stdout().is_terminal()
-        {
-            return Err(Failure::Usage(
-                "error: bitcode would garble the terminal; use -S or -f".into(),
-            ));
+        if !settings.force {
+            format.check_destination(path)?;
         }
         splitter.map_images(|image| {
             output::replace(path, |out| format.write(image.module(), out))?;

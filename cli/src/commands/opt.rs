@@ -1,0 +1,96 @@
+//! `kerf opt`
+
+use std::ffi::OsString;
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+
+use super::{StandIn, upstream};
+use crate::failure::{Failure, Result};
+use crate::ir_file::{self, Format};
+use crate::llvm_args::{Opt, Syntax};
+use crate::output;
+use crate::passes::{self, GLOBAL_OFFSET, Pass};
+
+/// It gets no shim, which would hide LLVM's own `opt` from the driver.
+pub const COMMAND: StandIn = StandIn { command: "opt", program: None, about: SYNTAX.about, run };
+
+#[derive(Default)]
+struct Settings {
+    passes: Vec<Pass>,
+    list: bool,
+    output: Option<PathBuf>,
+    text: bool,
+    force: bool,
+    triple: Option<OsString>,
+    without_offset_clones: bool,
+    disable_output: bool,
+    disable_verify: bool,
+}
+
+const SYNTAX: Syntax<Settings> = Syntax {
+    about: "Run device passes, with the command line of LLVM's opt",
+    operands: "[INPUT]",
+    max_operands: 1,
+    options: &[
+        Opt::value("passes", "A,B", "The passes to run, in this order", |it, names| {
+            // The input is verified in any case.
+            let names = names.to_string_lossy();
+            for name in names.split(',').filter(|&it| !it.is_empty() && it != "verify") {
+                it.passes.push(passes::named(name)?);
+            }
+            Ok(())
+        }),
+        Opt::flag("list", "List the passes", |it, on| it.list = on),
+        Opt::value("o", "FILE", "The file to write [default: standard output]", |it, path| {
+            it.output = Some(path.into());
+            Ok(())
+        }),
+        Opt::flag("S", "Write text IR", |it, on| it.text = on),
+        Opt::flag("f", "Allow bitcode on a terminal", |it, on| it.force = on),
+        Opt::value("mtriple", "TRIPLE", "Replace the module's target triple", |it, triple| {
+            it.triple = Some(triple.into());
+            Ok(())
+        }),
+        Opt::flag("enable-global-offset", "With =false, globaloffset adds no clones", |it, on| {
+            it.without_offset_clones = !on
+        }),
+        Opt::flag("disable-output", "Write nothing", |it, on| it.disable_output = on),
+        Opt::flag("disable-verify", "Trust that the input is valid", |it, on| {
+            it.disable_verify = on
+        }),
+        Opt::flag("globaloffset", "The old spelling of -passes=globaloffset", |it, on| {
+            it.passes.extend(on.then_some(GLOBAL_OFFSET))
+        }),
+        Opt::flag("bugpoint-enable-legacy-pm", "Accepted with that spelling", |_, _| {}),
+    ],
+    examples: &["-passes=sycl-infer-aspects,globaloffset -S device.ll -o lowered.ll", "--list"],
+};
+
+fn run(tool: &str, args: &[OsString]) -> Result {
+    let (mut settings, operands) = SYNTAX.parse(tool, args)?;
+    if settings.list {
+        return output::to_stdout(|out| out.write_all(passes::list().as_bytes()));
+    }
+    if settings.without_offset_clones {
+        let offset_passes = settings.passes.iter_mut().filter(|it| it.name == GLOBAL_OFFSET.name);
+        offset_passes.for_each(|it| it.run = kerf_passes::remove_global_offset);
+    }
+
+    let input = upstream::input(operands);
+    let mut module = ManuallyDrop::new(ir_file::read(&input)?);
+    if let Some(triple) = settings.triple {
+        module.triple = Some(module.intern(triple.as_encoded_bytes()));
+    }
+    if !settings.disable_verify {
+        module.verify().map_err(|error| Failure::malformed(ir_file::name(&input), error))?;
+    }
+    passes::run(&mut module, settings.passes)?;
+    if settings.disable_output {
+        return Ok(());
+    }
+    let (path, format) = (settings.output.unwrap_or("-".into()), Format::from_flag(settings.text));
+    if !settings.force {
+        format.check_destination(&path)?;
+    }
+    output::replace(&path, |out| format.write(&module, out))
+}

@@ -1,0 +1,172 @@
+//! Writing a sequence of common instructions.
+
+use crate::model::strings::sym;
+use crate::{
+    Align, Attachment, Attribute, BlockId, CallKind, CallingConv, CastOp, Editor, Flags, InstId,
+    NewInst, Op, Operand, Position, Predicate, Signature, SignatureId, Type, TypeId,
+};
+
+/// Inserts instructions one after the other. What has no method here goes through [`Cursor::insert`].
+pub struct Cursor<'e, 'm> {
+    editor: &'e mut Editor<'m>,
+    position: Position,
+    location: Option<Attachment>,
+    next_name: Option<Vec<u8>>,
+}
+
+impl<'m> Editor<'m> {
+    /// Starts to write at a position. Code before an instruction takes its debug location.
+    pub fn at(&mut self, position: Position) -> Cursor<'_, 'm> {
+        let location = match position {
+            Position::Before(next) => self.debug_location(next),
+            _ => None,
+        };
+        let location = location.map(|node| Attachment { kind: sym::DBG, node });
+        Cursor { editor: self, position, location, next_name: None }
+    }
+}
+
+impl<'m> Cursor<'_, 'm> {
+    /// The editor, for reading the function and for other edits.
+    pub fn editor(&mut self) -> &mut Editor<'m> {
+        self.editor
+    }
+
+    /// Names the next instruction, as [`NewInst::named`] does.
+    pub fn named(&mut self, name: impl Into<Vec<u8>>) -> &mut Self {
+        self.next_name = Some(name.into());
+        self
+    }
+
+    /// Adds any instruction.
+    pub fn insert(&mut self, mut new: NewInst) -> InstId {
+        new.name = self.next_name.take().unwrap_or(new.name);
+        if new.attachments.iter().all(|it| it.kind != sym::DBG) {
+            new.attachments.extend(self.location);
+        }
+        let inst = self.editor.insert(self.position, new);
+        self.position = Position::After(inst);
+        inst
+    }
+
+    /// An integer constant, as an operand.
+    pub fn int(&mut self, ty: TypeId, value: i64) -> Operand {
+        self.editor.module.int(ty, value).into()
+    }
+
+    /// `alloca`, in an address space.
+    pub fn alloca(&mut self, ty: TypeId, align: Align, space: u32) -> InstId {
+        let pointer = self.editor.module.intern_type(Type::Pointer(space));
+        self.insert(NewInst::new(Op::Alloca(ty, Some(align)), pointer, []))
+    }
+
+    /// `load`
+    pub fn load(&mut self, ty: TypeId, pointer: impl Into<Operand>, align: Align) -> InstId {
+        self.insert(NewInst::new(Op::Load(Some(align), None), ty, [pointer.into()]))
+    }
+
+    /// `store`
+    pub fn store(
+        &mut self,
+        value: impl Into<Operand>,
+        pointer: impl Into<Operand>,
+        align: Align,
+    ) -> InstId {
+        let operands = [value.into(), pointer.into()];
+        self.insert(NewInst::new(Op::Store(Some(align), None), TypeId::VOID, operands))
+    }
+
+    /// `getelementptr inbounds`, with scalar indices into `ty`.
+    pub fn element_address(
+        &mut self,
+        ty: TypeId,
+        base: impl Into<Operand>,
+        indices: impl IntoIterator<Item = Operand>,
+    ) -> InstId {
+        let base = base.into();
+        let operands = [base].into_iter().chain(indices);
+        let new = NewInst::new(Op::GetElementPtr(ty), self.editor.type_of(base), operands);
+        self.insert(new.flags(Flags::INBOUNDS))
+    }
+
+    /// A conversion. A value that has the type already is given back as it is.
+    pub fn cast(&mut self, op: CastOp, value: impl Into<Operand>, ty: TypeId) -> Operand {
+        let value = value.into();
+        if self.editor.type_of(value) == ty {
+            self.next_name = None;
+            return value;
+        }
+        self.insert(NewInst::new(Op::Cast(op), ty, [value])).into()
+    }
+
+    /// `icmp` or `fcmp`
+    pub fn compare(
+        &mut self,
+        predicate: Predicate,
+        left: impl Into<Operand>,
+        right: impl Into<Operand>,
+    ) -> InstId {
+        let operands = [left.into(), right.into()];
+        let ty = self.editor.module.shaped_like(self.editor.type_of(operands[0]), TypeId::I1);
+        self.insert(NewInst::new(Op::Compare(predicate), ty, operands))
+    }
+
+    /// `select`
+    pub fn select(
+        &mut self,
+        condition: impl Into<Operand>,
+        then: impl Into<Operand>,
+        otherwise: impl Into<Operand>,
+    ) -> InstId {
+        let operands = [condition.into(), then.into(), otherwise.into()];
+        self.insert(NewInst::new(Op::Select, self.editor.type_of(operands[1]), operands))
+    }
+
+    /// `call`
+    pub fn call(
+        &mut self,
+        signature: SignatureId,
+        callee: impl Into<Operand>,
+        args: impl IntoIterator<Item = Operand>,
+    ) -> InstId {
+        let module = &self.editor.module;
+        let result = module.function_type(module.signature(signature).ty).0;
+        let operands = [callee.into()].into_iter().chain(args);
+        self.insert(NewInst::new(Op::Call(CallKind::Call, signature), result, operands))
+    }
+
+    /// A call of `llvm.memcpy`, which is declared if need be. Each pointer comes with its alignment.
+    pub fn copy(&mut self, to: (Operand, Align), from: (Operand, Align), bytes: u64) -> InstId {
+        let types = [to.0, from.0].map(|it| self.editor.type_of(it));
+        let args = [to.0, from.0, self.int(TypeId::I64, bytes as i64), self.int(TypeId::I1, 0)];
+        let module = &mut *self.editor.module;
+        let [to_space, from_space] = types.map(|ty| module.address_space(ty).unwrap_or(0));
+        let params = [types[0], types[1], TypeId::I64, TypeId::I1].into();
+        let ty =
+            module.intern_type(Type::Function { result: TypeId::VOID, params, variadic: false });
+        let mut signature = Signature::new(ty, CallingConv::C);
+        let name = format!("llvm.memcpy.p{to_space}.p{from_space}.i64");
+        let memcpy = module.declare_function(name, signature.clone());
+        for (index, align) in [to.1, from.1].into_iter().enumerate() {
+            signature.set_param(index, module.intern_attributes(vec![Attribute::align(align)]));
+        }
+        let (signature, callee) = (module.intern_signature(signature), module.address_of(memcpy));
+        self.call(signature, callee, args)
+    }
+
+    /// `br label %target`
+    pub fn jump(&mut self, target: BlockId) -> InstId {
+        self.insert(NewInst::new(Op::Br, TypeId::VOID, [target.into()]))
+    }
+
+    /// A conditional `br`.
+    pub fn branch(
+        &mut self,
+        condition: impl Into<Operand>,
+        then: BlockId,
+        otherwise: BlockId,
+    ) -> InstId {
+        let operands = [condition.into(), then.into(), otherwise.into()];
+        self.insert(NewInst::new(Op::Br, TypeId::VOID, operands))
+    }
+}
