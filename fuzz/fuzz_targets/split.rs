@@ -2,11 +2,24 @@
 #![no_main]
 
 use kerf_ir::Module;
+use kerf_passes::PassError;
 use kerf_splitter::{Error, Mode, Options, Splitter};
 
+fn run_passes(module: &mut Module) -> Result<(), PassError> {
+    kerf_passes::add_global_offset(module)?;
+    kerf_passes::lower_kernel_array_params(module)?;
+    kerf_passes::infer_aspects(module);
+    kerf_passes::record_aspect_names(module);
+    module.verify().expect("the passes keep a module valid");
+    Ok(())
+}
+
 libfuzzer_sys::fuzz_target!(init: kerf_fuzz::use_one_thread(), |source: &[u8]| {
-    let Ok(module) = Module::parse(source) else { return };
+    let Ok(mut module) = Module::parse(source) else { return };
     let is_valid = module.verify().is_ok();
+    if is_valid && source.len().is_multiple_of(2) && run_passes(&mut module).is_err() {
+        return;
+    }
     let mut options = Options::default();
     options.mode = [Mode::Kernel, Mode::Source, Mode::None][source.len() % 3];
     options.allow_dependencies = source.len().is_multiple_of(4);

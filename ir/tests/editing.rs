@@ -67,7 +67,7 @@ fn splitting_a_block_and_changing_parameters_keep_the_function_valid() {
     let rest = editor.split_block(y);
     editor.insert(Position::End(BlockId::ENTRY), NewInst::new(Op::Br, TypeId::VOID, [rest.into()]));
     let (a, extra) =
-        (editor.params().next().unwrap(), editor.add_param(TypeId::PTR, AttrSetId::EMPTY));
+        (editor.params().next().unwrap(), editor.add_params([(TypeId::PTR, AttrSetId::EMPTY)])[0]);
     editor.select_params(&[extra, a]);
     drop(editor);
     let text = verified_text(&module);

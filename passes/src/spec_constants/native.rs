@@ -1,8 +1,7 @@
 //! Building a constant from calls of SPIR-V's builtins.
 
 use kerf_ir::{
-    CallingConv, ConstId, ConstantKind, DataLayout, Function, Global, GlobalKind, Module,
-    Signature, StructName, Type, TypeId,
+    CallingConv, ConstId, ConstantKind, DataLayout, Module, Signature, StructName, Type, TypeId,
 };
 
 use super::memory_image::MemoryImage;
@@ -36,7 +35,7 @@ pub(super) fn plan(
             first_id
         }
     };
-    steps(module, layout, &parts, &image, first_id).map(Value::Built)
+    steps(module, &parts, &image, first_id).map(Value::Built)
 }
 
 fn descriptors(
@@ -74,7 +73,6 @@ fn descriptors(
 
 fn steps(
     module: &mut Module,
-    layout: &DataLayout,
     parts: &[Part],
     default: &MemoryImage,
     first_id: u32,
@@ -89,7 +87,7 @@ fn steps(
                 let name = mangle(module, SCALAR_BUILTIN, &[TypeId::I32, ty])?;
                 steps.push(Step::Push(module.int(TypeId::I32, id)));
                 steps.push(Step::Push(default.load(module, ty, offset)?));
-                steps.push(call(module, layout, &name, ty, vec![TypeId::I32, ty])?);
+                steps.push(call(module, &name, ty, vec![TypeId::I32, ty])?);
                 steps.extend(is_bool_in_byte.then_some(Step::ToBool));
                 id += 1;
             }
@@ -101,7 +99,7 @@ fn steps(
                 let members = types.split_off(types.len() - members);
                 let mut name = mangle(module, COMPOSITE_BUILTIN, &members)?;
                 name.extend(mangle(module, b"_R", &[ty])?);
-                steps.push(call(module, layout, &name, ty, members)?);
+                steps.push(call(module, &name, ty, members)?);
             }
         }
         types.push(ty);
@@ -112,7 +110,6 @@ fn steps(
 /// A call of a builtin, which is declared if the module lacks it.
 fn call(
     module: &mut Module,
-    layout: &DataLayout,
     name: &[u8],
     result: TypeId,
     params: Vec<TypeId>,

@@ -1,11 +1,9 @@
 //! Arguments, file names, messages and exit statuses.
 
-mod common;
-
 use std::fs;
 use std::process::Stdio;
 
-use common::{KERF, Sandbox, testdata};
+use crate::sandbox::{KERF, Sandbox};
 
 const TWO_KERNELS: &str = "
     define spir_kernel void @a() { ret void }
@@ -107,7 +105,7 @@ fn fmt_may_replace_its_input() {
 
 #[test]
 fn a_closed_pipe_ends_quietly() {
-    let sandbox = Sandbox::new(fs::read(testdata("example/imaging.ll")).unwrap());
+    let sandbox = Sandbox::with_testdata("example/imaging.ll");
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let mut command = sandbox.command(KERF, "fmt in.ll");

@@ -1,11 +1,8 @@
 //! `kerf table` and `kerf shims`.
 
-#[allow(dead_code)]
-mod common;
-
 use std::fs;
 
-use common::Sandbox;
+use crate::sandbox::Sandbox;
 
 fn with_tables() -> Sandbox {
     let sandbox = Sandbox::new("the module");

@@ -1,11 +1,8 @@
 //! Tables for single targets, and the rows of the device library.
 
-#[allow(dead_code)]
-mod common;
-
 use std::fs;
 
-use common::Sandbox;
+use crate::sandbox::Sandbox;
 
 const KERNELS: &str = r#"
     define spir_kernel void @_ZTS5Plain() { ret void }

@@ -22,6 +22,10 @@ impl Sandbox {
         sandbox
     }
 
+    pub fn with_testdata(name: &str) -> Self {
+        Self::new(fs::read(testdata(name)).unwrap())
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

@@ -1,11 +1,9 @@
 //! The files that splitting writes. See `testdata/README.md`.
 
-mod common;
-
 use std::fs;
-use std::io::{self, Write};
 
-use common::{Sandbox, testdata};
+use crate::llvm;
+use crate::sandbox::{Sandbox, testdata};
 
 #[test]
 fn each_rule_of_splitting() {
@@ -19,7 +17,7 @@ fn each_rule_of_splitting() {
             for name in sandbox.outputs(".") {
                 record += &format!("==> {name} <==\n{}\n", sandbox.read(&name));
             }
-            verify_with_llvm(&sandbox, ".");
+            llvm::verify_images(&sandbox, ".");
         }
         assert!(!record.is_empty(), "{} has no RUN line", path.display());
         insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), record);
@@ -28,7 +26,7 @@ fn each_rule_of_splitting() {
 
 #[test]
 fn example() {
-    let sandbox = Sandbox::new(fs::read(testdata("example/imaging.ll")).unwrap());
+    let sandbox = Sandbox::with_testdata("example/imaging.ll");
     let mut record = sandbox.run("split in.ll -o images --by kernel");
     for name in sandbox.outputs("images").iter().filter(|name| name.ends_with(".ll")) {
         record += &format!("==> {name} <==\n");
@@ -36,19 +34,6 @@ fn example() {
         let headers = image.lines().filter(|it| it.starts_with("define") || it.starts_with('@'));
         record.extend(headers.map(|line| format!("{}\n", line.split(['(', '{']).next().unwrap())));
     }
-    verify_with_llvm(&sandbox, "images");
+    llvm::verify_images(&sandbox, "images");
     insta::assert_snapshot!(record + &sandbox.run("split in.ll -o together"));
-}
-
-/// Has LLVM's verifier check each image, if LLVM is installed.
-fn verify_with_llvm(sandbox: &Sandbox, directory: &str) {
-    for name in sandbox.outputs(directory).iter().filter(|name| name.ends_with(".ll")) {
-        let args = format!("-passes=verify -disable-output {directory}/{name}");
-        let Ok(output) = sandbox.command("opt-22", &args).output() else {
-            // The harness would swallow `eprintln!`.
-            return io::stderr().write_all(b"skipped the verifier: there is no opt-22\n").unwrap();
-        };
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.success() && complaint.is_empty(), "{name}: {complaint}");
-    }
 }

@@ -1,0 +1,10 @@
+//! Tests of the binary, as its users run it.
+
+mod command_line;
+mod images;
+mod llvm;
+mod passes;
+mod sandbox;
+mod tables;
+mod targets;
+mod values;
