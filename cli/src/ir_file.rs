@@ -6,9 +6,9 @@ use std::path::Path;
 
 use kerf_ir::{MAX_INPUT_SIZE, Module, ReadError};
 
-use crate::diagnostic;
 use crate::failure::{Failure, Result};
 use crate::output::is_standard_stream;
+use crate::{diagnostic, timings};
 
 /// A form in which kerf can write a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -64,7 +64,8 @@ pub fn read(path: &Path) -> Result<Module> {
         Ok(None) => return Err(Failure::TooLarge { input }),
         Err(error) => return Err(Failure::Read { input, error }),
     };
-    Module::read(&bytes).map_err(|error| match error {
+    timings::finished("read");
+    Module::read(&bytes).inspect(|_| timings::finished("parse")).map_err(|error| match error {
         ReadError::Text(error) => Failure::Syntax {
             input,
             line: error.line(),
@@ -74,6 +75,12 @@ pub fn read(path: &Path) -> Result<Module> {
         },
         error => Failure::malformed(input, error),
     })
+}
+
+pub fn verify(module: &Module, path: &Path) -> Result {
+    module.verify().map_err(|error| Failure::malformed(name(path), error))?;
+    timings::finished("verify");
+    Ok(())
 }
 
 /// `None` if there are too many.

@@ -82,8 +82,7 @@ impl<S: Default> Syntax<S> {
                 operands.extend(args.by_ref());
             } else if let Some(option) = arg.strip_prefix("-").filter(|it| !it.is_empty()) {
                 let option = option.strip_prefix("-").unwrap_or(option);
-                let (name, value) =
-                    option.split_once("=").map_or((option, None), |(name, it)| (name, Some(it)));
+                let (name, value) = name_and_value(option);
                 let Some(option) = self.options.iter().find(|it| name == it.name) else {
                     return Err(self.answer_unlisted(tool, name, &arg));
                 };
@@ -132,6 +131,17 @@ impl<S: Default> Syntax<S> {
         text += "\nExamples:\n";
         text.extend(self.examples.iter().map(|example| format!("  {tool} {example}\n")));
         text
+    }
+}
+
+fn name_and_value(option: &OsStr) -> (&OsStr, Option<&OsStr>) {
+    let starts_with_digit =
+        |it: &&OsStr| it.as_encoded_bytes().first().is_some_and(u8::is_ascii_digit);
+    match (option.split_once("="), option.strip_prefix("j").filter(starts_with_digit)) {
+        (Some((name, value)), _) => (name, Some(value)),
+        // As make takes it: `-j8`.
+        (None, Some(count)) => ("j".as_ref(), Some(count)),
+        (None, None) => (option, None),
     }
 }
 

@@ -3,8 +3,8 @@
 use kerf_ir::Module;
 use kerf_passes::{PassError, SelfCheck};
 
-use crate::failure::Result;
-use crate::spelling;
+use crate::failure::{Failure, Result};
+use crate::{spelling, timings};
 
 #[derive(Clone, Copy)]
 pub struct Pass {
@@ -60,8 +60,9 @@ pub fn list() -> String {
 pub fn run(module: &mut Module, passes: impl IntoIterator<Item = Pass>) -> Result {
     for pass in passes {
         let self_check = SelfCheck::of_input(module);
-        (pass.run)(module).map_err(|error| crate::failure::Failure::Pass(pass.name, error))?;
+        (pass.run)(module).map_err(|error| Failure::Pass(pass.name, error))?;
         self_check.after(pass.name, module);
+        timings::finished(pass.name);
     }
     Ok(())
 }

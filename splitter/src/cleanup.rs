@@ -37,8 +37,11 @@ impl Cleaner {
             }
             Compat::Late2025 => (Exports::EntryPoints, RegisteredKernels::new(source)),
         };
-        let (annotations, debug_info) = (Annotations::new(source), DebugInfoPruner::new(source));
-        Self { exports, annotations, registered_kernels, debug_info }
+        let mut debug_info = DebugInfoPruner::new(source);
+        if options.prune_debug_info {
+            debug_info = debug_info.with_unused_names(source);
+        }
+        Self { exports, annotations: Annotations::new(source), registered_kernels, debug_info }
     }
 
     /// An entry point that is discardable and unused is removed too, and leaves `entry_points`.

@@ -24,6 +24,9 @@ pub struct Options {
     /// Whether the images have to run without a later tool that lowers ESIMD code. This library does
     /// not lower it, so code that calls its intrinsics is then [an error](crate::Error::EsimdLowering).
     pub lower_esimd: bool,
+    /// Whether compile units lose the imported entities, retained types and enums that nothing in the
+    /// image leads to. A debugger then no longer finds those names.
+    pub prune_debug_info: bool,
     /// The age of the upstream tools to behave like.
     pub compat: Compat,
 }

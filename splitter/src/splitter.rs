@@ -111,7 +111,7 @@ impl Splitter {
     pub fn input_suffices(&self) -> bool {
         let is_lowered = |lowering| spec_constants::is_lowered(self.source(), lowering);
         self.image_count() == 1
-            && !(self.input_was_edited || self.has_esimd)
+            && !(self.input_was_edited || self.has_esimd || self.options.prune_debug_info)
             && self.lowering().is_none_or(is_lowered)
     }
 

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use crate::failure::Result;
 use crate::ir_file::{self, Format};
 use crate::output;
+use crate::threads::Threads;
 
 /// Read a module and print it as LLVM prints it
 #[derive(clap::Args)]
@@ -16,6 +17,8 @@ pub struct Fmt {
     /// The file to write, which may be the input, or - for standard output; a .bc file gets bitcode
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
+    #[command(flatten)]
+    pub threads: Threads,
 }
 
 impl Fmt {

@@ -98,10 +98,10 @@ impl Invocation {
         });
         let matches = Command::command().subcommands(stand_ins).try_get_matches_from(&self.args);
         match matches.and_then(|it| Command::from_arg_matches(&it)) {
-            Ok(Command::Split(split)) => split.run(),
-            Ok(Command::Fmt(fmt)) => fmt.run(),
+            Ok(Command::Split(split)) => split.threads.run(|| split.run()),
+            Ok(Command::Fmt(fmt)) => fmt.threads.run(|| fmt.run()),
             Ok(Command::Shims(shims)) => shims.run(),
-            Ok(Command::Verify(verify)) => verify.run(),
+            Ok(Command::Verify(verify)) => verify.threads.run(|| verify.run()),
             Err(error) if error.use_stderr() => Err(Failure::Verbatim(error.to_string())),
             Err(help) => crate::output::to_stdout(|_| help.print()),
         }

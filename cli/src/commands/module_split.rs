@@ -1,10 +1,9 @@
 //! `kerf module-split`, which is `sycl-module-split`.
 
 use std::ffi::OsString;
-use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use kerf_splitter::{Pipeline, Splitter};
+use kerf_splitter::Pipeline;
 
 use super::StandIn;
 use super::upstream::{self, Common};
@@ -12,7 +11,7 @@ use crate::failure::Result;
 use crate::image_files::{Column, ImageFiles, Table, with_suffix};
 use crate::ir_file::{self, Format};
 use crate::llvm_args::{Opt, Syntax};
-use crate::{output, wording};
+use crate::{output, splitting, wording};
 
 pub const COMMAND: StandIn = StandIn {
     command: "module-split",
@@ -47,19 +46,25 @@ const SYNTAX: Syntax<Settings> = Syntax {
         upstream::dependencies_option(),
         upstream::dynamic_linking_option(),
         upstream::compat_option(),
+        upstream::prune_option(),
+        upstream::jobs_option(),
+        upstream::timings_option(),
     ],
     examples: &["-split=kernel -S linked.ll -o images/app"],
 };
 
 fn run(tool: &str, args: &[OsString]) -> Result {
     let (settings, operands) = SYNTAX.parse(tool, args)?;
-    let input = upstream::input(operands);
+    settings.common.threads.run(|| split(tool, settings, upstream::input(operands)))
+}
+
+fn split(tool: &str, settings: Settings, input: PathBuf) -> Result {
     let mut options = settings.common.options()?;
     options.pipeline = Pipeline::SplitOnly;
 
     let module = ir_file::read(&input)?;
     let format = Format::from_flag(settings.common.text);
-    let splitter = ManuallyDrop::new(Splitter::new(module, options)?);
+    let splitter = splitting::analyse(module, options)?;
     let prefix = settings.prefix.unwrap_or_else(|| "output".into());
     let files = ImageFiles {
         tool,

@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use super::{StandIn, upstream};
-use crate::failure::{Failure, Result};
+use super::StandIn;
+use super::upstream::{self, Common};
+use crate::failure::Result;
 use crate::ir_file::{self, Format};
 use crate::llvm_args::{Opt, Syntax};
 use crate::output;
@@ -16,15 +17,21 @@ pub const COMMAND: StandIn = StandIn { command: "opt", program: None, about: SYN
 
 #[derive(Default)]
 struct Settings {
+    common: Common,
     passes: Vec<Pass>,
     list: bool,
     output: Option<PathBuf>,
-    text: bool,
     force: bool,
     triple: Option<OsString>,
     without_offset_clones: bool,
     disable_output: bool,
     disable_verify: bool,
+}
+
+impl AsMut<Common> for Settings {
+    fn as_mut(&mut self) -> &mut Common {
+        &mut self.common
+    }
 }
 
 const SYNTAX: Syntax<Settings> = Syntax {
@@ -45,7 +52,7 @@ const SYNTAX: Syntax<Settings> = Syntax {
             it.output = Some(path.into());
             Ok(())
         }),
-        Opt::flag("S", "Write text IR", |it, on| it.text = on),
+        upstream::text_option(),
         Opt::flag("f", "Allow bitcode on a terminal", |it, on| it.force = on),
         Opt::value("mtriple", "TRIPLE", "Replace the module's target triple", |it, triple| {
             it.triple = Some(triple.into());
@@ -62,6 +69,8 @@ const SYNTAX: Syntax<Settings> = Syntax {
             it.passes.extend(on.then_some(GLOBAL_OFFSET))
         }),
         Opt::flag("bugpoint-enable-legacy-pm", "Accepted with that spelling", |_, _| {}),
+        upstream::jobs_option(),
+        upstream::timings_option(),
     ],
     examples: &["-passes=sycl-infer-aspects,globaloffset -S device.ll -o lowered.ll", "--list"],
 };
@@ -75,20 +84,23 @@ fn run(tool: &str, args: &[OsString]) -> Result {
         let offset_passes = settings.passes.iter_mut().filter(|it| it.name == GLOBAL_OFFSET.name);
         offset_passes.for_each(|it| it.run = kerf_passes::remove_global_offset);
     }
+    settings.common.threads.run(|| transform(settings, upstream::input(operands)))
+}
 
-    let input = upstream::input(operands);
+fn transform(settings: Settings, input: PathBuf) -> Result {
     let mut module = ManuallyDrop::new(ir_file::read(&input)?);
     if let Some(triple) = settings.triple {
         module.triple = Some(module.intern(triple.as_encoded_bytes()));
     }
     if !settings.disable_verify {
-        module.verify().map_err(|error| Failure::malformed(ir_file::name(&input), error))?;
+        ir_file::verify(&module, &input)?;
     }
     passes::run(&mut module, settings.passes)?;
     if settings.disable_output {
         return Ok(());
     }
-    let (path, format) = (settings.output.unwrap_or("-".into()), Format::from_flag(settings.text));
+    let (path, format) =
+        (settings.output.unwrap_or("-".into()), Format::from_flag(settings.common.text));
     if !settings.force {
         format.check_destination(&path)?;
     }

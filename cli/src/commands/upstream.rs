@@ -1,4 +1,4 @@
-//! The options that the stand-ins for upstream's two splitting tools have in common.
+//! The options that the commands with LLVM's syntax have in common.
 
 use std::env;
 use std::ffi::{OsStr, OsString};
@@ -8,6 +8,7 @@ use kerf_splitter::{Compat, Mode, Options};
 
 use crate::failure::{Failure, Result};
 use crate::llvm_args::{Opt, choose};
+use crate::threads::Threads;
 
 /// Selects the age where the command line is not the user's to change, as under a driver.
 const COMPAT_VARIABLE: &str = "KERF_COMPAT";
@@ -16,7 +17,9 @@ const COMPAT_VARIABLE: &str = "KERF_COMPAT";
 pub struct Common {
     pub text: bool,
     pub split: Option<Mode>,
+    pub threads: Threads,
     allow_dependencies: bool,
+    prune_debug_info: bool,
     compat: Option<Compat>,
 }
 
@@ -25,6 +28,7 @@ impl Common {
         let mut options = Options::default();
         options.mode = self.split.unwrap_or(Mode::None);
         options.allow_dependencies = self.allow_dependencies;
+        options.prune_debug_info = self.prune_debug_info;
         options.compat = match (self.compat, env::var_os(COMPAT_VARIABLE)) {
             (Some(compat), _) => compat,
             (None, Some(year)) if !year.is_empty() => compat(&year).map_err(|problem| {
@@ -77,4 +81,22 @@ pub const fn compat_option<S: AsMut<Common>>() -> Opt<S> {
         "Behave as upstream did then (or set KERF_COMPAT)",
         |it, year| compat(year).map(|compat| it.as_mut().compat = Some(compat)),
     )
+}
+
+pub const fn prune_option<S: AsMut<Common>>() -> Opt<S> {
+    let help = "Drop the debug info of imports, types and enums that an image does not use";
+    Opt::flag("prune-debug-info", help, |it, on| it.as_mut().prune_debug_info = on)
+}
+
+pub const fn jobs_option<S: AsMut<Common>>() -> Opt<S> {
+    Opt::value("j", "N", "Use at most N threads", |it, count| {
+        let count = count.to_str().and_then(|it| it.parse().ok());
+        it.as_mut().threads.jobs = Some(count.ok_or("expected a number above 0")?);
+        Ok(())
+    })
+}
+
+pub const fn timings_option<S: AsMut<Common>>() -> Opt<S> {
+    let help = "Print the time of each phase and the peak memory";
+    Opt::flag("timings", help, |it, on| it.as_mut().threads.timings = on)
 }

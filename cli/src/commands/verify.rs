@@ -3,8 +3,9 @@
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::ir_file;
+use crate::threads::Threads;
 
 /// Check a module's references, types, control flow, SSA dominance and debug scopes
 #[derive(clap::Args)]
@@ -12,11 +13,13 @@ use crate::ir_file;
 pub struct Verify {
     /// The module, or - for standard input
     input: PathBuf,
+    #[command(flatten)]
+    pub threads: Threads,
 }
 
 impl Verify {
     pub fn run(self) -> Result {
         let module = ManuallyDrop::new(ir_file::read(&self.input)?);
-        module.verify().map_err(|error| Failure::malformed(ir_file::name(&self.input), error))
+        ir_file::verify(&module, &self.input)
     }
 }

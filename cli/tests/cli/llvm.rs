@@ -13,7 +13,9 @@ pub fn run(sandbox: &Sandbox, tool: &str, args: &str) -> Option<String> {
         return None;
     };
     let complaint = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.success() && complaint.is_empty(), "{tool} {args}: {complaint}");
+    // Stock LLVM has no backend for SPIR.
+    let is_quiet = complaint.lines().all(|it| it.contains("failed to create target machine"));
+    assert!(output.status.success() && is_quiet, "{tool} {args}: {complaint}");
     Some(String::from_utf8(output.stdout).unwrap())
 }
 

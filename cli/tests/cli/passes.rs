@@ -81,5 +81,5 @@ fn inferred_aspects_let_a_target_filter_any_module() {
     assert!(!sandbox.run(args).contains("left out"));
     let record = sandbox.run(&format!("{args} --infer-aspects"));
     let left_out = Vec::from_iter(record.lines().filter(|it| it.contains("left out")));
-    assert_eq!(left_out, ["  left out Vignette: needs fp64"]);
+    assert_eq!(left_out, ["  left out vignette(Picture)::Vignette: needs fp64"]);
 }

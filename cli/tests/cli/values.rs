@@ -137,7 +137,8 @@ fn each_image_computes_what_its_kernel_did_in_the_whole_module() {
 
     sandbox.run("split in.ll -o . --by kernel");
     for launch in launches {
-        let has_kernel = |number: &usize| sandbox.read(&format!("in_{number}.sym")).trim() == launch.0;
+        let has_kernel =
+            |number: &usize| sandbox.read(&format!("in_{number}.sym")).trim() == launch.0;
         let number = (0..launches.len()).find(has_kernel).unwrap();
         check(&sandbox, &format!("in_{number}.ll"), &[launch]);
     }

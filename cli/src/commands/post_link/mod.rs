@@ -3,10 +3,8 @@
 mod settings;
 
 use std::ffi::OsString;
-use std::mem::ManuallyDrop;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use kerf_splitter::Splitter;
 use settings::{SYNTAX, Settings};
 
 use super::{StandIn, upstream};
@@ -14,7 +12,7 @@ use crate::failure::{Failure, Result};
 use crate::image_files::{Column, ImageFiles, Table, with_suffix};
 use crate::ir_file::{self, Format};
 use crate::targets::Catalog;
-use crate::{output, wording};
+use crate::{output, splitting, wording};
 
 pub const COMMAND: StandIn =
     StandIn { command: "post-link", program: Some("sycl-post-link"), about: SYNTAX.about, run };
@@ -22,11 +20,14 @@ pub const COMMAND: StandIn =
 fn run(tool: &str, args: &[OsString]) -> Result {
     let (settings, operands) = SYNTAX.parse(tool, args)?;
     settings.check()?;
-    let input = upstream::input(operands);
+    settings.common.threads.run(|| post_link(tool, settings, upstream::input(operands)))
+}
+
+fn post_link(tool: &str, settings: Settings, input: PathBuf) -> Result {
     let options = settings.split_options()?;
     let tables = tables(&settings, &input)?;
     let format = Format::from_flag(settings.common.text);
-    let splitter = ManuallyDrop::new(Splitter::new(ir_file::read(&input)?, options)?);
+    let splitter = splitting::analyse(ir_file::read(&input)?, options)?;
 
     let warnings = if settings.ir_output_only {
         let path = &tables[0].path;

@@ -123,6 +123,9 @@ pub const SYNTAX: Syntax<Settings> = Syntax {
             it.imported_symbols = Some(on)
         }),
         upstream::compat_option(),
+        upstream::prune_option(),
+        upstream::jobs_option(),
+        upstream::timings_option(),
         Opt::value(
             "spec-const",
             "native|emulation",

@@ -1,11 +1,15 @@
 //! Removing the debug info of code and variables that are gone.
 
+mod names;
+
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
 use kerf_ir::{Metadata, Module, NodeId};
 use rustc_hash::FxHashMap;
+
+use self::names::NameLists;
 
 const UNIT_LIST: &str = "llvm.dbg.cu";
 
@@ -20,6 +24,7 @@ pub struct DebugInfoPruner {
     units_with_constants: Vec<UnitIndex>,
     /// Where the units list each expression that describes a variable.
     listings: FxHashMap<NodeId, Vec<(UnitIndex, Entry)>>,
+    names: Option<NameLists>,
 }
 
 /// A position in `!llvm.dbg.cu`.
@@ -68,7 +73,13 @@ impl DebugInfoPruner {
             units_with_constants.extend((!constants.is_empty()).then_some(index));
             units.push(Unit { node, constants, successors: OnceLock::new() });
         }
-        Self { units, unit_indices, units_with_constants, listings }
+        Self { units, unit_indices, units_with_constants, listings, names: None }
+    }
+
+    /// Makes it also drop the imported entities, retained types and enums that nothing else leads to.
+    #[must_use]
+    pub fn with_unused_names(self, module: &Module) -> Self {
+        Self { names: Some(NameLists::new(module, self.units.iter().map(|it| it.node))), ..self }
     }
 
     /// Prunes the indexed module or a selection from it. That may be repeated as more is removed.
@@ -88,8 +99,13 @@ impl DebugInfoPruner {
 
         let mut live: BTreeSet<_> =
             variables.keys().chain(&self.units_with_constants).copied().collect();
-        self.add_units_of_contents(module, &mut live);
-        self.add_successors(module, &mut live);
+        match &self.names {
+            Some(names) => self.prune_names(module, names, &mut live),
+            None => {
+                self.add_units_of_contents(module, &mut live);
+                self.add_successors(module, &mut live);
+            }
+        }
 
         for index in &live {
             let unit = &self.units[index.0];
@@ -103,6 +119,19 @@ impl DebugInfoPruner {
         module.set_named_metadata(UNIT_LIST, nodes);
     }
 
+    /// What stays in the lists of names is reached anyway, so one walk finds all live units.
+    fn prune_names(&self, module: &mut Module, names: &NameLists, live: &mut BTreeSet<UnitIndex>) {
+        let constants = self.units_with_constants.iter().flat_map(|it| &self.units[it.0].constants);
+        let mut reached = Vec::new();
+        module.walk_nodes(contents(module).chain(constants.map(|it| it.expression)), |id, _| {
+            let unit = self.unit_indices.get(&id);
+            live.extend(unit);
+            reached.extend(names.concern(id).then_some(id));
+            unit.is_none()
+        });
+        names.retain(module, &reached, live.iter().map(|it| self.units[it.0].node));
+    }
+
     /// Adds the units that the module's globals and other lists reach without crossing a unit.
     fn add_units_of_contents(&self, module: &Module, live: &mut BTreeSet<UnitIndex>) {
         // Often the functions name every unit themselves, which saves the walk.
@@ -110,10 +139,7 @@ impl DebugInfoPruner {
             let unit = module.field(module.attachment(id, "dbg")?, "unit")?.as_node()?;
             self.unit_indices.get(&unit)
         }));
-        let lists = module.all_named_metadata().iter();
-        let listed = lists.filter(|it| module.text(it.name) != UNIT_LIST).flat_map(|it| &*it.nodes);
-        let used = module.global_ids().iter().flat_map(|&id| module.nodes_of(id));
-        self.add_units_below(module, used.chain(listed.copied()), live);
+        self.add_units_below(module, contents(module), live);
     }
 
     fn add_successors(&self, module: &Module, live: &mut BTreeSet<UnitIndex>) {
@@ -150,6 +176,13 @@ impl DebugInfoPruner {
             false
         });
     }
+}
+
+/// The nodes that the module's globals and its lists, other than that of the units, refer to.
+fn contents(module: &Module) -> impl Iterator<Item = NodeId> {
+    let lists = module.all_named_metadata().iter();
+    let listed = lists.filter(|it| module.text(it.name) != UNIT_LIST).flat_map(|it| &*it.nodes);
+    module.global_ids().iter().flat_map(|&id| module.nodes_of(id)).chain(listed.copied())
 }
 
 fn globals_of(module: &Module, unit: NodeId) -> Option<NodeId> {
