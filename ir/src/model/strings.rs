@@ -116,13 +116,18 @@ fn is_plain(byte: u8) -> bool {
     (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\')
 }
 
+/// The bytes as text, if none needs an escape.
+#[inline]
+pub(crate) fn as_plain(bytes: &[u8]) -> Option<&str> {
+    // Without an early exit the compiler vectorises this.
+    let is_plain = bytes.iter().fold(true, |plain, &byte| plain & is_plain(byte));
+    str::from_utf8(bytes).ok().filter(|_| is_plain)
+}
+
 /// The bytes as LLVM spells them between quotes.
 #[inline]
 pub(crate) fn escape(bytes: &[u8]) -> Cow<'_, str> {
-    // Without an early exit the compiler vectorises this.
-    if bytes.iter().fold(true, |plain, &byte| plain & is_plain(byte))
-        && let Ok(text) = str::from_utf8(bytes)
-    {
+    if let Some(text) = as_plain(bytes) {
         return Cow::Borrowed(text);
     }
     let mut text = String::with_capacity(bytes.len() + 8);

@@ -3,9 +3,12 @@
 //! Most words are one token class, which keeps the grammar's tables small. A few tokens take in what
 //! follows them (`%x =`, `, !dbg`, `!DIFile(`), which is what makes the language LR(1).
 
+use std::cell::RefCell;
+
 use logos::{FilterResult, Lexer, Logos};
 
 use super::error::{Fault, Result};
+use super::shapes::Shapes;
 use crate::{BinaryOp, CastOp, Flags, MAX_NESTING, Op, TypeId};
 
 /// A range of the whole input.
@@ -41,7 +44,7 @@ type Lexed = std::result::Result<Token, LexError>;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
 #[logos(utf8 = false, error = LexError)]
-#[logos(skip br"[ \t\r\n\x00]+")]
+#[logos(skip br"[ \t\r\x00]+")]
 #[rustfmt::skip]
 pub(crate) enum Token {
     /// Never produced: each of these callbacks skips the text or picks the token by what follows.
@@ -55,6 +58,10 @@ pub(crate) enum Token {
     #[regex(br"![-a-zA-Z$._\\][-a-zA-Z$._0-9\\]*", metadata_name)]
     #[token("ptr", pointer)]
     Undecided,
+    /// Never passed on.
+    #[token("\n")] LineBreak,
+    /// Whole lines of [known shapes](Shapes).
+    Repeats,
 
     Local(Span),
     LocalDef(Span),
@@ -269,19 +276,31 @@ fn pointer(lex: &mut Lex<'_>) -> Lexed {
 pub(crate) struct Tokens<'s> {
     lexer: Lex<'s>,
     depth: usize,
+    shapes: Option<&'s RefCell<Shapes>>,
 }
 
 impl<'s> Tokens<'s> {
-    pub fn new(source: &'s [u8], stretch: Span) -> Self {
+    pub fn new(source: &'s [u8], stretch: Span, shapes: Option<&'s RefCell<Shapes>>) -> Self {
         let mut lexer = Token::lexer(&source[..stretch.end as usize]);
         lexer.bump(stretch.start as usize);
-        Self { lexer, depth: 0 }
+        Self { lexer, depth: 0, shapes }
     }
 
-    #[cold]
+    /// Takes the lines of known shapes that follow a line break.
+    #[inline]
+    fn repeats(&mut self) -> Option<(u32, Token, u32)> {
+        let start = self.lexer.span().end;
+        let end = self.shapes?.borrow_mut().take_repeats(self.lexer.source(), start);
+        self.lexer.bump(end - start);
+        (end > start).then_some((start as u32, Token::Repeats, end as u32))
+    }
+
     fn attachment(&mut self) -> Token {
         let mut ahead = self.lexer.clone();
-        let Some(Ok(Token::MetadataName(kind))) = ahead.next() else { return Token::Comma };
+        let Some(Ok(Token::MetadataName(kind))) = ahead.find(|it| *it != Ok(Token::LineBreak))
+        else {
+            return Token::Comma;
+        };
         self.lexer = ahead;
         Token::Attachment(kind)
     }
@@ -307,9 +326,13 @@ impl Iterator for Tokens<'_> {
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         use Token::*;
-        let mut token = match self.lexer.next()? {
-            Ok(token) => token,
-            Err(error) => return Some(Err(self.fault(error))),
+        let mut token = loop {
+            match self.lexer.next()? {
+                Ok(LineBreak) if let Some(repeats) = self.repeats() => return Some(Ok(repeats)),
+                Ok(LineBreak) => {}
+                Ok(token) => break token,
+                Err(error) => return Some(Err(self.fault(error))),
+            }
         };
         match token {
             Comma => {

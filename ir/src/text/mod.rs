@@ -1,9 +1,10 @@
 //! The reader of the text form.
 //!
 //! The top of a file (target and types) is parsed first. The rest is cut into stretches at lines that
-//! look like the start of an item, and those are parsed in parallel and then linked. A cut in the wrong
-//! place (within a string, say) makes a stretch fail, and any failure is retried on the uncut text, so
-//! neither the module nor the error depends on the cuts.
+//! look like the start of an item, and those are parsed in parallel, with the help of [`shapes`], and
+//! then linked. A cut in the wrong place (within a string, say) makes a stretch fail. Any failure is
+//! retried by the grammar alone on the uncut text, so neither the module nor the error depends on
+//! those two shortcuts.
 
 mod builder;
 mod error;
@@ -11,6 +12,7 @@ mod fragment;
 mod lexer;
 mod link;
 mod number_map;
+mod shapes;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, unused)]
@@ -19,16 +21,22 @@ lalrpop_util::lalrpop_mod!(
     "/text/grammar.rs"
 );
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use rayon::prelude::*;
 
 use self::builder::{Builder, Context};
 use self::error::{Fault, Result};
 pub use self::error::{Label, ParseError};
 use self::lexer::{Span, Tokens};
+use self::shapes::Shapes;
 use crate::{MAX_INPUT_SIZE, Module};
 
-/// Large enough that the stretches repeat few names, small enough that all cores get some.
-const STRETCH_LEN: usize = 400_000;
+/// Each stretch meets the names and shapes anew, so there are few, but enough for all cores to get some.
+fn stretch_len(source: &[u8]) -> usize {
+    (source.len() / 8).clamp(300_000, 4_000_000)
+}
 
 impl Module {
     /// Reads the text form of LLVM IR 15 to 22, on all threads of the current rayon pool.
@@ -36,7 +44,7 @@ impl Module {
     /// Like LLVM's parser it resolves all names, but it does not [verify](Module::verify) the module.
     pub fn parse(source: impl AsRef<[u8]>) -> std::result::Result<Self, ParseError> {
         let source = source.as_ref();
-        parse(source, STRETCH_LEN).map_err(|fault| ParseError::new(source, *fault))
+        parse(source, stretch_len(source)).map_err(|fault| ParseError::new(source, *fault))
     }
 }
 
@@ -56,12 +64,11 @@ fn parse(source: &[u8], stretch_len: usize) -> Result<Module> {
         return Err(Fault::new(Span::default(), "the text is in UTF-16; save it as UTF-8"));
     }
     let whole = Span::new(bom_len(source) as u32, source.len() as u32);
-    if source.len() > stretch_len
-        && let Some(module) = parse_in_parallel(source, whole, stretch_len)
-    {
-        return Ok(module);
-    }
-    let all = parse_stretch(source, whole, Module::default(), Context::default())?;
+    parse_in_parallel(source, whole, stretch_len).map_or_else(|| parse_plainly(source, whole), Ok)
+}
+
+fn parse_plainly(source: &[u8], whole: Span) -> Result<Module> {
+    let all = parse_stretch(source, whole, Module::default(), Context::default(), None)?;
     link::link(source, Module::default(), vec![(all.module, all.fragment)])
 }
 
@@ -70,9 +77,11 @@ fn parse_stretch(
     stretch: Span,
     module: Module,
     context: Context,
+    shapes: Option<Rc<RefCell<Shapes>>>,
 ) -> Result<Builder<'_>> {
-    let mut builder = Builder::new(source, module, context);
-    let parsed = grammar::ItemsParser::new().parse(&mut builder, Tokens::new(source, stretch));
+    let mut builder = Builder::new(source, module, context, shapes.clone());
+    let tokens = Tokens::new(source, stretch, shapes.as_deref());
+    let parsed = grammar::ItemsParser::new().parse(&mut builder, tokens);
     parsed.map_err(|error| Fault::from_grammar(source, error))?;
     Ok(builder)
 }
@@ -83,7 +92,7 @@ fn parse_in_parallel(source: &[u8], whole: Span, stretch_len: usize) -> Option<M
     let cuts: Vec<_> =
         std::iter::successors(Some(next_item(source, whole.start as usize)), next_cut).collect();
     let top = Span::new(whole.start, cuts[0] as u32);
-    let top = parse_stretch(source, top, Module::default(), Context::default()).ok()?;
+    let top = parse_stretch(source, top, Module::default(), Context::default(), None).ok()?;
     let mut shared = top.module.clone();
     shared.assembly.clear();
     (shared.source_filename, shared.triple) = (None, None);
@@ -96,7 +105,8 @@ fn parse_in_parallel(source: &[u8], whole: Span, stretch_len: usize) -> Option<M
     shared.share_tables();
     let rest = cuts.par_windows(2).with_max_len(1).map(|cut| {
         let stretch = Span::new(cut[0] as u32, cut[1] as u32);
-        let built = parse_stretch(source, stretch, shared.clone(), top.context.clone()).ok()?;
+        let (module, context) = (shared.clone(), top.context.clone());
+        let built = parse_stretch(source, stretch, module, context, Some(Rc::default())).ok()?;
         (!built.fragment.changes_context).then_some((built.module, built.fragment))
     });
     let mut parts: Vec<_> = rest.collect::<Option<_>>()?;
@@ -128,7 +138,7 @@ mod tests {
             for stretch_len in [1, 300] {
                 let cut = parse_in_parallel(source, whole, stretch_len)
                     .expect("no cut is in a wrong place");
-                assert_eq!(cut.to_string(), parse(source, usize::MAX).unwrap().to_string());
+                assert_eq!(cut.to_string(), parse_plainly(source, whole).unwrap().to_string());
             }
         }
     }

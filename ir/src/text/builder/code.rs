@@ -1,10 +1,11 @@
 //! The body of a function: its blocks, and the names of its values.
 
 use super::locals::{Local, Locals};
+use super::patterns::Reading;
 use super::{Builder, Fault, Key, Mark, Raw, RawKind, Result, Span, Typed, quote};
 use crate::model::ids::Run;
 use crate::{
-    Attachment, AttrSetId, BlockId, Body, Flags, InstId, NodeId, Op, Operand, Param, ParamId,
+    Attachment, AttrSetId, BlockId, Body, Flags, Inst, InstId, NodeId, Op, Operand, Param, ParamId,
     Signature, Symbol, TypeId,
 };
 
@@ -16,15 +17,15 @@ pub(super) struct Code {
     pub body: Body,
     /// The operands of the instruction that is being read.
     pub staged: Vec<Operand>,
-    in_body: bool,
+    pub in_body: bool,
     locals: Locals,
     /// Uses before their definition. The n-th stands as the n-th parameter after the real ones.
     forward: Vec<(Key, TypeId, Span)>,
     labels: Vec<Key>,
     /// The block that has no terminator yet.
     open_block: Option<BlockId>,
-    /// The instruction that an attachment would belong to.
-    last: Option<InstId>,
+    /// How many instructions and wrappers the finished statements have.
+    placed: usize,
     orders: Vec<(Operand, Box<[u32]>)>,
 }
 
@@ -86,27 +87,27 @@ impl Builder<'_> {
             true => Some(Key::Number(self.id_number(at)?)),
             false => Some(self.label_name(at)).filter(|&it| it != Symbol::EMPTY).map(Key::Name),
         };
-        self.code.last = None;
         self.start_block(key, at).map(drop)
     }
 
+    /// Puts an instruction at the end of the body, and gives its result a name or number.
     #[inline]
-    fn place(&mut self, id: InstId, at: Span) -> Result<TypeId> {
+    pub(super) fn place(&mut self, id: InstId, name: Option<Key>, at: Span) -> Result<()> {
         let block = match self.code.open_block {
             Some(block) => block,
             None => self.start_block(None, at)?,
         };
         self.code.body.link(id, block, None);
-        let inst = &self.code.body[id];
-        let (op, flags, ty) = (inst.op, inst.flags, inst.ty);
-        if op.is_terminator() {
+        self.code.placed = self.code.body.insts.len();
+        let inst = &mut self.code.body.insts[id.index()];
+        inst.name = name.and_then(Key::name);
+        if inst.op.is_terminator() {
             self.code.open_block = None;
         }
-        self.code.last = Some(id).filter(|_| !matches!(op, Op::DebugRecord(_)));
-        if !flags.is_empty() {
-            self.check_flags(op, flags, at)?;
+        match inst.ty {
+            TypeId::VOID => Ok(()),
+            ty => self.define(name, Local { operand: id.into(), ty, at }).map(drop),
         }
-        Ok(ty)
     }
 
     pub(super) fn check_flags(&self, op: Op, flags: Flags, at: Span) -> Result<()> {
@@ -119,30 +120,26 @@ impl Builder<'_> {
         }
     }
 
-    #[inline]
-    pub fn unnamed_statement(&mut self, id: InstId, at: Span) -> Result<()> {
-        match self.place(id, at)? {
-            TypeId::VOID => Ok(()),
-            ty => self.define(None, Local { operand: id.into(), ty, at }).map(drop),
+    pub fn statement(&mut self, name: Option<Span>, id: InstId, line: Span) -> Result<()> {
+        let (Inst { op, flags, ty, .. }, at) = (self.code.body[id].clone(), name.unwrap_or(line));
+        if !flags.is_empty() {
+            self.check_flags(op, flags, at)?;
         }
-    }
-
-    #[inline]
-    pub fn named_statement(&mut self, at: Span, id: InstId) -> Result<()> {
-        let ty = self.place(id, at)?;
-        if ty == TypeId::VOID {
+        if name.is_some() && ty == TypeId::VOID {
             let message =
                 format!("{} names an instruction that has no result", quote(self.source, at));
             return Err(Fault::new(at, message));
         }
-        let key = self.key(at)?;
-        self.code.body.insts[id.index()].name = key.name();
-        self.define(Some(key), Local { operand: id.into(), ty, at }).map(drop)
+        let key = name.map(|it| self.key(it)).transpose()?;
+        self.learn_statement(line, key.zip(name), (self.code.placed, id));
+        self.place(id, key, at)
     }
 
     #[inline]
-    pub fn attach(&mut self, kind: Span, node: NodeId) -> Result<()> {
-        let Some(inst) = self.code.last else { return self.expected("an instruction", kind) };
+    pub fn attach(&mut self, inst: InstId, kind: Span, node: NodeId) -> Result<InstId> {
+        if let Op::DebugRecord(_) = self.code.body[inst].op {
+            return self.expected("an instruction", kind);
+        }
         let kind = self.name(kind);
         let Body { insts, attachments, .. } = &mut self.code.body;
         let run = &mut insts[inst.index()].attachments;
@@ -153,30 +150,38 @@ impl Builder<'_> {
         }
         Attachment::sort(&mut attachments[start..]);
         *run = Run::tail(attachments, start);
-        Ok(())
+        Ok(inst)
     }
 
     #[inline]
     pub fn local(&mut self, ty: TypeId, at: Span) -> Result<Typed> {
         let key = self.key(at)?;
-        let operand = match self.code.locals.get(key) {
-            Some(local) => self.checked(local, ty, at)?,
-            None if !self.code.in_body => return self.expected("a constant", at),
+        let value = Typed { ty, operand: self.use_local(ty, key, at)? };
+        self.patterns.note(at, Reading::Local(key, value));
+        Ok(value)
+    }
+
+    #[inline(always)]
+    pub(super) fn use_local(&mut self, ty: TypeId, key: Key, at: Span) -> Result<Operand> {
+        match self.code.locals.get(key) {
+            Some(local) => self.checked(local, ty, at),
+            None if !self.code.in_body => self.expected("a constant", at),
             None => {
                 self.code.forward.push((key, ty, at));
-                ParamId::new(self.code.body.params.len() + self.code.forward.len() - 1).into()
+                Ok(ParamId::new(self.code.body.params.len() + self.code.forward.len() - 1).into())
             }
-        };
-        Ok(Typed { ty, operand })
+        }
     }
 
     #[inline]
     fn checked(&self, local: Local, ty: TypeId, at: Span) -> Result<Operand> {
-        if local.ty == ty {
-            return Ok(local.operand);
-        }
-        let [actual, used] = [local.ty, ty].map(|it| self.module.type_to_string(it));
-        Err(Fault::mistyped(self.source, at, &actual, &used))
+        if local.ty == ty { Ok(local.operand) } else { Err(self.mistyped(local.ty, ty, at)) }
+    }
+
+    #[cold]
+    fn mistyped(&self, actual: TypeId, used: TypeId, at: Span) -> Box<Fault> {
+        let [actual, used] = [actual, used].map(|it| self.module.type_to_string(it));
+        Fault::mistyped(self.source, at, &actual, &used)
     }
 
     #[inline]
@@ -246,7 +251,7 @@ impl Builder<'_> {
         code.locals.clear();
         code.forward.clear();
         code.labels.clear();
-        (code.in_body, code.last) = (false, None);
+        (code.in_body, code.placed) = (false, 0);
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! Metadata.
 
+use super::patterns::Reading;
 use super::{Builder, Fault, Mark, Result, Span, decimal};
 use crate::model::strings::sym;
 use crate::text::fragment::NodeRef;
@@ -32,6 +33,7 @@ impl Builder<'_> {
     #[inline]
     pub fn bare_number(&mut self, at: Span) -> Result<Metadata> {
         if let Some(Ok(small)) = decimal(self.bytes(at)).map(u32::try_from) {
+            self.patterns.note(at, Reading::Literal);
             return Ok(Metadata::Int(small));
         }
         // A digit is at most four bits.
@@ -41,6 +43,12 @@ impl Builder<'_> {
         }
         let (ty, value) = (self.module.intern_type(Type::Int(bits)), self.integer(at, bits)?);
         Ok(Metadata::WideInt(self.module.intern_constant(ty, value)))
+    }
+
+    #[inline]
+    pub fn node_string(&mut self, at: Span) -> Symbol {
+        self.patterns.note(at, Reading::Literal);
+        self.string(at)
     }
 
     #[inline]
@@ -59,7 +67,9 @@ impl Builder<'_> {
     #[inline]
     pub fn numbered_node(&mut self, at: Span) -> Result<NodeId> {
         let number = self.id_number(at)?;
-        Ok(self.fragment.refer_to(NodeRef::Numbered(number)))
+        let node = self.fragment.refer_to(NodeRef::Numbered(number));
+        self.patterns.note(at, Reading::Node(node));
+        Ok(node)
     }
 
     #[inline]
@@ -94,9 +104,11 @@ impl Builder<'_> {
         name: Span,
         distinct: bool,
         body: (Option<Symbol>, Mark),
+        end: u32,
     ) -> Result<()> {
         let definition = (self.id_number(name)?, self.push_node(body, distinct));
         self.fragment.node_numbers.push(definition);
+        self.learn_node(name, end, definition.1 as usize);
         Ok(())
     }
 

@@ -8,8 +8,11 @@ mod globals;
 mod instructions;
 mod locals;
 mod metadata;
+mod patterns;
 mod types;
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::str::FromStr;
 
 use rustc_hash::FxHashMap;
@@ -20,7 +23,8 @@ pub(super) use self::constants::{Bracket, Raw, RawKind};
 use super::error::{Fault, Result, quote};
 use super::fragment::{Fragment, Key};
 use super::lexer::Span;
-use crate::model::strings::unescape;
+use super::shapes::Shapes;
+use crate::model::strings::{as_plain, unescape};
 use crate::{Attachment, ConstId, Field, GlobalId, Module, Operand, Symbol, TypeId};
 
 /// Where a list starts on one of the builder's stacks.
@@ -73,10 +77,16 @@ pub(super) struct Builder<'s> {
     attachments: Vec<Attachment>,
     code: code::Code,
     call: calls::Pending,
+    patterns: patterns::Patterns,
 }
 
 impl<'s> Builder<'s> {
-    pub fn new(source: &'s [u8], module: Module, context: Context) -> Self {
+    pub fn new(
+        source: &'s [u8],
+        module: Module,
+        context: Context,
+        shapes: Option<Rc<RefCell<Shapes>>>,
+    ) -> Self {
         Self {
             source,
             module,
@@ -90,6 +100,7 @@ impl<'s> Builder<'s> {
             attachments: Vec::new(),
             code: code::Code::default(),
             call: calls::Pending::default(),
+            patterns: patterns::Patterns::new(shapes),
         }
     }
 
@@ -133,7 +144,10 @@ impl<'s> Builder<'s> {
     #[inline]
     fn spelled(&mut self, text: &[u8]) -> Symbol {
         let text = if let [b'"', inner @ .., b'"'] = text { inner } else { text };
-        self.module.intern(unescape(text))
+        match as_plain(text) {
+            Some(text) => self.module.strings.intern(text),
+            None => self.module.intern(unescape(text)),
+        }
     }
 
     #[inline]

@@ -121,7 +121,7 @@ fn rewrite(Part { fragment, maps, .. }: &mut Part, nodes: PartNodes<'_>) -> Resu
 fn mentions(source: &[u8], number: u32, definitions: bool) -> [Span; 2] {
     let whole = Span::new(crate::text::bom_len(source) as u32, source.len() as u32);
     let mut found =
-        Tokens::new(source, whole).map_while(|it| it.ok()).filter_map(|(_, token, _)| {
+        Tokens::new(source, whole, None).map_while(|it| it.ok()).filter_map(|(_, token, _)| {
             let ((Token::NodeDef(at), true) | (Token::NodeNumber(at), false)) =
                 (token, definitions)
             else {

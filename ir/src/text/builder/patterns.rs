@@ -1,0 +1,265 @@
+//! Keeping what the grammar made of a line, and making it again for [others of its shape](Shapes).
+//!
+//! A line gives a pattern only if each of its blanks was read as one value that ended up in one place.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::{Builder, Key, Result, Span, Typed};
+use crate::model::ids::Run;
+use crate::model::node_table::Head;
+use crate::text::fragment::NodeRef;
+use crate::text::shapes::{Blank, PatternId, Repeats, Shapes};
+use crate::{Attachment, Field, Inst, InstId, Metadata, NodeId, Operand, Symbol, TypeId};
+
+/// What the grammar read a token as.
+#[derive(Clone, Copy)]
+pub(super) enum Reading {
+    Local(Key, Typed),
+    Node(NodeId),
+    /// A bare number or a string in a node.
+    Literal,
+}
+
+#[derive(Default)]
+pub(super) struct Patterns {
+    shapes: Option<Rc<RefCell<Shapes>>>,
+    all: Vec<Pattern>,
+    /// Since the end of the last statement or node.
+    readings: Vec<(Span, Reading)>,
+    blanks: Vec<Blank>,
+}
+
+enum Pattern {
+    /// The first blank is its number. Each number, string and node among its fields takes another.
+    Node(Head, Box<[Field]>),
+    Statement(Statement),
+}
+
+struct Statement {
+    blank_count: usize,
+    /// A number stands for the first blank.
+    name: Option<Key>,
+    /// The wrappers of its metadata operands, and last itself. Their operands are runs of `slots`.
+    insts: Box<[Inst]>,
+    slots: Box<[Slot]>,
+    attachments: Box<[(Symbol, Slot)]>,
+}
+
+/// An operand. A `u8` is the position of a blank.
+#[derive(Clone, Copy)]
+enum Slot {
+    Fixed(Operand),
+    Numbered(TypeId, u8),
+    Named(TypeId, Symbol),
+    Node(u8),
+    /// By its position in [`Statement::insts`].
+    Wrapper(u32),
+}
+
+impl Patterns {
+    pub fn new(shapes: Option<Rc<RefCell<Shapes>>>) -> Self {
+        Self { shapes, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn note(&mut self, at: Span, reading: Reading) {
+        self.readings.push((at, reading));
+    }
+}
+
+impl Builder<'_> {
+    fn learn(&mut self, line: Span, make: impl FnOnce(&Self) -> Option<Pattern>) {
+        let Patterns { shapes, readings, blanks, .. } = &mut self.patterns;
+        readings.retain(|it| it.0.start >= line.start);
+        if let Some(shapes) = shapes.clone()
+            && shapes.borrow_mut().is_new(self.source, line, blanks)
+            && let Some(pattern) = make(self)
+        {
+            shapes.borrow_mut().learn(PatternId(self.patterns.all.len() as u32));
+            self.patterns.all.push(pattern);
+        }
+        self.patterns.readings.clear();
+    }
+
+    /// For the node at `index` in the fragment, which `name` defines.
+    pub(super) fn learn_node(&mut self, name: Span, end: u32, index: usize) {
+        self.learn(Span::new(name.start, end), |builder| {
+            let Patterns { readings, blanks, .. } = &builder.patterns;
+            let fields = builder.fragment.nodes.get(index).fields;
+            let mut varying = fields.iter().filter(|it| takes_blank(it.value));
+            let is_from = |&(_, reading): &(Span, Reading)| match (reading, varying.next()) {
+                (Reading::Node(id), Some(field)) => field.value == Metadata::Node(id),
+                (_, field) => field.is_some_and(|it| it.value.as_node().is_none()),
+            };
+            let read = [name].into_iter().chain(readings.iter().map(|it| it.0));
+            (read.eq(blanks.iter().map(|it| it.at))
+                && readings.iter().all(is_from)
+                && varying.next().is_none())
+            .then(|| Pattern::Node(builder.fragment.nodes.heads[index], fields.into()))
+        });
+    }
+
+    /// For the instruction `last` and the wrappers before it, from `first` on.
+    pub(super) fn learn_statement(
+        &mut self,
+        line: Span,
+        name: Option<(Key, Span)>,
+        (first, last): (usize, InstId),
+    ) {
+        self.learn(line, |builder| {
+            let (body, blanks) = (&builder.code.body, &builder.patterns.blanks);
+            let mut values = builder.values_read()?;
+            let is_numbered = matches!(name, Some((Key::Number(_), _)));
+            let in_blanks = values.iter().filter(|it| !matches!(it.1, Slot::Named(..))).count();
+            if usize::from(is_numbered) + in_blanks != blanks.len()
+                || is_numbered && name?.1 != blanks[0].at
+            {
+                return None;
+            }
+
+            let mut slot = |operand| match (operand, values.iter().position(|it| it.0 == operand)) {
+                (_, Some(position)) => Some(values.swap_remove(position).1),
+                (Operand::Wrapper(id), _) => Some(Slot::Wrapper((id.index() - first) as u32)),
+                (Operand::Inst(_) | Operand::Param(_) | Operand::Block(_), _) => None,
+                _ => Some(Slot::Fixed(operand)),
+            };
+            let (mut insts, mut slots) = (Vec::new(), Vec::new());
+            for id in (first..=last.index()).map(InstId::new) {
+                let start = slots.len();
+                for &operand in body.operands(id) {
+                    slots.push(slot(operand)?);
+                }
+                let Inst { op, flags, ty, .. } = body[id];
+                insts.push(Inst::new(op, flags, ty, Run::tail(&slots, start)));
+            }
+            let attachments = (body.attachments(last).iter())
+                .map(|it| Some((it.kind, slot(Operand::Node(it.node))?)))
+                .collect::<Option<_>>()?;
+            values.is_empty().then(|| {
+                Pattern::Statement(Statement {
+                    blank_count: blanks.len(),
+                    name: name.map(|it| it.0),
+                    insts: insts.into(),
+                    slots: slots.into(),
+                    attachments,
+                })
+            })
+        });
+    }
+
+    /// The locals and nodes that a statement named. Equal ones could not be told apart.
+    fn values_read(&self) -> Option<Vec<(Operand, Slot)>> {
+        let mut values: Vec<(Operand, Slot)> = Vec::new();
+        for &(at, reading) in &self.patterns.readings {
+            let blank = || Some(self.patterns.blanks.iter().position(|it| it.at == at)? as u8);
+            let value = match reading {
+                Reading::Local(Key::Name(name), it) => (it.operand, Slot::Named(it.ty, name)),
+                Reading::Local(Key::Number(_), it) => (it.operand, Slot::Numbered(it.ty, blank()?)),
+                Reading::Node(id) => (Operand::Node(id), Slot::Node(blank()?)),
+                Reading::Literal => continue,
+            };
+            if values.iter().any(|it| it.0 == value.0) {
+                return None;
+            }
+            values.push(value);
+        }
+        Some(values)
+    }
+
+    /// Fills in the lines that the lexer has passed. No error of this is shown: the text is read again.
+    pub fn repeat_lines(&mut self, at: Span) -> Result<()> {
+        let Some(shapes) = self.patterns.shapes.clone() else { return Ok(()) };
+        let Repeats { lines, blanks } = &mut shapes.borrow_mut().repeats;
+        let patterns = std::mem::take(&mut self.patterns.all);
+        let mut rest = &blanks[..];
+        for line in lines.drain(..) {
+            let used = match (&patterns[line.0 as usize], self.code.in_body) {
+                (Pattern::Node(head, fields), false) => self.repeat_node(*head, fields, rest),
+                (Pattern::Statement(statement), true) => {
+                    self.repeat_statement(statement, rest, at)?;
+                    statement.blank_count
+                }
+                _ => return self.expected("another kind of line", at),
+            };
+            rest = &rest[used..];
+        }
+        blanks.clear();
+        self.patterns.all = patterns;
+        Ok(())
+    }
+
+    /// Gives the number of blanks that it took.
+    #[inline]
+    fn repeat_node(&mut self, head: Head, fields: &[Field], blanks: &[Blank]) -> usize {
+        let (start, mut used) = (self.fragment.nodes.fields.len(), 1);
+        for &Field { name, mut value } in fields {
+            if takes_blank(value) {
+                let Blank { at, number } = blanks[used];
+                used += 1;
+                match &mut value {
+                    Metadata::Node(id) => *id = self.fragment.refer_to(NodeRef::Numbered(number)),
+                    Metadata::Text(text) | Metadata::String(text) => *text = self.string(at),
+                    _ => value = Metadata::Int(number),
+                }
+            }
+            self.fragment.nodes.fields.push(Field { name, value });
+        }
+        let nodes = &mut self.fragment.nodes;
+        self.fragment.node_numbers.push((blanks[0].number, nodes.heads.len() as u32));
+        nodes.heads.push(Head { fields: Run::tail(&nodes.fields, start), ..head });
+        used
+    }
+
+    #[inline]
+    fn repeat_statement(&mut self, pattern: &Statement, blanks: &[Blank], at: Span) -> Result<()> {
+        let (first, start) = (self.code.body.insts.len(), self.code.body.operands.len() as u32);
+        for &slot in &pattern.slots {
+            let operand = self.fill(slot, blanks, first, at)?;
+            self.code.body.operands.push(operand);
+        }
+        let attached = self.code.body.attachments.len();
+        for &(kind, slot) in &pattern.attachments {
+            if let Operand::Node(node) = self.fill(slot, blanks, first, at)? {
+                self.code.body.attachments.push(Attachment { kind, node });
+            }
+        }
+        let body = &mut self.code.body;
+        body.insts.extend(pattern.insts.iter().map(|inst| {
+            let operands = Run { start: start + inst.operands.start, ..inst.operands };
+            Inst { operands, ..*inst }
+        }));
+        let last = InstId::new(body.insts.len() - 1);
+        body.insts[last.index()].attachments = Run::tail(&body.attachments, attached);
+        let name = pattern.name.map(|key| match key {
+            Key::Number(_) => Key::Number(blanks[0].number),
+            named => named,
+        });
+        self.place(last, name, at)
+    }
+
+    #[inline(always)]
+    fn fill(
+        &mut self,
+        slot: Slot,
+        blanks: &[Blank],
+        first_inst: usize,
+        at: Span,
+    ) -> Result<Operand> {
+        let number = |blank: u8| blanks[usize::from(blank)].number;
+        Ok(match slot {
+            Slot::Fixed(operand) => operand,
+            Slot::Numbered(ty, blank) => self.use_local(ty, Key::Number(number(blank)), at)?,
+            Slot::Named(ty, name) => self.use_local(ty, Key::Name(name), at)?,
+            Slot::Node(blank) => {
+                Operand::Node(self.fragment.refer_to(NodeRef::Numbered(number(blank))))
+            }
+            Slot::Wrapper(index) => Operand::Wrapper(InstId::new(first_inst + index as usize)),
+        })
+    }
+}
+
+#[inline]
+fn takes_blank(value: Metadata) -> bool {
+    matches!(value, Metadata::Node(_) | Metadata::Int(_) | Metadata::Text(_) | Metadata::String(_))
+}
