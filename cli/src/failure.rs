@@ -14,6 +14,9 @@ pub enum Failure {
     /// The command has nothing left to do: it printed its help, or nobody reads its output.
     #[error("finished")]
     Finished,
+    /// The command has printed its answer, and that was no.
+    #[error("no")]
+    Negative,
     /// A complete message, which does not get the tool's name in front.
     #[error("{0}")]
     Verbatim(String),
@@ -58,9 +61,14 @@ impl Failure {
         Self::Malformed { input, problem: problem.to_string() }
     }
 
+    pub fn usage(problem: impl std::fmt::Display) -> Self {
+        Self::Usage(format!("error: {problem}"))
+    }
+
     pub fn report(self, tool: &str) -> ExitCode {
         match self {
             Self::Finished => return ExitCode::SUCCESS,
+            Self::Negative => {}
             Self::Verbatim(message) => output::to_stderr(&format!("{}\n", message.trim_end())),
             _ => output::to_stderr(&format!("{tool}: {self}\n")),
         }

@@ -23,6 +23,11 @@ impl Format {
         if text { Self::Text } else { Self::Bitcode }
     }
 
+    /// The format from which a module was read.
+    pub fn of(module: &Module) -> Self {
+        Self::from_flag(!module.is_from_bitcode())
+    }
+
     /// The format that the name of a file suggests.
     pub fn from_path(path: &Path) -> Self {
         Self::from_flag(path.extension().is_none_or(|it| it != "bc"))
@@ -75,6 +80,11 @@ pub fn read(path: &Path) -> Result<Module> {
         },
         error => Failure::malformed(input, error),
     })
+}
+
+/// Reads a file that is not a module.
+pub fn read_side_file(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).map_err(|error| Failure::Read { input: name(path), error })
 }
 
 pub fn verify(module: &Module, path: &Path) -> Result {

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process;
 
 use crate::failure::{Failure, Result};
+use crate::style;
 
 /// Whether a path stands for standard input or output.
 pub fn is_standard_stream(path: &Path) -> bool {
@@ -59,7 +60,17 @@ pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result
     })
 }
 
+/// Prints a report, with its [styles](style) only on a terminal.
+pub fn show(text: &str) -> Result {
+    let mut stdout =
+        anstream::AutoStream::new(Vec::new(), anstream::AutoStream::choice(&io::stdout()));
+    to_stdout(|out| {
+        stdout.write_all(text.as_bytes())?;
+        out.write_all(&stdout.into_inner())
+    })
+}
+
 pub fn to_stderr(text: &str) {
     // If this fails there is nowhere left to say so.
-    _ = io::stderr().write_all(text.as_bytes());
+    _ = anstream::stderr().write_all(style::with_labels(text).as_bytes());
 }

@@ -32,8 +32,8 @@ pub fn record_aspect_names(module: &mut Module) -> bool {
     changed
 }
 
-/// Adds `fp16` and `fp64` to the `!sycl_used_aspects` of each function that [uses](FloatUses) such
-/// numbers or needs one that does. What is listed already stays.
+/// Adds `fp16` and `fp64` to the `!sycl_used_aspects` of each function that uses such numbers or
+/// needs one that does. What is listed already stays.
 pub fn infer_aspects(module: &mut Module) -> bool {
     let graph = CallGraph::new(module);
     let mut changed = false;
@@ -67,23 +67,80 @@ fn passes_on_aspects(module: &Module, edge: Edge) -> bool {
     edge.kind == EdgeKind::Call || !edge.to.as_global().is_some_and(is_virtual)
 }
 
-/// An aspect that shows in the types of the code.
+/// How a function comes to need an aspect.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AspectPath {
+    /// The steps to `user`.
+    pub edges: Vec<Edge>,
+    /// The function that needs the aspect for itself.
+    pub user: GlobalId,
+    /// Where it does.
+    pub place: AspectUse,
+}
+
+/// Where a function uses an aspect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum FloatAspect {
-    /// `half`
+pub enum AspectUse {
+    /// First in this instruction.
+    Instruction(InstId),
+    /// Only in a parameter or the result.
+    Signature,
+    /// Its `!sycl_used_aspects` says so, and that of nothing which it needs.
+    Listed,
+}
+
+impl AspectPath {
+    /// A shortest path from `start` to a use of the aspect with this name or number.
+    ///
+    /// `fp16` and `fp64` are found as [`infer_aspects`] finds them; any aspect also by the lists.
+    pub fn find(module: &Module, graph: &CallGraph, start: GlobalId, aspect: &str) -> Option<Self> {
+        let follow = |edge| passes_on_aspects(module, edge);
+        let path_to = |user, place| {
+            Some(Self { edges: graph.shortest_path(start, |id| id == user, follow)?, user, place })
+        };
+        let reached = graph.reachable([start], follow);
+        let float = (FloatAspect::ALL.into_iter())
+            .find(|it| it.name() == aspect || aspect.parse() == Ok(it.number(module)));
+        if let Some(mut uses) = float.map(FloatUses::new) {
+            let found = reached.iter().filter_map(|&id| Some((id, uses.find(module, id)?)));
+            if let Some((user, place)) = found.min_by_key(|it| it.1 == AspectUse::Signature) {
+                return path_to(user, place);
+            }
+        }
+
+        let listed = sycl::aspect_names(module).find(|it| module.text(it.1) == aspect);
+        let number = listed.map(|it| it.0).or(float.map(|it| it.number(module)));
+        let number = number.or(aspect.parse().ok());
+        let is_it = |value: Metadata| match value.as_node() {
+            Some(pair) => sycl::named_aspect(module, pair)
+                .is_some_and(|it| Some(it.0) == number || module.text(it.1) == aspect),
+            None => sycl::integer(module, value).is_some_and(|it| Some(it) == number),
+        };
+        let lists_it = |id| sycl::attached(module, id, metadata::USED_ASPECTS).any(is_it);
+        // The compiler lists an aspect on every caller too, so the user is where the listing ends.
+        let is_last = |&id: &GlobalId| {
+            let needs = graph.edges_from(id.into()).filter(|&it| follow(it));
+            !needs.filter_map(|it| it.to.as_global()).any(|it| it != id && lists_it(it))
+        };
+        let listing = Vec::from_iter(reached.into_iter().filter(|&id| lists_it(id)));
+        path_to(
+            listing.iter().copied().find(is_last).or(listing.last().copied())?,
+            AspectUse::Listed,
+        )
+    }
+}
+
+/// An aspect that shows in the types of the code.
+#[derive(Clone, Copy, PartialEq)]
+enum FloatAspect {
     Fp16,
-    /// `double`
     Fp64,
 }
 
 impl FloatAspect {
     const ALL: [Self; 2] = [Self::Fp16, Self::Fp64];
-
-    /// The one with this name.
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|it| it.name() == name)
-    }
 
     fn name(self) -> &'static str {
         match self {
@@ -99,23 +156,12 @@ impl FloatAspect {
     }
 }
 
-/// Where a function uses a floating-point type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FloatUse {
-    /// First in this instruction.
-    Instruction(InstId),
-    /// Only in a parameter or the result.
-    Signature,
-}
-
 /// Finds the uses of a floating-point type: as the type of a value, of a stack slot, of what is
 /// indexed or passed `byval`, or of a variable that is named, or as a member of one of those.
-#[derive(Debug)]
-pub struct FloatUses(TypeSearch);
+struct FloatUses(TypeSearch);
 
 impl FloatUses {
-    /// A search, for the functions of one module.
-    pub fn new(aspect: FloatAspect) -> Self {
+    fn new(aspect: FloatAspect) -> Self {
         Self(TypeSearch::new(match aspect {
             FloatAspect::Fp16 => |ty| *ty == Type::Float(FloatKind::Half),
             FloatAspect::Fp64 => |ty| *ty == Type::Float(FloatKind::Double),
@@ -123,13 +169,13 @@ impl FloatUses {
     }
 
     /// The use in a defined function itself, not in those that it calls.
-    pub fn find(&mut self, module: &Module, id: GlobalId) -> Option<FloatUse> {
+    fn find(&mut self, module: &Module, id: GlobalId) -> Option<AspectUse> {
         let function = module.global(id).function()?;
         let body = function.body()?;
         match body.insts().find(|&inst| self.is_in_inst(module, body, inst)) {
-            Some(inst) => Some(FloatUse::Instruction(inst)),
+            Some(inst) => Some(AspectUse::Instruction(inst)),
             None => (self.is_in_signature(module, module.signature(function.signature)))
-                .then_some(FloatUse::Signature),
+                .then_some(AspectUse::Signature),
         }
     }
 

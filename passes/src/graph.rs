@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use kerf_ir::{Body, ConstId, ConstantKind, GlobalId, GlobalKind, Module, Op, TypeId};
+use kerf_ir::{Body, ConstId, ConstantKind, GlobalId, GlobalKind, InstId, Module, Op, TypeId};
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
@@ -73,6 +73,18 @@ pub struct Edge {
     pub to: Vertex,
     /// Why.
     pub kind: EdgeKind,
+}
+
+impl Edge {
+    /// The first instruction that gives rise to it, if it leaves a function's code.
+    pub fn site(self, module: &Module) -> Option<InstId> {
+        let body = module.global(self.from.as_global()?).body()?;
+        let mut scan = Scan::new(module, self.from);
+        body.insts().find(|&inst| {
+            scan.inst(body, inst);
+            scan.edges.drain(..).any(|it| it == self)
+        })
+    }
 }
 
 /// The needs of a module's globals. Mentions in metadata and shared comdats are not needs.
@@ -186,7 +198,7 @@ impl CallGraph {
 fn edges_of(module: &Module, kernels: &Kernels, id: GlobalId) -> Vec<Edge> {
     let global = module.global(id);
     let from = Vertex::Global(id);
-    let mut scan = Scan { module, from, edges: Vec::new(), entered: FxHashSet::default() };
+    let mut scan = Scan::new(module, from);
     match &global.kind {
         GlobalKind::Variable(variable) => {
             scan.constants(variable.initializer, EdgeKind::Initializer)
@@ -199,7 +211,7 @@ fn edges_of(module: &Module, kernels: &Kernels, id: GlobalId) -> Vec<Edge> {
             scan.constants(function.prefix, EdgeKind::AddressTaken);
             scan.constants(function.prologue, EdgeKind::AddressTaken);
             if let Some(body) = function.body() {
-                scan.body(body);
+                body.insts().for_each(|inst| scan.inst(body, inst));
             }
             if sycl::has_attribute(module, id, attribute::REFERENCED_INDIRECTLY)
                 && !kernels.contains(id)
@@ -223,25 +235,28 @@ struct Scan<'a> {
     entered: FxHashSet<(ConstId, EdgeKind)>,
 }
 
-impl Scan<'_> {
+impl<'a> Scan<'a> {
+    fn new(module: &'a Module, from: Vertex) -> Self {
+        Self { module, from, edges: Vec::new(), entered: FxHashSet::default() }
+    }
+
     fn add(&mut self, to: Vertex, kind: EdgeKind) {
         self.edges.push(Edge { from: self.from, to, kind });
     }
 
-    fn body(&mut self, body: &Body) {
-        for inst in body.insts() {
-            let mut operands = body.operands(inst).iter().map(|operand| operand.as_const());
-            if let Op::Call(_, signature) = body[inst].op {
-                match operands.next().flatten() {
-                    Some(callee) => self.constants([callee], EdgeKind::Call),
-                    None => {
-                        let ty = self.module.signature(signature).ty;
-                        self.add(Vertex::Signature(ty), EdgeKind::IndirectCall);
-                    }
+    #[inline]
+    fn inst(&mut self, body: &Body, inst: InstId) {
+        let mut operands = body.operands(inst).iter().map(|operand| operand.as_const());
+        if let Op::Call(_, signature) = body[inst].op {
+            match operands.next().flatten() {
+                Some(callee) => self.constants([callee], EdgeKind::Call),
+                None => {
+                    let ty = self.module.signature(signature).ty;
+                    self.add(Vertex::Signature(ty), EdgeKind::IndirectCall);
                 }
             }
-            self.constants(operands.flatten(), EdgeKind::AddressTaken);
         }
+        self.constants(operands.flatten(), EdgeKind::AddressTaken);
     }
 
     fn constants(&mut self, roots: impl IntoIterator<Item = ConstId>, kind: EdgeKind) {

@@ -23,7 +23,7 @@ pub mod sycl;
 mod type_search;
 mod used_lists;
 
-pub use aspects::{FloatAspect, FloatUse, FloatUses, infer_aspects, record_aspect_names};
+pub use aspects::{AspectPath, AspectUse, infer_aspects, record_aspect_names};
 pub use dead_globals::remove_dead_globals;
 pub use debug_info::DebugInfoPruner;
 pub use error::PassError;

@@ -198,7 +198,8 @@ pub fn is_importable(module: &Module, id: GlobalId) -> bool {
     global.function().is_some()
         && (global.is_declaration() || has_attribute(module, id, attribute::MODULE_ID))
         && !is_reserved_name(name)
-        && !demangle(name).is_some_and(|it| it.starts_with("__"))
+        // The name of a type, which a kernel has, may start in any way.
+        && (name.starts_with("_ZTS") || !demangle(name).is_some_and(|it| it.starts_with("__")))
 }
 
 /// Whether the global is a function in the explicit-SIMD extension.
@@ -214,17 +215,17 @@ pub fn has_image_scope(module: &Module, id: GlobalId) -> bool {
             .is_some_and(|value| module.text(value) != "false")
 }
 
-fn demangle(name: &str) -> Option<String> {
-    cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"))?.demangle().ok()
+/// A C++ name as its source spells it. A kernel has the name of the type that names it.
+pub fn demangle(name: &str) -> Option<String> {
+    let symbol = name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(name))?.ok()?;
+    let text = symbol.demangle().ok()?;
+    Some(text.strip_prefix("typeinfo name for ").map(str::to_owned).unwrap_or(text))
 }
 
-/// The name of a global as its source spells it. A kernel has the name of the type that names it.
+/// The name of a global, [demangled](demangle) if it can be.
 pub fn readable_name(module: &Module, id: GlobalId) -> String {
     let name = module.global_name(id);
-    match demangle(name) {
-        Some(text) => text.strip_prefix("typeinfo name for ").unwrap_or(&text).to_owned(),
-        None => name.to_owned(),
-    }
+    demangle(name).unwrap_or_else(|| name.to_owned())
 }
 
 /// The numbers and names of the optional device features, as `!sycl_aspects` lists them.

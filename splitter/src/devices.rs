@@ -4,7 +4,7 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
-use crate::{Aspect, Image, ImageKind};
+use crate::{Aspect, Requirements};
 
 /// Targets by name. The default has those that intel/llvm knew in mid-2025.
 #[derive(Clone, Debug)]
@@ -95,14 +95,13 @@ impl Devices {
 
 impl Device {
     /// What keeps an image off this device: nothing, if it can run it.
-    pub fn unmet(&self, image: &Image<'_>) -> Vec<Unmet> {
-        let required = image.requirements();
-        let lacks = |it: &Aspect| !it.name.as_ref().is_some_and(|name| self.aspects.contains(name));
+    pub fn unmet(&self, required: &Requirements) -> Vec<Unmet> {
+        let lacks =
+            |it: &&Aspect| !it.name.as_ref().is_some_and(|name| self.aspects.contains(name));
         // ESIMD kernels all state a size of 1, which says nothing about the device.
-        let size = (required.sub_group_size).filter(|size| {
-            image.kind() != ImageKind::Esimd && !self.sub_group_sizes.contains(size)
-        });
-        let aspects = required.aspects.into_iter().filter(lacks).map(Unmet::Aspect);
+        let size = (required.sub_group_size)
+            .filter(|size| !required.is_esimd && !self.sub_group_sizes.contains(size));
+        let aspects = required.aspects.iter().filter(lacks).cloned().map(Unmet::Aspect);
         aspects.chain(size.map(Unmet::SubGroupSize)).collect()
     }
 }

@@ -1,5 +1,7 @@
 //! Selecting what a group of entry points needs from the whole module.
 
+use std::sync::Arc;
+
 use kerf_ir::{AttrSetId, Global, GlobalId, Linkage, Module, SharedModule};
 use kerf_passes::sycl::{self, attribute};
 use kerf_passes::{CallGraph, Edge, EdgeKind};
@@ -7,18 +9,20 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::grouping::{Extent, Group};
 use crate::image_scope::{Home, Homes};
+use crate::kept_list::KeptList;
 use crate::{Compat, Options};
 
 /// The whole module, and what is worked out about it once for all images.
 #[derive(Debug)]
 pub(crate) struct Extractor {
-    source: SharedModule,
-    graph: CallGraph,
+    source: Arc<SharedModule>,
+    graph: Arc<CallGraph>,
     /// The variables that code outside the module may use, which every image therefore has.
     shared_roots: Vec<GlobalId>,
     /// Such variables that belong in one image.
     own_roots: FxHashMap<Home, Vec<GlobalId>>,
     homes: Homes,
+    kept_list: Option<KeptList>,
     /// Definitions that belong in the images of virtual functions, and that others only declare.
     virtual_functions: FxHashSet<GlobalId>,
     /// Definitions that belong in their own group's image, and that others only declare.
@@ -26,7 +30,12 @@ pub(crate) struct Extractor {
 }
 
 impl Extractor {
-    pub fn new(module: Module, graph: CallGraph, homes: Homes, options: &Options) -> Self {
+    pub fn new(
+        module: Arc<SharedModule>,
+        graph: Arc<CallGraph>,
+        homes: Homes,
+        options: &Options,
+    ) -> Self {
         let is_shared = |it: &Global| {
             it.variable().is_some() && !it.is_declaration() && !it.linkage.is_discardable()
         };
@@ -46,7 +55,8 @@ impl Extractor {
             .filter(|&id| options.allow_dependencies && sycl::is_importable(&module, id))
             .collect();
         Self {
-            source: SharedModule::new(module),
+            kept_list: KeptList::new(&module, &graph, &homes),
+            source: module,
             graph,
             shared_roots,
             own_roots,
@@ -56,11 +66,11 @@ impl Extractor {
         }
     }
 
-    pub fn source(&self) -> &SharedModule {
+    pub fn source(&self) -> &Arc<SharedModule> {
         &self.source
     }
 
-    pub fn graph(&self) -> &CallGraph {
+    pub fn graph(&self) -> &Arc<CallGraph> {
         &self.graph
     }
 
@@ -94,7 +104,17 @@ impl Extractor {
                 roots.extend(self.own_roots.get(&esimd_half).into_iter().flatten());
             }
         }
+        let kept = self.kept_list.as_ref().map(|list| (list, list.entries(index)));
         let mut declared = FxHashSet::default();
+        if let Some((list, entries)) = &kept {
+            roots.retain(|&id| id != list.id);
+            for &entry in entries {
+                self.source.for_each_global_in(entry, |id| {
+                    declared.insert(id);
+                    roots.extend((!self.importable.contains(&id)).then_some(id));
+                });
+            }
+        }
         let needed =
             self.graph.reachable(roots.into_iter().filter(|&id| !is_foreign(id)), |edge| {
                 let Some(id) = edge.to.as_global() else { return true };
@@ -110,7 +130,11 @@ impl Extractor {
             declared.remove(id);
         }
 
-        let mut image = self.source.select(needed.iter().chain(&declared).copied());
+        let list = kept.iter().map(|it| &it.0.id);
+        let mut image = self.source.select(needed.iter().chain(&declared).chain(list).copied());
+        if let Some((list, entries)) = kept {
+            list.set(&mut image, entries);
+        }
         for id in declared {
             declare(&mut image, id);
         }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use kerf_ir::{CallingConv, GlobalId, Module, Symbol};
 use kerf_passes::original_of_offset_clone;
-use kerf_passes::sycl::{self, Kernels, attribute, metadata};
+use kerf_passes::sycl::{self, Kernels, attribute};
 
-use crate::{Compat, EntryPoints, Mode, Options, Pipeline};
+use crate::{Compat, Criterion, EntryPoints, Mode, Options, Pipeline, criteria};
 
 /// The entry points of one image.
 #[derive(Debug)]
@@ -28,32 +28,6 @@ pub(crate) enum Extent {
     /// What its entry points need.
     Reachable,
 }
-
-/// One thing in which the entry points of an image have to agree.
-#[derive(Clone, Copy, PartialEq)]
-enum KeyPart {
-    Attribute(&'static str),
-    /// An attribute that the tools of 2024 did not know.
-    NewerAttribute(&'static str),
-    Integers(&'static str),
-    SortedIntegers(&'static str),
-    Strings(&'static str),
-}
-
-/// The order of the parts decides the order of the images.
-const SOURCE_KEY: [KeyPart; 11] = [
-    KeyPart::Attribute(attribute::MODULE_ID),
-    KeyPart::NewerAttribute(attribute::INDIRECTLY_CALLABLE),
-    KeyPart::Attribute(attribute::REGISTER_ALLOC_MODE),
-    KeyPart::Attribute(attribute::GRF_SIZE),
-    KeyPart::SortedIntegers(metadata::USED_ASPECTS),
-    KeyPart::Integers(metadata::WORK_GROUP_SIZE),
-    KeyPart::Integers(metadata::WORK_GROUP_DIMENSIONS),
-    KeyPart::Integers(metadata::SUB_GROUP_SIZE),
-    KeyPart::Attribute(attribute::OPT_LEVEL),
-    KeyPart::Strings(metadata::JOINT_MATRIX),
-    KeyPart::Strings(metadata::JOINT_MATRIX_MAD),
-];
 
 /// The groups in the order of their images: by descending key. There is at least one.
 pub(crate) fn group(module: &Module, kernels: &Kernels, options: &Options) -> Vec<Group> {
@@ -104,43 +78,15 @@ fn is_entry_point(module: &Module, kernels: &Kernels, id: GlobalId, options: &Op
         }
 }
 
-/// Spelled exactly as upstream spells it, so that images get the same numbers.
 fn source_key(module: &Module, id: GlobalId, compat: Compat) -> Vec<u8> {
-    let is_known = |it: &_| compat != Compat::Mid2024 || !matches!(it, KeyPart::NewerAttribute(_));
-    key(module, id, SOURCE_KEY.into_iter().filter(is_known))
+    criteria::key(module, id, |it| compat != Compat::Mid2024 || it != Criterion::VirtualFunctionSet)
 }
 
 /// Equal for entry points that can be in one image, whatever their source files.
 pub(crate) fn requirement_key(module: &Module, id: GlobalId) -> Vec<u8> {
-    let of_file = [attribute::MODULE_ID, attribute::OPT_LEVEL].map(KeyPart::Attribute);
-    key(module, id, SOURCE_KEY.into_iter().filter(|it| !of_file.contains(it)))
-}
-
-fn key(module: &Module, id: GlobalId, parts: impl Iterator<Item = KeyPart>) -> Vec<u8> {
-    let mut key = Vec::new();
-    for part in parts {
-        match part {
-            KeyPart::Attribute(name) | KeyPart::NewerAttribute(name) => {
-                let value = sycl::attribute_value(module, id, name).unwrap_or(Symbol::EMPTY);
-                key.extend_from_slice(&module.bytes(value));
-            }
-            KeyPart::Integers(kind) | KeyPart::SortedIntegers(kind) => {
-                let mut values: Vec<_> = sycl::attached_integers(module, id, kind).collect();
-                if matches!(part, KeyPart::SortedIntegers(_)) {
-                    values.sort_unstable();
-                }
-                key.extend(values.iter().flat_map(|value| format!("-{value}").into_bytes()));
-            }
-            KeyPart::Strings(kind) => {
-                for value in sycl::attached(module, id, kind).filter_map(|it| it.as_string()) {
-                    key.push(b'-');
-                    key.extend_from_slice(&module.bytes(value));
-                }
-            }
-        }
-        key.push(b'-');
-    }
-    key
+    criteria::key(module, id, |it| {
+        !matches!(it, Criterion::SourceFile | Criterion::OptimizationLevel)
+    })
 }
 
 #[cfg(test)]

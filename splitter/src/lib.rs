@@ -21,6 +21,7 @@
 //! ```
 
 mod cleanup;
+mod criteria;
 mod devices;
 mod error;
 mod esimd;
@@ -29,12 +30,14 @@ mod global_lists;
 mod grouping;
 mod image;
 mod image_scope;
+mod kept_list;
 mod options;
 mod properties;
 mod requirements;
 mod splitter;
 mod table;
 
+pub use criteria::Criterion;
 pub use devices::{Device, DeviceFileError, Devices, Unmet};
 pub use error::{Error, Warning};
 pub use image::{Image, ImageKind};

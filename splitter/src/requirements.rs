@@ -6,20 +6,21 @@ use std::fmt;
 use kerf_ir::Metadata;
 use kerf_passes::sycl::{self, metadata};
 
-use crate::Image;
+use crate::{Image, ImageKind};
 
 /// What an image asks of a device.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Requirements {
     /// The optional features that its functions use, by ascending number.
     pub aspects: Vec<Aspect>,
     /// The sub-group size, if all its entry points require the same one.
     pub sub_group_size: Option<u32>,
+    pub(crate) is_esimd: bool,
 }
 
 /// An optional feature of a device, such as `fp64`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Aspect {
     /// Its number, which differs between versions of the compiler.
@@ -62,6 +63,10 @@ impl Image<'_> {
         let size_of = |&id| sycl::attached_integers(module, id, metadata::SUB_GROUP_SIZE).next();
         let mut sizes = self.entry_points().iter().map(size_of);
         let size = sizes.next().flatten().filter(|&first| sizes.all(|it| it == Some(first)));
-        Requirements { aspects: aspects.collect(), sub_group_size: size.map(|it| it as u32) }
+        Requirements {
+            aspects: aspects.collect(),
+            sub_group_size: size.map(|it| it as u32),
+            is_esimd: self.kind == ImageKind::Esimd,
+        }
     }
 }

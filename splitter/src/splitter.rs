@@ -1,8 +1,9 @@
 //! The pipeline from one module to its images.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use kerf_ir::{CallingConv, Module};
+use kerf_ir::{CallingConv, Module, SharedModule};
 use kerf_passes::spec_constants::{self, Lowering};
 use kerf_passes::sycl::{self, Kernels};
 use kerf_passes::{CallGraph, SelfCheck};
@@ -23,7 +24,7 @@ pub struct Splitter {
     pub(crate) options: Options,
     pub(crate) kernels: Kernels,
     extractor: Extractor,
-    cleaner: Cleaner,
+    cleaner: Arc<Cleaner>,
     groups: Vec<Group>,
     /// The first number of each group's images, and last the next free one.
     numbers: Vec<usize>,
@@ -41,41 +42,40 @@ impl Splitter {
         let is_esimd =
             |&id| sycl::is_esimd(&module, id) || esimd::is_invoke_simd(module.global_name(id));
         let has_esimd = is_post_link && module.global_ids().iter().any(is_esimd);
-        let has_default_value_images =
-            options.default_value_images && spec_constants::are_used(&module);
 
-        let (kernels, graph) = (Kernels::new(&module), CallGraph::new(&module));
-        let (mut groups, mut homes) =
-            (grouping::group(&module, &kernels, &options), Homes::default());
-        if options.image_scope != ImageScope::Ignore
-            && let Some(variables) = ScopedVariables::find(&module, &graph, &options)
-        {
-            if options.image_scope == ImageScope::Merge {
-                groups = variables.merge(groups);
-            }
-            homes = variables.homes(&groups)?;
-        }
-        let cleaner = Cleaner::new(&module, &kernels, &options);
-        let extractor = Extractor::new(module, graph, homes, &options);
-        for group in &mut groups {
-            group.entry_points.sort_by_key(|&id| extractor.source().position(id));
-        }
-        let numbers = Vec::from_iter(0..=groups.len());
-        let mut splitter = Self {
+        let (kernels, graph) = (Kernels::new(&module), Arc::new(CallGraph::new(&module)));
+        let cleaner = Arc::new(Cleaner::new(&module, &kernels, &options));
+        let (groups, extractor) =
+            plan(Arc::new(SharedModule::new(module)), graph, &kernels, &options)?;
+        let splitter = Self {
             options,
             kernels,
             extractor,
             cleaner,
             groups,
-            numbers,
+            numbers: Vec::new(),
             has_esimd,
             input_was_edited,
             self_check,
         };
-        if has_default_value_images {
-            splitter.numbers = splitter.numbers_with_default_value_images();
+        Ok(splitter.numbered())
+    }
+
+    /// The same split in another mode. The two share the module, its analysis and its printed text.
+    pub fn with_mode(&self, mode: Mode) -> Result<Self, Error> {
+        let (options, kernels) = (Options { mode, ..self.options.clone() }, self.kernels.clone());
+        let (source, graph) = (self.extractor.source().clone(), self.extractor.graph().clone());
+        let (groups, extractor) = plan(source, graph, &kernels, &options)?;
+        let (cleaner, numbers) = (self.cleaner.clone(), Vec::new());
+        Ok(Self { options, kernels, extractor, cleaner, groups, numbers, ..*self }.numbered())
+    }
+
+    fn numbered(mut self) -> Self {
+        self.numbers = Vec::from_iter(0..=self.groups.len());
+        if self.options.default_value_images && spec_constants::are_used(self.source()) {
+            self.numbers = self.numbers_with_default_value_images();
         }
-        Ok(splitter)
+        self
     }
 
     /// Only a finished image tells whether it gets a copy, which shifts all later numbers.
@@ -232,6 +232,28 @@ impl Splitter {
         self.cleaner.clean(&mut image.module, &mut image.entry_points);
         image
     }
+}
+
+/// Decides which entry points, and which variables that must not be copied, go in which image.
+fn plan(
+    source: Arc<SharedModule>,
+    graph: Arc<CallGraph>,
+    kernels: &Kernels,
+    options: &Options,
+) -> Result<(Vec<Group>, Extractor), Error> {
+    let (mut groups, mut homes) = (grouping::group(&source, kernels, options), Homes::default());
+    if options.image_scope != ImageScope::Ignore
+        && let Some(variables) = ScopedVariables::find(&source, &graph, options)
+    {
+        if options.image_scope == ImageScope::Merge {
+            groups = variables.merge(groups);
+        }
+        homes = variables.homes(&groups)?;
+    }
+    for group in &mut groups {
+        group.entry_points.sort_by_key(|&id| source.position(id));
+    }
+    Ok((groups, Extractor::new(source, graph, homes, options)))
 }
 
 /// Runs the passes that come before the split, and tells whether one changed the module.

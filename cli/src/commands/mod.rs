@@ -4,7 +4,10 @@
 //! the command, and the system frees memory much faster than destructors do.
 
 mod choices;
+mod completions;
 mod fmt;
+mod graph;
+mod info;
 mod module_split;
 mod opt;
 mod post_link;
@@ -13,6 +16,7 @@ mod split;
 mod table;
 mod upstream;
 mod verify;
+mod why;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -26,14 +30,20 @@ use crate::failure::{Failure, Result};
 #[command(name = "kerf", bin_name = "kerf", version, after_help = EXAMPLES)]
 enum Command {
     Split(split::Split),
+    Info(info::Info),
+    Why(why::Why),
+    Graph(graph::Graph),
     Fmt(fmt::Fmt),
     Verify(verify::Verify),
     Shims(shims::Shims),
+    Completions(completions::Completions),
 }
 
 const EXAMPLES: &str = "\
 Examples:
   kerf split linked.ll -o images --by kernel
+  kerf info linked.ll --target intel_gpu_dg1
+  kerf why linked.ll MyKernel --aspect fp64
   kerf post-link -split=auto -symbols -properties -S linked.ll -o app.table
 
 Started under the name of an upstream tool, kerf is that tool.
@@ -51,6 +61,15 @@ struct StandIn {
 
 static STAND_INS: [StandIn; 4] =
     [opt::COMMAND, post_link::COMMAND, module_split::COMMAND, table::COMMAND];
+
+fn command_line() -> clap::Command {
+    // clap never gets to parse these, but its help and its suggestions should know them.
+    let stand_ins = STAND_INS.iter().map(|it| {
+        let hint = format!("For its options, run 'kerf {} --help'.", it.command);
+        clap::Command::new(it.command).about(it.about).after_help(hint)
+    });
+    Command::command().subcommands(stand_ins)
+}
 
 /// What the user asked for.
 pub struct Invocation {
@@ -91,18 +110,19 @@ impl Invocation {
         if let Some(stand_in) = self.stand_in {
             return (stand_in.run)(&self.tool, &self.args);
         }
-        // clap never gets to parse these, but its help and its suggestions should know them.
-        let stand_ins = STAND_INS.iter().map(|it| {
-            let hint = format!("For its options, run 'kerf {} --help'.", it.command);
-            clap::Command::new(it.command).about(it.about).after_help(hint)
-        });
-        let matches = Command::command().subcommands(stand_ins).try_get_matches_from(&self.args);
+        let matches = command_line().try_get_matches_from(&self.args);
         match matches.and_then(|it| Command::from_arg_matches(&it)) {
             Ok(Command::Split(split)) => split.threads.run(|| split.run()),
+            Ok(Command::Info(info)) => info.threads.run(|| info.run()),
+            Ok(Command::Why(why)) => why.threads.run(|| why.run()),
+            Ok(Command::Graph(graph)) => graph.threads.run(|| graph.run()),
+            Ok(Command::Completions(completions)) => completions.run(command_line()),
             Ok(Command::Fmt(fmt)) => fmt.threads.run(|| fmt.run()),
             Ok(Command::Shims(shims)) => shims.run(),
             Ok(Command::Verify(verify)) => verify.threads.run(|| verify.run()),
-            Err(error) if error.use_stderr() => Err(Failure::Verbatim(error.to_string())),
+            Err(error) if error.use_stderr() => {
+                Err(Failure::Verbatim(error.render().ansi().to_string()))
+            }
             Err(help) => crate::output::to_stdout(|_| help.print()),
         }
     }

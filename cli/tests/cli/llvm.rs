@@ -9,7 +9,7 @@ pub fn run(sandbox: &Sandbox, tool: &str, args: &str) -> Option<String> {
     let Ok(output) = sandbox.command(format!("{tool}-22"), args).output() else {
         assert!(std::env::var_os("KERF_TEST_NEEDS_LLVM").is_none(), "there is no {tool}-22");
         // The harness would swallow `eprintln!`.
-        writeln!(io::stderr(), "skipped a check: there is no {tool}-22").unwrap();
+        _ = writeln!(io::stderr(), "skipped a check: there is no {tool}-22");
         return None;
     };
     let complaint = String::from_utf8_lossy(&output.stderr);

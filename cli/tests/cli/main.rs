@@ -1,10 +1,12 @@
 //! Tests of the binary, as its users run it.
 
 mod command_line;
+mod explaining;
 mod images;
 mod llvm;
 mod passes;
 mod sandbox;
 mod tables;
 mod targets;
+mod threads;
 mod values;

@@ -46,7 +46,10 @@ impl Sandbox {
     pub fn command(&self, program: impl AsRef<Path>, args: &str) -> Command {
         let mut command = Command::new(program.as_ref());
         command.args(args.split_whitespace()).current_dir(self.0.path());
-        command.env_remove("KERF_COMPAT").stdin(Stdio::null());
+        for name in ["KERF_COMPAT", "NO_COLOR", "CLICOLOR_FORCE", "MAKEFLAGS", "CARGO_MAKEFLAGS"] {
+            command.env_remove(name);
+        }
+        command.stdin(Stdio::null());
         command
     }
 

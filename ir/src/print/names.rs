@@ -9,6 +9,13 @@ fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() | (byte == b'-') | (byte == b'.') | (byte == b'_')
 }
 
+#[inline]
+fn is_bare(name: &str) -> bool {
+    let starts_well = name.bytes().next().is_some_and(|first| !first.is_ascii_digit());
+    // Without an early exit the compiler vectorises this.
+    name.bytes().fold(starts_well, |bare, byte| bare & is_name_byte(byte))
+}
+
 impl Printer<'_> {
     #[inline]
     pub fn symbol(&mut self, symbol: Symbol) {
@@ -32,9 +39,7 @@ impl Printer<'_> {
     pub fn name(&mut self, sigil: &str, name: Symbol) {
         self.put(sigil);
         let text = self.module.text(name);
-        let starts_well = text.bytes().next().is_some_and(|first| !first.is_ascii_digit());
-        // Without an early exit the compiler vectorises this.
-        if text.bytes().fold(starts_well, |bare, byte| bare & is_name_byte(byte)) {
+        if is_bare(text) {
             self.put(text);
         } else {
             self.string(name);
@@ -44,6 +49,9 @@ impl Printer<'_> {
     /// Metadata names take escapes and no quotes.
     pub fn metadata_name(&mut self, name: Symbol) {
         self.put("!");
+        if is_bare(self.module.text(name)) {
+            return self.symbol(name);
+        }
         for (index, &byte) in self.module.bytes(name).iter().enumerate() {
             if (is_name_byte(byte) || byte == b'$') && !(index == 0 && byte.is_ascii_digit()) {
                 self.out.text.push(byte);

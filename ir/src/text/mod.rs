@@ -127,20 +127,25 @@ mod tests {
     use super::*;
 
     #[test]
-    fn cuts_change_nothing() {
-        let samples = [
-            include_str!("../../../testdata/ir/globals.ll"),
-            include_str!("../../../testdata/ir/instructions.ll"),
-            include_str!("../../../testdata/ir/debug-info.ll"),
-        ];
-        for source in samples.map(str::as_bytes) {
-            let whole = Span::new(0, source.len() as u32);
-            for stretch_len in [1, 300] {
-                let cut = parse_in_parallel(source, whole, stretch_len)
-                    .expect("no cut is in a wrong place");
-                assert_eq!(cut.to_string(), parse_plainly(source, whole).unwrap().to_string());
+    fn cuts_and_shapes_change_nothing() {
+        for name in ["globals", "instructions", "debug-info", "repeats"] {
+            let path = format!("{}/../testdata/ir/{name}.ll", env!("CARGO_MANIFEST_DIR"));
+            let text = std::fs::read_to_string(path).unwrap();
+            for source in [text.replace('\n', "\r\n").as_bytes(), text.as_bytes()] {
+                let whole = Span::new(0, source.len() as u32);
+                for stretch_len in [1, 300, source.len()] {
+                    let cut = parse_in_parallel(source, whole, stretch_len)
+                        .expect("no cut or shape is in a wrong place");
+                    assert_eq!(cut.to_string(), parse_plainly(source, whole).unwrap().to_string());
+                }
             }
         }
+    }
+
+    #[test]
+    fn a_line_of_a_known_shape_is_still_checked() {
+        let source = "define void @f(i32 %0, i64 %1) {\n  %3 = add i32 %0, 1\n  %4 = add i32 %1, 1\n  ret void\n}";
+        assert_eq!(Module::parse(source).unwrap_err().line(), 3);
     }
 
     #[test]

@@ -76,6 +76,19 @@ fn an_external_variable_is_only_in_the_image_of_its_user() {
 }
 
 #[test]
+fn only_that_image_lists_it_as_used() {
+    let list = r#"
+        @other = internal addrspace(1) global i32 0
+        @llvm.compiler.used = appending global [2 x ptr addrspace(1)]
+            [ptr addrspace(1) @total, ptr addrspace(1) @other], section "llvm.metadata""#;
+    let splitter = scoped(&format!("{VARIABLE}{list}"), ImageScope::Check).unwrap();
+    let [bystander, user] =
+        ["bystander", "_ZTS5First"].map(|it| image_of(&splitter, it).to_string());
+    assert!(bystander.contains("[ptr addrspace(1) @other]") && !bystander.contains("@total"));
+    assert!(user.contains("[ptr addrspace(1) @total, ptr addrspace(1) @other]"));
+}
+
+#[test]
 fn a_hundred_diamonds_in_a_row_are_checked() {
     let diamond = |at| {
         format!(

@@ -105,6 +105,21 @@ fn an_image_does_not_depend_on_the_other_kernels() {
 }
 
 #[test]
+fn editing_a_kernel_changes_no_other_image_in_either_form() {
+    let original = std::fs::read_to_string("../testdata/example/imaging.ll").unwrap();
+    let start = original.find("_ZTSZ9grayscale7PictureE9Grayscale(").unwrap();
+    let end = start + original[start..].find("  ret void").unwrap();
+    let novelties = "  %novel = alloca { i7, half }, !novel !{!\"novel\"}\n  fence syncscope(\"novel\") acquire\n";
+    let edited = [&original[..end], novelties, &original[end..]].concat();
+    let [before, after] = [original, edited].map(|text| {
+        let files = |it: &Image<'_>| (it.module().to_string(), it.module().to_bitcode().unwrap());
+        Vec::from_iter(images(&split(&text, |_| {}).unwrap()).iter().map(files))
+    });
+    let is_same = before.iter().zip(&after).map(|(before, after)| before == after);
+    assert_eq!(Vec::from_iter(is_same), [false, true, true, true]);
+}
+
+#[test]
 fn the_number_of_threads_changes_neither_images_nor_errors() {
     let text = library(64);
     let outcome = |threads| {

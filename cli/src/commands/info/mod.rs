@@ -1,0 +1,82 @@
+//! `kerf info`
+
+mod decoding;
+mod json;
+mod page;
+mod property_files;
+mod survey;
+mod text;
+
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+
+use self::survey::Survey;
+use super::choices::Choices;
+use crate::failure::{Failure, Result};
+use crate::ir_file::{self, Format};
+use crate::output;
+use crate::threads::Threads;
+
+/// How many rows a list has without `--all`.
+const SHORT_LIST: usize = 15;
+
+/// Explain a split without writing it, or decode a .table or .prop file
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  kerf info linked.ll
+  kerf info linked.ll --by kernel --infer-aspects --target intel_gpu_dg1
+  kerf info linked.ll --by kernel --html report.html
+  kerf info images/linked.table")]
+pub struct Info {
+    /// The linked device module, - for standard input, or a .table or .prop file
+    input: PathBuf,
+    #[command(flatten)]
+    choices: Choices,
+    /// The form of the images whose sizes are given [default: that of the input]
+    #[arg(long, value_name = "FORM")]
+    emit: Option<Format>,
+    /// Cut no list short
+    #[arg(long)]
+    all: bool,
+    /// Print everything as JSON
+    #[arg(long)]
+    json: bool,
+    /// Also write a self-contained page with a treemap
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    pub threads: Threads,
+}
+
+impl Info {
+    pub fn run(self) -> Result {
+        let limit = if self.all { usize::MAX } else { SHORT_LIST };
+        if let Some(files) = property_files::read(&self.input)? {
+            return match (&self.html, self.json) {
+                (Some(_), _) => Err(Failure::usage("--html needs a module as its input")),
+                (None, true) => json::print(&files),
+                (None, false) => output::show(&files.text(limit)),
+            };
+        }
+
+        let catalog = self.choices.catalog()?;
+        let targets = self.choices.targets(&catalog);
+        let splitter = self.choices.analyse(&self.input)?;
+        let format = self.emit.unwrap_or(Format::of(splitter.source()));
+        let survey = Survey::new(ir_file::name(&self.input), &splitter, self.choices.by, format)?;
+        let survey = ManuallyDrop::new(survey);
+        if let Some(path) = &self.html {
+            let targets = if targets.is_empty() { &catalog.all() } else { &targets };
+            output::replace(path, |out| page::write(&json::Report::new(&survey, targets), out))?;
+            if output::is_standard_stream(path) {
+                return Ok(());
+            }
+        }
+        if self.json {
+            json::print(&json::Report::new(&survey, &targets))
+        } else {
+            output::show(&text::report(&survey, &targets, limit))
+        }
+    }
+}

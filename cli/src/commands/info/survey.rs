@@ -1,0 +1,219 @@
+//! Making the images of every mode, and keeping only facts about them.
+
+use std::cmp::Reverse;
+use std::io;
+use std::mem::ManuallyDrop;
+
+use indexmap::IndexMap;
+use kerf_ir::{Body, GlobalId, Module, Op};
+use kerf_splitter::{Criterion, Image, ImageKind, Requirements, Splitter};
+use rayon::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::commands::choices::By;
+use crate::failure::{Failure, Result};
+use crate::ir_file::Format;
+use crate::{names, wording};
+
+/// What `kerf info` knows of one module.
+pub struct Survey<'a> {
+    pub input: String,
+    pub source: &'a Module,
+    pub by: By,
+    pub format: Format,
+    pub images: Vec<ImageFacts>,
+    /// Those that some image defines.
+    pub functions: Functions,
+    /// A mode that the user did not choose may be impossible.
+    pub modes: Vec<(By, Result<Totals>)>,
+}
+
+pub struct ImageFacts {
+    pub label: String,
+    number: usize,
+    kind: ImageKind,
+    pub entry_points: Vec<GlobalId>,
+    pub functions: Vec<GlobalId>,
+    pub bytes: u64,
+    pub requirements: Requirements,
+}
+
+type Functions = IndexMap<GlobalId, FunctionFacts, FxBuildHasher>;
+
+#[derive(Clone, Copy)]
+pub struct FunctionFacts {
+    pub instructions: usize,
+    pub copies: usize,
+}
+
+impl FunctionFacts {
+    /// The instructions in all copies but one.
+    pub fn waste(self) -> usize {
+        self.instructions * (self.copies - 1)
+    }
+}
+
+#[derive(Clone, Copy, serde::Serialize)]
+pub struct Totals {
+    pub images: usize,
+    pub bytes: u64,
+    pub largest_bytes: u64,
+    pub instructions: usize,
+    /// In how many images an instruction is, on average.
+    pub duplication: f64,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(input: String, splitter: &'a Splitter, by: By, format: Format) -> Result<Self> {
+        let source = splitter.source();
+        let size = |&id| Some((id, instruction_count(source.global(id).body()?)));
+        let sizes: FxHashMap<_, _> = source.global_ids().par_iter().filter_map(size).collect();
+        let measure = |splitter: &Splitter| {
+            let images = splitter.map_images(|image| ImageFacts::new(&image, format))?;
+            let functions = count_copies(&images, &sizes);
+            Ok::<_, Failure>((Totals::new(&images, &functions), images, functions))
+        };
+
+        let (totals, images, functions) = measure(splitter)?;
+        let compare = |other: By| {
+            if other == by || (other, by) == (By::Source, By::Auto) {
+                return (other, Ok(totals));
+            }
+            let splitter = splitter.with_mode(other.mode()).map(ManuallyDrop::new);
+            (other, splitter.map_err(Failure::from).and_then(|it| Ok(measure(&it)?.0)))
+        };
+        let modes = [By::None, By::Source, By::Kernel].into_par_iter().map(compare).collect();
+        Ok(Self { input, source, by, format, images, functions, modes })
+    }
+
+    /// The functions that several images define, the most wasteful first.
+    pub fn duplicated(&self) -> Vec<(GlobalId, FunctionFacts)> {
+        let all = self.functions.iter().map(|(&id, &facts)| (id, facts));
+        let mut functions = Vec::from_iter(all.filter(|it| it.1.copies > 1));
+        functions.sort_by_key(|it| Reverse(it.1.waste()));
+        functions
+    }
+
+    /// What an image asks of a device, in words.
+    pub fn needs(&self, image: &ImageFacts) -> Vec<String> {
+        let Requirements { aspects, sub_group_size, .. } = &image.requirements;
+        let mut needs = Vec::from_iter(aspects.iter().map(ToString::to_string));
+        needs.extend(sub_group_size.map(|size| format!("sub-group size {size}")));
+        let first = self.values(image, Criterion::WorkGroupSize);
+        let agrees = |&id| Criterion::WorkGroupSize.values(self.source, id) == first;
+        if !first.is_empty() && image.entry_points.iter().all(agrees) {
+            needs.push(self.describe(image, Criterion::WorkGroupSize));
+        }
+        needs
+    }
+
+    /// Why an image is not one with the image before it; for the first, with the one after it.
+    pub fn reasons(&self, index: usize) -> Vec<String> {
+        let image = &self.images[index];
+        let Some(other) = self.images.get(index.checked_sub(1).unwrap_or(1)) else {
+            return Vec::new();
+        };
+        let is_copy = |it: &ImageFacts, of: &ImageFacts| {
+            it.number != of.number
+                && it.entry_points.first().is_none_or(|id| of.entry_points.contains(id))
+        };
+        let mut reasons = Vec::new();
+        if image.kind != other.kind {
+            let is_esimd = image.kind == ImageKind::Esimd;
+            reasons.push(if is_esimd { "ESIMD code" } else { "no ESIMD code" }.to_owned());
+        }
+        if let Some(original) =
+            self.images[index.saturating_sub(2)..index].iter().find(|it| is_copy(image, it))
+        {
+            return vec![format!("image {} with default values", original.label)];
+        } else if index == 0 && is_copy(other, image) {
+            return vec!["specialization constants".to_owned()];
+        }
+        if image.number != other.number {
+            let differs = |&&it: &&Criterion| self.values(image, it) != self.values(other, it);
+            reasons
+                .extend(Criterion::ALL.iter().filter(differs).map(|&it| self.describe(image, it)));
+        }
+        if reasons.is_empty() {
+            reasons.push("--by kernel".to_owned());
+        }
+        reasons
+    }
+
+    fn values(&self, image: &ImageFacts, criterion: Criterion) -> Vec<Vec<u8>> {
+        image.entry_points.first().map_or_else(Vec::new, |&id| criterion.values(self.source, id))
+    }
+
+    fn describe(&self, image: &ImageFacts, criterion: Criterion) -> String {
+        let named = |value: Vec<u8>| {
+            let value = names::printable(&value);
+            let mut aspects = image.requirements.aspects.iter();
+            let aspect = aspects
+                .find(|it| criterion == Criterion::Aspects && it.number.to_string() == value);
+            aspect.and_then(|it| it.name.clone()).unwrap_or(value)
+        };
+        let values = self.values(image, criterion).into_iter().map(named);
+        match wording::joined(values, if criterion == Criterion::WorkGroupSize { "x" } else { "+" })
+        {
+            text if text.is_empty() => format!("no {criterion}"),
+            text => format!("{criterion} {text}"),
+        }
+    }
+}
+
+impl ImageFacts {
+    fn new(image: &Image<'_>, format: Format) -> Result<Self> {
+        let (label, mut bytes) = (wording::image_label(image), ByteCount(0));
+        (format.write(image.module(), &mut bytes))
+            .map_err(|error| Failure::malformed(format!("image {label}"), error))?;
+        Ok(Self {
+            label,
+            number: image.number(),
+            kind: image.kind(),
+            entry_points: image.entry_points().to_vec(),
+            functions: image.module().bodies().map(|it| it.0).collect(),
+            bytes: bytes.0,
+            requirements: image.requirements(),
+        })
+    }
+}
+
+impl Totals {
+    fn new(images: &[ImageFacts], functions: &Functions) -> Self {
+        let distinct: usize = functions.values().map(|it| it.instructions).sum();
+        let instructions = distinct + functions.values().map(|it| it.waste()).sum::<usize>();
+        Self {
+            images: images.len(),
+            bytes: images.iter().map(|it| it.bytes).sum(),
+            largest_bytes: images.iter().map(|it| it.bytes).max().unwrap_or(0),
+            instructions,
+            duplication: instructions.max(1) as f64 / distinct.max(1) as f64,
+        }
+    }
+}
+
+fn instruction_count(body: &Body) -> usize {
+    body.insts().filter(|&it| !matches!(body[it].op, Op::DebugRecord(_))).count()
+}
+
+fn count_copies(images: &[ImageFacts], sizes: &FxHashMap<GlobalId, usize>) -> Functions {
+    let mut functions = Functions::default();
+    for &id in images.iter().flat_map(|it| &it.functions) {
+        let new = || FunctionFacts { instructions: sizes[&id], copies: 0 };
+        functions.entry(id).or_insert_with(new).copies += 1;
+    }
+    functions
+}
+
+struct ByteCount(u64);
+
+impl io::Write for ByteCount {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len() as u64;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,145 @@
+//! `kerf why`
+
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+
+use kerf_ir::{GlobalId, GlobalKind, InstId, Module};
+use kerf_passes::{AspectPath, AspectUse, CallGraph, Edge, EdgeKind, Vertex};
+
+use crate::failure::{Failure, Result};
+use crate::threads::Threads;
+use crate::{aspects, ir_file, names, output, source_location, spelling, style};
+
+/// Show the shortest path by which a kernel needs a function, a variable or an aspect
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  kerf why linked.ll MyKernel 'helper(float)'
+  kerf why linked.ll MyKernel --aspect fp64
+
+A name may be mangled, demangled, or a part that no other has.
+The exit status is 1 if there is no such path.")]
+pub struct Why {
+    /// The linked device module, or - for standard input
+    input: PathBuf,
+    /// The kernel, or another function, at which the path starts
+    kernel: String,
+    /// The function or variable at which it ends
+    #[arg(required_unless_present = "aspect", conflicts_with = "aspect")]
+    symbol: Option<String>,
+    /// End at the use of this aspect, such as fp64
+    #[arg(long, value_name = "NAME")]
+    aspect: Option<String>,
+    #[command(flatten)]
+    pub threads: Threads,
+}
+
+/// The steps of a path, or why there is none.
+type Answer = std::result::Result<String, String>;
+
+impl Why {
+    pub fn run(self) -> Result {
+        let module = ManuallyDrop::new(ir_file::read(&self.input)?);
+        let kernel = names::find_kernel(&module, &self.kernel)?;
+        let graph = CallGraph::new(&module);
+        let answer = match (&self.symbol, &self.aspect) {
+            (Some(symbol), _) => {
+                to_global(&module, &graph, kernel, names::find_global(&module, symbol)?)
+            }
+            (None, aspect) => {
+                to_aspect(&module, &graph, kernel, aspect.as_deref().unwrap_or_default())?
+            }
+        };
+        let kernel = names::readable(&module, kernel);
+        match answer {
+            Ok(steps) => output::show(&format!("{}\n{steps}", style::heading(kernel))),
+            Err(what) => {
+                // A reader that has left must not turn the status into 0.
+                _ = output::show(&format!("{kernel} does not need {what}\n"));
+                Err(Failure::Negative)
+            }
+        }
+    }
+}
+
+fn to_global(module: &Module, graph: &CallGraph, kernel: GlobalId, goal: GlobalId) -> Answer {
+    let edges = graph.shortest_path(kernel, |id| id == goal, |_| true);
+    edges.map(|it| steps(module, &it)).ok_or_else(|| {
+        let global = module.global(goal);
+        let is_exported = global.variable().is_some()
+            && !(global.is_declaration() || global.linkage.is_discardable());
+        let remark = ", though an image may have it since other modules can see it";
+        names::readable(module, goal) + if is_exported { remark } else { "" }
+    })
+}
+
+fn to_aspect(module: &Module, graph: &CallGraph, kernel: GlobalId, aspect: &str) -> Result<Answer> {
+    let usual_number = || aspects::usual_number(module, aspect).map(|it| it.to_string());
+    let path = AspectPath::find(module, graph, kernel, aspect)
+        .or_else(|| AspectPath::find(module, graph, kernel, &usual_number()?));
+    let Some(AspectPath { edges, user, place, .. }) = path else {
+        let known = aspects::names(module);
+        if aspect.parse::<u32>().is_err() && !known.contains(&aspect) {
+            let hint = spelling::hint(aspect, known.into_iter());
+            return Err(Failure::usage(format_args!("unknown aspect '{aspect}'{hint}")));
+        }
+        return Ok(Err(aspect.to_owned()));
+    };
+    let last = match (place, module.global(user).body()) {
+        (AspectUse::Instruction(inst), Some(body)) => {
+            let text = module.inst_to_string(body, inst);
+            step(module, &format!("uses {aspect} in: {text}"), user, Some(inst))
+        }
+        (AspectUse::Signature, _) => {
+            step(module, &format!("has {aspect} in its signature"), user, None)
+        }
+        _ => step(module, &format!("lists {aspect} in !sycl_used_aspects"), user, None),
+    };
+    Ok(Ok(steps(module, &edges) + &last))
+}
+
+fn steps(module: &Module, edges: &[Edge]) -> String {
+    let spelled = |&edge: &Edge| {
+        let target = match edge.to {
+            Vertex::Global(id) => names::readable(module, id),
+            Vertex::Signature(ty) => module.type_to_string(ty),
+        };
+        let text = format!("{} {target}", verb(module, edge));
+        match edge.from.as_global() {
+            Some(from) => step(module, &text, from, edge.site(module)),
+            None => format!("  {text}\n"),
+        }
+    };
+    edges.iter().map(spelled).collect()
+}
+
+fn verb(module: &Module, edge: Edge) -> &'static str {
+    let kind = |vertex: Vertex| vertex.as_global().map(|id| &module.global(id).kind);
+    match (edge.kind, kind(edge.from), kind(edge.to)) {
+        (EdgeKind::Call, ..) => "calls",
+        (EdgeKind::AddressTaken, _, Some(GlobalKind::Variable(_))) => "uses the variable",
+        (EdgeKind::AddressTaken, ..) => "takes the address of",
+        (EdgeKind::Initializer, ..) => "has in its initializer",
+        (EdgeKind::AliasTarget, Some(GlobalKind::IFunc(..)), _) => "is resolved by",
+        (EdgeKind::AliasTarget, ..) => "is an alias of",
+        (EdgeKind::BlockAddress, ..) => "takes the address of a block in",
+        (EdgeKind::Personality, ..) => "has the personality function",
+        (EdgeKind::IndirectCall, ..) => "calls through a pointer to",
+        (EdgeKind::Candidate, ..) => "which may be",
+        _ => "needs",
+    }
+}
+
+/// A line, and under it where in the source `owner` does that.
+fn step(module: &Module, text: &str, owner: GlobalId, inst: Option<InstId>) -> String {
+    let mut places = inst.map_or_else(Vec::new, |it| source_location::of_inst(module, owner, it));
+    let lead = if places.is_empty() { "in the definition at" } else { "at" };
+    if places.is_empty() {
+        places.extend(source_location::of_global(module, owner));
+    }
+    let place = |(index, place)| {
+        let lead = if index == 0 { lead } else { "inlined at" };
+        format!("      {}\n", style::aside(format_args!("{lead} {place}")))
+    };
+    format!("  {text}\n{}", String::from_iter(places.iter().enumerate().map(place)))
+}

@@ -1,0 +1,156 @@
+//! `kerf info`, `kerf why` and `kerf graph`.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::sandbox::{KERF, Sandbox};
+
+fn transcript(input: &str, commands: &[&str]) -> String {
+    let sandbox = Sandbox::with_testdata(input);
+    Vec::from_iter(commands.iter().map(|it| sandbox.run(it))).join("\n")
+}
+
+fn json(sandbox: &Sandbox, args: &str) -> Value {
+    serde_json::from_slice(&sandbox.command(KERF, args).output().unwrap().stdout).unwrap()
+}
+
+#[test]
+fn info_on_the_example() {
+    let commands = [
+        "info in.ll",
+        "info in.ll --by kernel --infer-aspects --target intel_gpu_dg1 --target intel_gpu_pvc",
+    ];
+    insta::assert_snapshot!(transcript("example/imaging.ll", &commands));
+}
+
+#[test]
+fn info_says_what_sets_images_apart() {
+    insta::assert_snapshot!(transcript("split/requirements.ll", &["info in.ll"]));
+}
+
+#[test]
+fn info_as_json() {
+    let command = "info in.ll --json --target intel_gpu_dg1";
+    insta::assert_snapshot!(transcript("explain/names.ll", &[command]));
+}
+
+#[test]
+fn info_writes_nothing_and_gives_the_sizes_that_split_writes() {
+    for (form, extension) in [("text", "ll"), ("bitcode", "bc")] {
+        let sandbox = Sandbox::with_testdata("example/imaging.ll");
+        let report = json(&sandbox, &format!("info in.ll --json --infer-aspects --emit {form}"));
+        assert_eq!(sandbox.outputs("."), [""; 0]);
+        for mode in report["modes"].as_array().unwrap() {
+            let by = mode["by"].as_str().unwrap();
+            sandbox.run(&format!("split in.ll -o {by} --by {by} --infer-aspects --emit {form}"));
+            let images = sandbox.outputs(by).into_iter().filter(|it| it.ends_with(extension));
+            let sizes = Vec::from_iter(
+                images.map(|it| sandbox.path(by).join(it).metadata().unwrap().len()),
+            );
+            assert_eq!(mode["images"], sizes.len());
+            assert_eq!(mode["bytes"], sizes.iter().sum::<u64>());
+        }
+    }
+}
+
+#[test]
+fn info_is_short_for_many_kernels_unless_asked() {
+    let kernel = |it| format!("define spir_kernel void @kernel{it}() {{ ret void }}\n");
+    let sandbox = Sandbox::new(String::from_iter((0..300).map(kernel)));
+    let rows = |args| sandbox.run(args).matches("  kernel").count();
+    assert_eq!(rows("info in.ll --by kernel"), 15);
+    assert_eq!(rows("info in.ll --by kernel --all"), 300);
+}
+
+#[test]
+fn info_names_a_mode_that_cannot_be_used() {
+    let command = "info in.ll --no-merge-image-scope";
+    assert!(
+        transcript("explain/properties.ll", &[command])
+            .contains("--by kernel fails: device_global")
+    );
+}
+
+#[test]
+fn info_decodes_tables_and_property_files() {
+    let sandbox = Sandbox::with_testdata("explain/properties.ll");
+    sandbox.run("split in.ll -o old --target intel_gpu_pvc");
+    fs::rename(sandbox.path("old"), sandbox.path("moved")).unwrap();
+    let others = "\
+[SYCL/specialization constants]\n_ZTS4size=2|gBAAAAAAAAAAAAAAAAAAAQAAAAA
+[SYCL/device globals]\ntoo short=2|gAAAAAAAAAgBAAAA
+[vendor]\nnumber=1|7\n";
+    fs::write(sandbox.path("others.prop"), others).unwrap();
+    fs::write(sandbox.path("bad.prop"), "[set]\nkey=3|0\n").unwrap();
+    let commands = [
+        "info moved/in_intel_gpu_pvc.table",
+        "info others.prop",
+        "info others.prop --json",
+        "info others.prop --html page.html",
+        "info bad.prop",
+    ];
+    insta::assert_snapshot!(commands.map(|it| sandbox.run(it)).join("\n"));
+}
+
+#[test]
+fn why_on_the_example() {
+    let commands = [
+        "why in.ll Vignette --aspect fp64",
+        "why in.ll ToneMap Clip::apply",
+        "why in.ll _ZTSZ9grayscale7PictureE9Grayscale luminance(Pixelconst&)",
+        "why in.ll Grayscale falloff",
+        "why in.ll Grayscale --aspect fp64",
+        "why in.ll Grayscale --aspect fp46",
+        "why in.ll ToneMap apply",
+        "why in.ll Picture) falloff",
+        "why in.ll Sharpen falloff",
+    ];
+    insta::assert_snapshot!(transcript("example/imaging.ll", &commands));
+}
+
+#[test]
+fn why_and_graph_tell_the_kinds_of_edges_apart() {
+    let goals = ["target", "candidate", "jumper", "unwinder", "exported", "--aspect atomic64"];
+    let mut commands = goals.map(|it| format!("why in.ll kernel {it}")).to_vec();
+    commands.push("graph in.ll --kernel kernel".to_owned());
+    insta::assert_snapshot!(transcript(
+        "explain/edges.ll",
+        &Vec::from_iter(commands.iter().map(|it| &it[..]))
+    ));
+}
+
+#[test]
+fn names_stay_text() {
+    let commands = ["info in.ll --by kernel", "why in.ll </script> \"quoted\"", "graph in.ll"];
+    insta::assert_snapshot!(transcript("explain/names.ll", &commands));
+
+    let sandbox = Sandbox::with_testdata("explain/names.ll");
+    let report = json(&sandbox, "info in.ll --json --html page.html --target intel_gpu_dg1");
+    let page = sandbox.read("page.html");
+    let data = page.split_once("application/json\">").unwrap().1.split_once('<').unwrap().0;
+    assert_eq!(serde_json::from_str::<Value>(data).unwrap(), report);
+}
+
+#[test]
+fn colour_is_only_for_a_terminal_without_no_color() {
+    let sandbox = Sandbox::with_testdata("explain/edges.ll");
+    for args in ["info in.ll", "info missing.ll", "info --wrong"] {
+        let is_coloured = |variables: &[&str]| {
+            let mut command = sandbox.command(KERF, args);
+            let output = command.envs(variables.iter().map(|it| (it, "1"))).output().unwrap();
+            [output.stdout, output.stderr].concat().contains(&0x1b)
+        };
+        // CLICOLOR_FORCE makes a pipe count as a terminal.
+        let cases = [&[][..], &["CLICOLOR_FORCE"], &["CLICOLOR_FORCE", "NO_COLOR"]];
+        assert_eq!(cases.map(is_coloured), [false, true, false], "{args}");
+    }
+}
+
+#[test]
+fn completions_know_the_commands_and_their_options() {
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = Sandbox::new("").run(&format!("completions {shell}"));
+        assert!(script.contains("post-link") && script.contains("infer-aspects"), "{shell}");
+    }
+}
