@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use kerf_ir::{Attribute, Module, Term};
+use kerf_ir::{Attribute, Module, SharedModule, Term};
 
 const SAMPLES: [&str; 4] = [
     include_str!("../../testdata/ir/globals.ll"),
@@ -23,7 +23,11 @@ fn decode(bitcode: impl AsRef<[u8]>) -> String {
 /// The output of a stock LLVM tool, or `None` with a message if it is not installed.
 fn llvm(tool: &str, input: impl AsRef<[u8]>) -> Option<Vec<u8>> {
     let child = Command::new(tool).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-    let mut child = child.inspect_err(|_| eprintln!("skipped: {tool} is not installed")).ok()?;
+    let Ok(mut child) = child else {
+        // The harness would swallow `eprintln!`.
+        _ = writeln!(std::io::stderr(), "skipped a check: there is no {tool}");
+        return None;
+    };
     child.stdin.take()?.write_all(input.as_ref()).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{tool} failed");
@@ -42,6 +46,15 @@ fn a_second_round_changes_nothing() {
         let first = encode(sample);
         assert_eq!(decode(encode(&first)), decode(&first));
         Module::from_bitcode(first).unwrap().verify().unwrap();
+    }
+}
+
+#[test]
+fn records_that_selections_share_are_those_of_the_module() {
+    for sample in SAMPLES {
+        let shared = SharedModule::new(Module::parse(sample).unwrap());
+        let selection = shared.select(shared.global_ids().iter().copied());
+        assert_eq!(selection.to_bitcode().unwrap(), encode(sample));
     }
 }
 

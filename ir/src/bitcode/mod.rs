@@ -11,6 +11,7 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::write::SharedRecords;
 use crate::{Attribute, Module, Op, ParseError, Symbol};
 
 /// Why some bytes are not a module in bitcode. It displays as the place and the message.

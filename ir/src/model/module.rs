@@ -8,7 +8,7 @@ use super::node_table::NodeTable;
 use super::strings::Strings;
 use super::types::Types;
 use super::uniqued::Uniqued;
-use crate::bitcode::Dialect;
+use crate::bitcode::{Dialect, SharedRecords};
 use crate::print::SharedText;
 use crate::{
     Attribute, BlockId, Constant, GlobalId, NamedMetadata, Operand, Signature, Symbol, Term,
@@ -44,6 +44,8 @@ pub struct Module {
     pub(crate) dialect: Option<Arc<Dialect>>,
     /// Text that the selections from one shared module have in common.
     pub(crate) shared_text: Option<Arc<SharedText>>,
+    /// The same for bitcode.
+    pub(crate) shared_records: Option<Arc<SharedRecords>>,
 }
 
 /// A `uselistorder` or `uselistorder_bb` directive.
@@ -93,6 +95,7 @@ impl Default for Module {
             summary: Vec::new(),
             dialect: None,
             shared_text: None,
+            shared_records: None,
         }
     }
 }
@@ -122,9 +125,9 @@ impl Module {
         self.summary.clear();
     }
 
-    /// Text that was printed for other selections no longer fits this one.
+    /// What was written for other selections no longer fits this one.
     pub(crate) fn forget_spellings(&mut self) {
-        self.shared_text = None;
+        (self.shared_text, self.shared_records) = (None, None);
     }
 }
 

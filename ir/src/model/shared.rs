@@ -3,6 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use crate::bitcode::SharedRecords;
 use crate::print::SharedText;
 use crate::{GlobalId, Module};
 
@@ -17,6 +18,7 @@ pub struct SharedModule {
     /// By global: its place in module order.
     positions: Vec<u32>,
     text: Arc<SharedText>,
+    records: Arc<SharedRecords>,
 }
 
 impl SharedModule {
@@ -29,7 +31,8 @@ impl SharedModule {
             positions[id.index()] = position as u32;
         }
         let text = Arc::new(SharedText::new(&module));
-        Self { module, positions, text }
+        let records = Arc::new(SharedRecords::new(&module));
+        Self { module, positions, text, records }
     }
 
     /// The place of a global in module order.
@@ -63,6 +66,7 @@ impl SharedModule {
             summary: Vec::new(),
             dialect: source.dialect.clone(),
             shared_text: Some(Arc::clone(&self.text)),
+            shared_records: Some(Arc::clone(&self.records)),
         }
     }
 }

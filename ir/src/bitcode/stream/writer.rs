@@ -152,10 +152,8 @@ impl Writer {
         let Some(index) =
             self.abbreviations.iter().position(|it| it.0 == code && fits(it.1, slots))
         else {
-            self.entry(PLAIN_RECORD);
-            self.vbr(code.into(), 6);
-            self.vbr(slots.len() as u64, 6);
-            return slots.iter().for_each(|&it| self.vbr(it, 6));
+            self.start_plain_record(code, slots.len());
+            return slots.iter().for_each(|&it| self.plain_slot(it));
         };
         self.entry(FIRST_ABBREVIATION + index as u64);
         let (scalars, element) = split(self.abbreviations[index].1);
@@ -164,6 +162,27 @@ impl Writer {
             self.vbr((slots.len() - scalars.len()) as u64, 6);
             slots[scalars.len()..].iter().for_each(|&it| self.scalar(element, it));
         }
+    }
+
+    /// Starts a record that has no abbreviation.
+    #[inline]
+    pub fn start_plain_record(&mut self, code: u32, len: usize) {
+        self.entry(PLAIN_RECORD);
+        self.plain_slot(code.into());
+        self.plain_slot(len as u64);
+    }
+
+    #[inline]
+    pub fn plain_slot(&mut self, value: u64) {
+        self.vbr(value, 6);
+    }
+
+    /// Takes out what was written, as values and widths for [`Writer::fixed`].
+    pub fn take_bits(&mut self) -> impl Iterator<Item = (u32, u32)> + use<> {
+        let Self { bytes, pending, pending_len, .. } = std::mem::replace(self, Self::piece());
+        let words =
+            Vec::from_iter(bytes.as_chunks().0.iter().map(|&it| (u32::from_le_bytes(it), 32)));
+        words.into_iter().chain((pending_len > 0).then_some((pending as u32, pending_len)))
     }
 
     /// A record of some slots and then one for each byte.

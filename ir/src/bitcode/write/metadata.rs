@@ -1,13 +1,16 @@
 //! Numbering and writing metadata. Strings come first, then constants, then nodes.
 
 use super::nodes::Cell;
+use super::shared;
 use super::{Abbreviation, BYTES, Encoder, Encoding, NUMBER, Result, Value, Writer};
 use crate::bitcode::codes::{block, metadata as code};
 use crate::model::debug_info::{EXPRESSION, Kind, LOCATION};
 use crate::model::node_map::NodeMap;
 use crate::model::strings::sym;
 use crate::model::uniqued::FxIndexSet;
-use crate::{Attachment, Body, ConstId, Global, GlobalId, InstId, Module, NodeId, Operand, Symbol};
+use crate::{
+    Attachment, Body, ConstId, Global, GlobalId, InstId, Metadata, Module, NodeId, Operand, Symbol,
+};
 
 const ABBREVIATIONS: &[Abbreviation] = &[
     (code::STRINGS, &[NUMBER, NUMBER, Encoding::Blob]),
@@ -23,9 +26,9 @@ pub(super) struct Tables {
     /// The `n` of each `!DIExpression(DW_OP_consts, n)` that a bound stands for.
     pub constant_expressions: FxIndexSet<i64>,
     nodes: NodeMap,
-    /// The records of all nodes in turn, and for each its code and end.
+    /// The records of all nodes in turn, and for each its code and end. A shared one has no code.
     pub cells: Vec<Cell>,
-    records: Vec<(u32, usize)>,
+    records: Vec<(Option<u32>, usize)>,
     pub kinds: FxIndexSet<Symbol>,
     /// The nodes that the walk has entered.
     open: NodeMap,
@@ -62,7 +65,7 @@ impl Tables {
             + u64::from(self.nodes.get(id).expect("nodes are numbered before they are used"))
     }
 
-    #[inline]
+    #[inline(always)]
     fn resolve(&self, cell: Cell) -> u64 {
         match cell {
             Cell::Plain(value) => value,
@@ -73,6 +76,28 @@ impl Tables {
             }
             Cell::Node(id) => self.node_number(id) + 1,
             Cell::RequiredNode(id) => self.node_number(id),
+            Cell::Text(_) | Cell::Bits(..) => {
+                unreachable!("strings are numbered, and bits are copied")
+            }
+        }
+    }
+
+    #[inline]
+    fn number_strings(&mut self, start: usize) {
+        for cell in &mut self.cells[start..] {
+            if let Cell::Text(text) = *cell {
+                *cell = Cell::String(self.strings.insert_full(text).0 as u32);
+            }
+        }
+    }
+
+    #[inline]
+    fn write_shared(&self, cells: &[Cell], out: &mut Writer) {
+        for &cell in cells {
+            match cell {
+                Cell::Bits(bits, width) => out.fixed(bits.into(), width),
+                _ => out.plain_slot(self.resolve(cell)),
+            }
         }
     }
 }
@@ -94,13 +119,18 @@ impl Encoder<'_> {
                 nodes.insert(id);
             } else if open.insert(id) {
                 let node = self.module.node(id);
-                let children = node.children().rev().filter(|&it| !open.contains(it));
                 if node.distinct {
                     nodes.insert(id);
-                    roots.extend(children);
                 } else {
                     pending.push((id, true));
-                    pending.extend(children.map(|it| (it, false)));
+                }
+                for field in node.fields.iter().rev() {
+                    match field.value {
+                        Metadata::Node(child) if open.contains(child) => {}
+                        Metadata::Node(child) if node.distinct => roots.push(child),
+                        Metadata::Node(child) => pending.push((child, false)),
+                        _ => {}
+                    }
                 }
             }
         }
@@ -175,7 +205,13 @@ impl Encoder<'_> {
                 .sort_by_key(|kind| dialect.kinds.get(kind).copied().unwrap_or(u64::MAX));
         }
         for index in 0..self.metadata.nodes.order().len() {
-            let code = self.lower(self.metadata.nodes.order()[index])?;
+            let (id, start) = (self.metadata.nodes.order()[index], self.metadata.cells.len());
+            let mut code = None;
+            match shared::record(module, id) {
+                Some(cells) => self.metadata.cells.extend_from_slice(cells),
+                None => code = Some(self.lower(id)?),
+            }
+            self.metadata.number_strings(start);
             self.metadata.records.push((code, self.metadata.cells.len()));
         }
         for index in 0..self.metadata.values.len() {
@@ -189,6 +225,7 @@ impl Encoder<'_> {
     pub(super) fn push_location(&mut self, id: NodeId) -> Result<()> {
         let start = self.metadata.cells.len();
         self.lower(id)?;
+        self.metadata.number_strings(start);
         let tables = &self.metadata;
         // Here the scope too is optional.
         let optional =
@@ -243,11 +280,14 @@ impl Encoder<'_> {
         }
         let mut start = 0;
         for &(code, end) in &self.metadata.records {
-            self.slots.extend(
-                self.metadata.cells[start..end].iter().map(|&it| self.metadata.resolve(it)),
-            );
-            out.record(code, &self.slots);
-            self.slots.clear();
+            let cells = &self.metadata.cells[start..end];
+            if let Some(code) = code {
+                self.slots.extend(cells.iter().map(|&it| self.metadata.resolve(it)));
+                out.record(code, &self.slots);
+                self.slots.clear();
+            } else {
+                self.metadata.write_shared(cells, out);
+            }
             start = end;
         }
         for list in &module.named_metadata {

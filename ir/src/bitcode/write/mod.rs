@@ -11,10 +11,12 @@ mod globals;
 mod instructions;
 mod metadata;
 mod nodes;
+mod shared;
 mod types;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::shared::SharedRecords;
 use super::EncodeError;
 use super::codes::{self, MAGIC, block, single};
 use super::stream::{Abbreviation, Encoding, Writer};
@@ -64,23 +66,26 @@ pub(super) fn write(module: &Module) -> Result<Vec<u8>> {
     };
     let mut order: Vec<_> = module.globals().collect();
     order.sort_by_key(|it| kind(it.1));
-    let mut encoder = Encoder {
-        module,
-        slots: Vec::new(),
-        types: types::Table::default(),
-        attributes: attributes::Tables::default(),
-        globals: order.iter().map(|it| it.0).zip(0..).collect(),
-        constants: FxIndexSet::default(),
-        local_constants: (usize::MAX, 0),
-        metadata: metadata::Tables::new(module),
-        code: function::Code::default(),
-        bundle_tags: FxIndexSet::default(),
-        sync_scopes: FxIndexSet::default(),
-    };
-    encoder.file(&order)
+    Encoder::new(module, &order).file(&order)
 }
 
 impl<'m> Encoder<'m> {
+    fn new(module: &'m Module, order: &[(GlobalId, &Global)]) -> Self {
+        Self {
+            module,
+            slots: Vec::new(),
+            types: types::Table::default(),
+            attributes: attributes::Tables::default(),
+            globals: order.iter().map(|it| it.0).zip(0..).collect(),
+            constants: FxIndexSet::default(),
+            local_constants: (usize::MAX, 0),
+            metadata: metadata::Tables::new(module),
+            code: function::Code::default(),
+            bundle_tags: FxIndexSet::default(),
+            sync_scopes: FxIndexSet::default(),
+        }
+    }
+
     fn file(&mut self, order: &[(GlobalId, &'m Global)]) -> Result<Vec<u8>> {
         order
             .iter()

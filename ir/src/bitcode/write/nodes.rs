@@ -11,15 +11,19 @@ use crate::model::strings::sym;
 use crate::{ConstantKind, Field, Metadata, Node, NodeId, Symbol, TypeId};
 
 /// A slot whose number is known only once all metadata is counted. Indices are within their table.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Cell {
     Plain(u64),
+    /// A string that has no index yet.
+    Text(Symbol),
     String(u32),
     Value(u32),
     Expression(u32),
     Node(NodeId),
     /// Without the offset of one that makes room for `null`.
     RequiredNode(NodeId),
+    /// In a [shared record](super::shared), some of its bits and their count.
+    Bits(u32, u32),
 }
 
 /// The fields that text from before LLVM 8 has in place of `spFlags`, with their bits.
@@ -27,11 +31,6 @@ const OLD_SUBPROGRAM_FLAGS: [(&str, u64); 4] =
     [("virtuality", 1), ("isLocal", 4), ("isDefinition", 8), ("isOptimized", 16)];
 
 impl Encoder<'_> {
-    #[inline]
-    fn string_cell(&mut self, text: Symbol) -> Cell {
-        Cell::String(self.metadata.strings.insert_full(text).0 as u32)
-    }
-
     fn value_cell(&mut self, value: Value) -> Cell {
         Cell::Value(self.metadata.values.insert_full(value).0 as u32)
     }
@@ -40,7 +39,7 @@ impl Encoder<'_> {
     fn reference(&mut self, value: Metadata) -> Option<Cell> {
         Some(match value {
             Metadata::Node(id) => Cell::Node(id),
-            Metadata::String(text) => self.string_cell(text),
+            Metadata::String(text) => Cell::Text(text),
             Metadata::Const(id) if self.module.has_all_globals_in(id) => {
                 self.value_cell(Value::Const(id))
             }
@@ -186,7 +185,7 @@ impl Encoder<'_> {
     ) -> Option<Cell> {
         Some(match (spec.codec, self.bare_number(value)) {
             (Codec::Text, _) if value.as_string()? == Symbol::EMPTY => Cell::Plain(0),
-            (Codec::Text | Codec::ExactText, _) => self.string_cell(value.as_string()?),
+            (Codec::Text | Codec::ExactText, _) => Cell::Text(value.as_string()?),
             (Codec::RequiredRef, _) => Cell::RequiredNode(value.as_node()?),
             (Codec::Ref, _) | (Codec::Size | Codec::Bound | Codec::ExpressionBound, None) => {
                 self.reference(value)?
