@@ -67,7 +67,7 @@ impl Info {
         let survey = Survey::new(ir_file::name(&self.input), &splitter, self.choices.by, format)?;
         let survey = ManuallyDrop::new(survey);
         if let Some(path) = &self.html {
-            let targets = if targets.is_empty() { &catalog.all() } else { &targets };
+            let targets = if targets.is_empty() { &catalog.devices() } else { &targets };
             output::replace(path, |out| page::write(&json::Report::new(&survey, targets), out))?;
             if output::is_standard_stream(path) {
                 return Ok(());
