@@ -16,12 +16,13 @@ pub fn table(titles: &[Title<'_>], rows: impl IntoIterator<Item = Vec<String>>) 
     let width_of = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
     let widths = Vec::from_iter((0..titles.len()).filter_map(width_of));
 
+    let padding = |cell: &str, width: usize| " ".repeat(width - cell.chars().count());
     let mut text = String::new();
     for (index, row) in rows.iter().enumerate() {
         let cells =
             row.iter().zip(titles).zip(&widths).map(|((cell, title), &width)| match title {
-                Title::Left(_) => format!("{cell:<width$}  "),
-                Title::Right(_) => format!("{cell:>width$}  "),
+                Title::Left(_) => format!("{cell}{}  ", padding(cell, width)),
+                Title::Right(_) => format!("{}{cell}  ", padding(cell, width)),
             });
         let line = String::from_iter(cells).trim_end().to_owned();
         text += &(if index == 0 { style::heading(line) } else { line } + "\n");

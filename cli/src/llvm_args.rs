@@ -73,6 +73,18 @@ impl<S> Opt<S> {
 }
 
 impl<S: Default> Syntax<S> {
+    /// The options in their form with two dashes, which is all that a completion script can offer.
+    pub fn for_completion(&self) -> Vec<clap::Arg> {
+        let describe = |option: &Opt<S>| {
+            let arg = clap::Arg::new(option.name).long(option.name).help(option.help);
+            match option.kind {
+                Kind::Flag(_) => arg.action(clap::ArgAction::SetTrue),
+                Kind::Value { placeholder, .. } => arg.value_name(placeholder),
+            }
+        };
+        self.options.iter().map(describe).collect()
+    }
+
     /// The settings and the positional arguments. `--help` and `--version` are answered here.
     pub fn parse(&self, tool: &str, args: &[OsString]) -> Result<(S, Vec<OsString>)> {
         let (mut settings, mut operands) = (S::default(), Vec::new());

@@ -43,7 +43,7 @@ pub fn symbol(module: &Module, id: GlobalId) -> String {
 /// The name of a global in its source.
 pub fn readable(module: &Module, id: GlobalId) -> String {
     let name = module.global(id).name();
-    name.map_or_else(|| "(unnamed)".to_owned(), |it| demangled(&module.bytes(it)))
+    name.map_or_else(|| format!("(unnamed #{})", id.index()), |it| demangled(&module.bytes(it)))
 }
 
 /// The kernel that `query` names; or, if it fits none, any other function with code.
@@ -93,8 +93,11 @@ fn only(module: &Module, found: &[GlobalId], noun: &str, query: &str) -> Result<
     };
     for &id in found.iter().take(MAX_LISTED_CANDIDATES) {
         let (name, symbol) = (readable(module, id), symbol(module, id));
-        message +=
-            &if name == symbol { format!("\n  {name}") } else { format!("\n  {name}  [{symbol}]") };
+        message += &if name == symbol || symbol.is_empty() {
+            format!("\n  {name}")
+        } else {
+            format!("\n  {name}  [{symbol}]")
+        };
     }
     if found.len() > MAX_LISTED_CANDIDATES {
         message += &format!("\n  and {} more", found.len() - MAX_LISTED_CANDIDATES);

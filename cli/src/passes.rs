@@ -13,6 +13,12 @@ pub struct Pass {
     pub run: fn(&mut Module) -> Result<bool, PassError>,
 }
 
+impl PartialEq for Pass {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
 pub const GLOBAL_OFFSET: Pass = Pass {
     name: "globaloffset",
     about: "Add _with_offset clones of NVPTX and AMDGPU code that reads the global offset",
@@ -45,10 +51,14 @@ const ALL: [Pass; 5] = [
     },
 ];
 
+pub fn names() -> impl Iterator<Item = &'static str> {
+    ALL.iter().map(|it| it.name)
+}
+
 pub fn named(name: &str) -> Result<Pass, String> {
-    ALL.into_iter().find(|it| it.name == name).ok_or_else(|| {
-        format!("unknown pass name '{name}'{}", spelling::hint(name, ALL.iter().map(|it| it.name)))
-    })
+    ALL.into_iter()
+        .find(|it| it.name == name)
+        .ok_or_else(|| format!("unknown pass name '{name}'{}", spelling::hint(name, names())))
 }
 
 /// A line for each pass.

@@ -6,11 +6,14 @@ use std::{iter, thread};
 
 use jobserver::Client;
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::timings;
 
 /// Room for input that is nested as deeply as the reader allows. Only what is used costs memory.
 const STACK_SIZE: usize = 64 << 20;
+
+/// Idle threads look for work in all the others, so thousands would never finish.
+const MAX_THREADS_BEYOND_CORES: usize = 32;
 
 /// The jobserver of the make, ninja or cargo that started kerf, if it passed one on.
 #[expect(unsafe_code, reason = "the only way to inherit a jobserver")]
@@ -35,8 +38,9 @@ impl Threads {
     /// Does a command's work on a pool of its own.
     pub fn run(self, work: impl FnOnce() -> Result + Send) -> Result {
         timings::start();
+        let cores = thread::available_parallelism().map_or(1, usize::from);
         let wanted =
-            self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, usize::from);
+            self.jobs.map_or(cores, |it| it.get().min(cores.max(MAX_THREADS_BEYOND_CORES)));
         // The first thread runs on the slot in which kerf was started. Waiting for more would only
         // hold up the build.
         let tokens = JOBSERVER.as_ref().map(|server| {
@@ -44,10 +48,10 @@ impl Threads {
         });
         let count = tokens.as_ref().map_or(wanted, |it| 1 + it.len());
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE);
-        pool.build()?.install(work)?;
-        if self.timings {
+        let outcome = pool.build()?.install(work);
+        if self.timings && matches!(outcome, Ok(()) | Err(Failure::Negative)) {
             timings::report(count);
         }
-        Ok(())
+        outcome
     }
 }

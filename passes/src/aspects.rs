@@ -4,11 +4,11 @@ use kerf_ir::{
     Attribute, Body, FloatKind, GlobalId, InstId, Metadata, Module, NodeId, Op, Operand, Signature,
     Type, TypeId,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::sycl::{self, attribute, metadata};
 use crate::type_search::TypeSearch;
-use crate::{CallGraph, Edge, EdgeKind};
+use crate::{CallGraph, Edge, EdgeKind, Vertex};
 
 /// Turns each number in `!sycl_used_aspects` into its pair from `!sycl_aspects`, if it has one.
 pub fn record_aspect_names(module: &mut Module) -> bool {
@@ -120,15 +120,19 @@ impl AspectPath {
         };
         let lists_it = |id| sycl::attached(module, id, metadata::USED_ASPECTS).any(is_it);
         // The compiler lists an aspect on every caller too, so the user is where the listing ends.
-        let is_last = |&id: &GlobalId| {
-            let needs = graph.edges_from(id.into()).filter(|&it| follow(it));
-            !needs.filter_map(|it| it.to.as_global()).any(|it| it != id && lists_it(it))
-        };
         let listing = Vec::from_iter(reached.into_iter().filter(|&id| lists_it(id)));
-        path_to(
-            listing.iter().copied().find(is_last).or(listing.last().copied())?,
-            AspectUse::Listed,
-        )
+        let users_of = |vertex| {
+            let edges = graph.edges_to(vertex).filter(|&it| follow(it) && it.from != it.to);
+            edges.map(|it| it.from)
+        };
+        let mut users: FxHashSet<_> = listing.iter().flat_map(|&id| users_of(id.into())).collect();
+        let signatures =
+            Vec::from_iter(users.iter().copied().filter(|it| it.as_global().is_none()));
+        users.extend(signatures.into_iter().flat_map(users_of));
+        let callers = graph.reaching(users.into_iter().filter_map(Vertex::as_global), follow);
+        let callers = FxHashSet::from_iter(callers);
+        let last = listing.iter().find(|id| !callers.contains(id)).or(listing.last())?;
+        path_to(*last, AspectUse::Listed)
     }
 }
 

@@ -217,9 +217,12 @@ pub fn has_image_scope(module: &Module, id: GlobalId) -> bool {
 
 /// A C++ name as its source spells it. A kernel has the name of the type that names it.
 pub fn demangle(name: &str) -> Option<String> {
-    let symbol = name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(name))?.ok()?;
-    let text = symbol.demangle().ok()?;
-    Some(text.strip_prefix("typeinfo name for ").map(str::to_owned).unwrap_or(text))
+    let parse = |name: &str| {
+        let symbol = name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(name))?.ok()?;
+        let text = symbol.demangle().ok()?;
+        Some(text.strip_prefix("typeinfo name for ").map(str::to_owned).unwrap_or(text))
+    };
+    parse(name).or_else(|| Some(parse(name.strip_suffix("_with_offset")?)? + " [with offset]"))
 }
 
 /// The name of a global, [demangled](demangle) if it can be.

@@ -30,6 +30,9 @@ pub enum Unmet {
 impl fmt::Display for Unmet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Aspect(aspect) if aspect.name.is_none() => {
+                write!(f, "{aspect} (not named in !sycl_aspects)")
+            }
             Self::Aspect(aspect) => aspect.fmt(f),
             Self::SubGroupSize(size) => write!(f, "sub-group size {size}"),
         }

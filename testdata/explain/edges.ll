@@ -1,8 +1,9 @@
 ; One kernel that needs something by each kind of edge.
 
 @exported = global i32 0
-@table = internal constant [2 x ptr] [ptr @other_name, ptr blockaddress(@jumper, %there)]
+@table = internal constant [3 x ptr] [ptr @other_name, ptr @method, ptr blockaddress(@jumper, %there)]
 @other_name = internal alias void (), ptr @target
+@other_atomic = internal alias void (), ptr @atomic
 
 define spir_kernel void @kernel(ptr %callee) personality ptr @unwinder !sycl_used_aspects !0 {
   store ptr @table, ptr %callee
@@ -12,7 +13,7 @@ define spir_kernel void @kernel(ptr %callee) personality ptr @unwinder !sycl_use
 }
 
 define internal void @outer() !sycl_used_aspects !0 {
-  call void @atomic()
+  call void @other_atomic()
   ret void
 }
 
@@ -30,7 +31,14 @@ there:
   ret void
 }
 
-declare !sycl_used_aspects !0 void @atomic()
+define internal void @atomic() !sycl_used_aspects !0 {
+  ret void
+}
+
+define void @method() "indirectly-callable"="set" {
+  ret void
+}
+
 declare i32 @unwinder(...)
 
 !0 = !{i32 28}

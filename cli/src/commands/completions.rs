@@ -1,9 +1,12 @@
 //! `kerf completions`
 
-use clap_complete::{Generator, Shell};
+use clap::builder::PossibleValuesParser;
+use clap_complete::Shell;
+use kerf_splitter::Devices;
 
+use super::STAND_INS;
 use crate::failure::Result;
-use crate::output;
+use crate::{output, passes};
 
 /// Print a script that completes kerf's commands and options in a shell
 #[derive(clap::Args)]
@@ -18,7 +21,23 @@ pub struct Completions {
 
 impl Completions {
     pub fn run(self, mut command_line: clap::Command) -> Result {
-        command_line.build();
-        output::to_stdout(|out| self.shell.try_generate(&command_line, out))
+        for stand_in in &STAND_INS {
+            command_line =
+                command_line.mut_subcommand(stand_in.command, |it| it.args((stand_in.options)()));
+        }
+        let targets = Vec::from_iter(Devices::default().names().map(str::to_owned));
+        for name in ["split", "info"] {
+            command_line = command_line.mut_subcommand(name, |command| {
+                command
+                    .mut_arg("targets", |it| it.value_parser(PossibleValuesParser::new(&targets)))
+                    .mut_arg("passes", |it| {
+                        it.value_parser(PossibleValuesParser::new(passes::names()))
+                    })
+            });
+        }
+        // Some generators panic if their output fails.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut command_line, "kerf", &mut script);
+        output::to_stdout(|out| out.write_all(&script))
     }
 }

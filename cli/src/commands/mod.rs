@@ -56,6 +56,7 @@ struct StandIn {
     /// The name of the program under which kerf is this command.
     program: Option<&'static str>,
     about: &'static str,
+    options: fn() -> Vec<clap::Arg>,
     run: fn(tool: &str, args: &[OsString]) -> Result,
 }
 

@@ -17,6 +17,7 @@ pub const COMMAND: StandIn = StandIn {
     command: "module-split",
     program: Some("sycl-module-split"),
     about: SYNTAX.about,
+    options: || SYNTAX.for_completion(),
     run,
 };
 

@@ -13,7 +13,13 @@ use crate::output;
 use crate::passes::{self, GLOBAL_OFFSET, Pass};
 
 /// It gets no shim, which would hide LLVM's own `opt` from the driver.
-pub const COMMAND: StandIn = StandIn { command: "opt", program: None, about: SYNTAX.about, run };
+pub const COMMAND: StandIn = StandIn {
+    command: "opt",
+    program: None,
+    about: SYNTAX.about,
+    options: || SYNTAX.for_completion(),
+    run,
+};
 
 #[derive(Default)]
 struct Settings {

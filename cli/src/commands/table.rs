@@ -12,8 +12,13 @@ use crate::failure::{Failure, Result, reason};
 use crate::llvm_args::{Opt, Syntax};
 use crate::output;
 
-pub const COMMAND: StandIn =
-    StandIn { command: "table", program: Some("file-table-tform"), about: SYNTAX.about, run };
+pub const COMMAND: StandIn = StandIn {
+    command: "table",
+    program: Some("file-table-tform"),
+    about: SYNTAX.about,
+    options: || SYNTAX.for_completion(),
+    run,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Operation {

@@ -4,6 +4,7 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use kerf_ir::{GlobalId, GlobalKind, InstId, Module};
+use kerf_passes::sycl::{self, attribute};
 use kerf_passes::{AspectPath, AspectUse, CallGraph, Edge, EdgeKind, Vertex};
 
 use crate::failure::{Failure, Result};
@@ -63,7 +64,8 @@ impl Why {
 }
 
 fn to_global(module: &Module, graph: &CallGraph, kernel: GlobalId, goal: GlobalId) -> Answer {
-    let edges = graph.shortest_path(kernel, |id| id == goal, |_| true);
+    let path = |follow: &dyn Fn(Edge) -> bool| graph.shortest_path(kernel, |id| id == goal, follow);
+    let edges = path(&|edge| !enters_other_image(module, edge)).or_else(|| path(&|_| true));
     edges.map(|it| steps(module, &it)).ok_or_else(|| {
         let global = module.global(goal);
         let is_exported = global.variable().is_some()
@@ -77,9 +79,11 @@ fn to_aspect(module: &Module, graph: &CallGraph, kernel: GlobalId, aspect: &str)
     let usual_number = || aspects::usual_number(module, aspect).map(|it| it.to_string());
     let path = AspectPath::find(module, graph, kernel, aspect)
         .or_else(|| AspectPath::find(module, graph, kernel, &usual_number()?));
+    let is_number = aspect.parse::<u32>().is_ok();
+    let aspect = &if is_number { format!("aspect {aspect}") } else { aspect.to_owned() }[..];
     let Some(AspectPath { edges, user, place, .. }) = path else {
         let known = aspects::names(module);
-        if aspect.parse::<u32>().is_err() && !known.contains(&aspect) {
+        if !is_number && !known.contains(&aspect) {
             let hint = spelling::hint(aspect, known.into_iter());
             return Err(Failure::usage(format_args!("unknown aspect '{aspect}'{hint}")));
         }
@@ -104,13 +108,27 @@ fn steps(module: &Module, edges: &[Edge]) -> String {
             Vertex::Global(id) => names::readable(module, id),
             Vertex::Signature(ty) => module.type_to_string(ty),
         };
-        let text = format!("{} {target}", verb(module, edge));
+        let remark = if enters_other_image(module, edge) {
+            ", which is virtual and has its own image"
+        } else {
+            ""
+        };
+        let text = format!("{} {target}{remark}", verb(module, edge));
         match edge.from.as_global() {
             Some(from) => step(module, &text, from, edge.site(module)),
             None => format!("  {text}\n"),
         }
     };
     edges.iter().map(spelled).collect()
+}
+
+fn enters_other_image(module: &Module, edge: Edge) -> bool {
+    let is_virtual = |vertex: Vertex| {
+        vertex
+            .as_global()
+            .is_some_and(|id| sycl::has_attribute(module, id, attribute::INDIRECTLY_CALLABLE))
+    };
+    is_virtual(edge.to) && !is_virtual(edge.from) && !edge.kind.needs_definition()
 }
 
 fn verb(module: &Module, edge: Edge) -> &'static str {

@@ -18,7 +18,7 @@ fn json(sandbox: &Sandbox, args: &str) -> Value {
 #[test]
 fn info_on_the_example() {
     let commands = [
-        "info in.ll",
+        "info in.ll --all",
         "info in.ll --by kernel --infer-aspects --target intel_gpu_dg1 --target intel_gpu_pvc",
     ];
     insta::assert_snapshot!(transcript("example/imaging.ll", &commands));
@@ -26,7 +26,10 @@ fn info_on_the_example() {
 
 #[test]
 fn info_says_what_sets_images_apart() {
-    insta::assert_snapshot!(transcript("split/requirements.ll", &["info in.ll"]));
+    insta::assert_snapshot!(transcript(
+        "split/requirements.ll",
+        &["info in.ll --target intel_gpu_pvc"]
+    ));
 }
 
 #[test]
@@ -77,6 +80,7 @@ fn info_decodes_tables_and_property_files() {
     let sandbox = Sandbox::with_testdata("explain/properties.ll");
     sandbox.run("split in.ll -o old --target intel_gpu_pvc");
     fs::rename(sandbox.path("old"), sandbox.path("moved")).unwrap();
+    sandbox.run("split in.ll -o old --target intel_gpu_pvc --by none");
     let others = "\
 [SYCL/specialization constants]\n_ZTS4size=2|gBAAAAAAAAAAAAAAAAAAAQAAAAA
 [SYCL/device globals]\ntoo short=2|gAAAAAAAAAgBAAAA
@@ -111,7 +115,8 @@ fn why_on_the_example() {
 
 #[test]
 fn why_and_graph_tell_the_kinds_of_edges_apart() {
-    let goals = ["target", "candidate", "jumper", "unwinder", "exported", "--aspect atomic64"];
+    let goals =
+        ["target", "candidate", "jumper", "unwinder", "method", "exported", "--aspect atomic64"];
     let mut commands = goals.map(|it| format!("why in.ll kernel {it}")).to_vec();
     commands.push("graph in.ll --kernel kernel".to_owned());
     insta::assert_snapshot!(transcript(
@@ -151,6 +156,9 @@ fn colour_is_only_for_a_terminal_without_no_color() {
 fn completions_know_the_commands_and_their_options() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         let script = Sandbox::new("").run(&format!("completions {shell}"));
-        assert!(script.contains("post-link") && script.contains("infer-aspects"), "{shell}");
+        assert!(
+            ["post-link", "infer-aspects", "emit-param-info"].iter().all(|it| script.contains(it)),
+            "{shell}"
+        );
     }
 }

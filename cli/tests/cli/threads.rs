@@ -57,7 +57,9 @@ fn timings_name_each_phase() {
 #[test]
 fn threads_are_taken_from_the_jobserver_and_given_back() {
     let sandbox = Sandbox::new(library(1));
-    for (free, jobs, expected) in [(0, 8, "1 thread"), (2, 8, "3 threads"), (5, 2, "2 threads")] {
+    for (free, jobs, expected) in
+        [(0, 8, "1 thread"), (2, 8, "3 threads"), (5, 2, "2 threads"), (3, 100_000, "4 threads")]
+    {
         let server = jobserver::Client::new(free).unwrap();
         let mut command = sandbox.command(KERF, &format!("verify in.ll --timings -j {jobs}"));
         server.configure_make(&mut command);

@@ -14,8 +14,8 @@ use self::survey::Survey;
 use super::choices::Choices;
 use crate::failure::{Failure, Result};
 use crate::ir_file::{self, Format};
-use crate::output;
 use crate::threads::Threads;
+use crate::{output, timings};
 
 /// How many rows a list has without `--all`.
 const SHORT_LIST: usize = 15;
@@ -53,11 +53,10 @@ impl Info {
     pub fn run(self) -> Result {
         let limit = if self.all { usize::MAX } else { SHORT_LIST };
         if let Some(files) = property_files::read(&self.input)? {
-            return match (&self.html, self.json) {
-                (Some(_), _) => Err(Failure::usage("--html needs a module as its input")),
-                (None, true) => json::print(&files),
-                (None, false) => output::show(&files.text(limit)),
-            };
+            if self.html.is_some() || self.emit.is_some() || self.choices != Choices::default() {
+                return Err(Failure::usage("a table or property file takes only --all and --json"));
+            }
+            return if self.json { json::print(&files) } else { output::show(&files.text(limit)) };
         }
 
         let catalog = self.choices.catalog()?;
@@ -66,6 +65,10 @@ impl Info {
         let format = self.emit.unwrap_or(Format::of(splitter.source()));
         let survey = Survey::new(ir_file::name(&self.input), &splitter, self.choices.by, format)?;
         let survey = ManuallyDrop::new(survey);
+        timings::finished("survey");
+        if let Some(error) = &survey.obstacle {
+            output::to_stderr(&format!("warning: kerf split would fail: {error}\n"));
+        }
         if let Some(path) = &self.html {
             let targets = if targets.is_empty() { &catalog.devices() } else { &targets };
             output::replace(path, |out| page::write(&json::Report::new(&survey, targets), out))?;

@@ -72,10 +72,11 @@ fn rows(path: &Path) -> Result<Vec<Image>> {
     Ok(images)
 }
 
-/// A table has its paths as they were given, perhaps in another directory. Its files lie beside it.
+/// A relative path was meant for the directory in which the table was made, and the files lie beside it.
 fn listed_file(table: &Path, listed: &Path) -> PathBuf {
     let beside = listed.file_name().map(|name| table.with_file_name(name));
-    beside.filter(|it| !listed.exists() && it.exists()).unwrap_or_else(|| listed.to_owned())
+    let is_certain = listed.is_absolute() && listed.exists();
+    beside.filter(|it| !is_certain && it.exists()).unwrap_or_else(|| listed.to_owned())
 }
 
 fn sets(path: &Path) -> Result<Vec<Set>> {
@@ -94,6 +95,9 @@ fn sets(path: &Path) -> Result<Vec<Set>> {
 impl Files {
     /// Each list in a table has at most `limit` items.
     pub fn text(&self, limit: usize) -> String {
+        if self.images.is_empty() {
+            return "The table lists no image.\n".to_owned();
+        }
         let images = Vec::from_iter(self.images.iter().take(limit).map(|it| it.text(limit)));
         images.join("\n") + &text::omitted(self.images.len(), limit, "more images")
     }

@@ -6,7 +6,7 @@ use std::mem::ManuallyDrop;
 
 use indexmap::IndexMap;
 use kerf_ir::{Body, GlobalId, Module, Op};
-use kerf_splitter::{Criterion, Image, ImageKind, Requirements, Splitter};
+use kerf_splitter::{Criterion, Image, ImageKind, PropertyOptions, Requirements, Splitter};
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -26,6 +26,8 @@ pub struct Survey<'a> {
     pub functions: Functions,
     /// A mode that the user did not choose may be impossible.
     pub modes: Vec<(By, Result<Totals>)>,
+    /// What would keep the other files of an image from being written.
+    pub obstacle: Option<kerf_splitter::Error>,
 }
 
 pub struct ImageFacts {
@@ -68,22 +70,30 @@ impl<'a> Survey<'a> {
         let source = splitter.source();
         let size = |&id| Some((id, instruction_count(source.global(id).body()?)));
         let sizes: FxHashMap<_, _> = source.global_ids().par_iter().filter_map(size).collect();
-        let measure = |splitter: &Splitter| {
-            let images = splitter.map_images(|image| ImageFacts::new(&image, format))?;
-            let functions = count_copies(&images, &sizes);
-            Ok::<_, Failure>((Totals::new(&images, &functions), images, functions))
+        let summarise = |images: &[ImageFacts]| {
+            let functions = count_copies(images, &sizes);
+            (Totals::new(images, &functions), functions)
         };
 
-        let (totals, images, functions) = measure(splitter)?;
-        let compare = |other: By| {
+        let examined = splitter.map_images(|image| {
+            let obstacle = image.properties(&PropertyOptions::all()).and(image.symbol_list()).err();
+            ImageFacts::new(&image, format).map(|facts| (facts, obstacle))
+        })?;
+        let obstacle = examined.iter().find_map(|it| it.1.clone());
+        let images = Vec::from_iter(examined.into_iter().map(|it| it.0));
+        let (totals, functions) = summarise(&images);
+        let totals_of = |other: By| {
             if other == by || (other, by) == (By::Source, By::Auto) {
-                return (other, Ok(totals));
+                return Ok(totals);
             }
-            let splitter = splitter.with_mode(other.mode()).map(ManuallyDrop::new);
-            (other, splitter.map_err(Failure::from).and_then(|it| Ok(measure(&it)?.0)))
+            let splitter = ManuallyDrop::new(splitter.with_mode(other.mode())?);
+            Ok(summarise(&splitter.map_images(|image| ImageFacts::new(&image, format))?).0)
         };
-        let modes = [By::None, By::Source, By::Kernel].into_par_iter().map(compare).collect();
-        Ok(Self { input, source, by, format, images, functions, modes })
+        let modes = [By::None, By::Source, By::Kernel]
+            .into_par_iter()
+            .map(|it| (it, totals_of(it)))
+            .collect();
+        Ok(Self { input, source, by, format, images, functions, modes, obstacle })
     }
 
     /// The functions that several images define, the most wasteful first.
@@ -110,34 +120,32 @@ impl<'a> Survey<'a> {
     /// Why an image is not one with the image before it; for the first, with the one after it.
     pub fn reasons(&self, index: usize) -> Vec<String> {
         let image = &self.images[index];
-        let Some(other) = self.images.get(index.checked_sub(1).unwrap_or(1)) else {
+        if let Some(original) = self.original_of(index) {
+            return vec![format!("image {} with default values", original.label)];
+        }
+        let mut neighbours = (0..index).rev().chain(index + 1..self.images.len());
+        let Some(other) = neighbours.find(|&it| self.original_of(it).is_none()) else {
             return Vec::new();
         };
-        let is_copy = |it: &ImageFacts, of: &ImageFacts| {
-            it.number != of.number
-                && it.entry_points.first().is_none_or(|id| of.entry_points.contains(id))
-        };
-        let mut reasons = Vec::new();
-        if image.kind != other.kind {
+        let other = &self.images[other];
+        if image.number == other.number {
             let is_esimd = image.kind == ImageKind::Esimd;
-            reasons.push(if is_esimd { "ESIMD code" } else { "no ESIMD code" }.to_owned());
+            return vec![if is_esimd { "ESIMD code" } else { "no ESIMD code" }.to_owned()];
         }
-        if let Some(original) =
-            self.images[index.saturating_sub(2)..index].iter().find(|it| is_copy(image, it))
-        {
-            return vec![format!("image {} with default values", original.label)];
-        } else if index == 0 && is_copy(other, image) {
-            return vec!["specialization constants".to_owned()];
+        if self.by == By::Kernel {
+            return vec!["--by kernel".to_owned()];
         }
-        if image.number != other.number {
-            let differs = |&&it: &&Criterion| self.values(image, it) != self.values(other, it);
-            reasons
-                .extend(Criterion::ALL.iter().filter(differs).map(|&it| self.describe(image, it)));
-        }
-        if reasons.is_empty() {
-            reasons.push("--by kernel".to_owned());
-        }
-        reasons
+        let differs = |&&it: &&Criterion| self.values(image, it) != self.values(other, it);
+        Criterion::ALL.iter().filter(differs).map(|&it| self.describe(image, it)).collect()
+    }
+
+    /// The image of which this is the copy with default values. An ESIMD half may lie between them.
+    fn original_of(&self, index: usize) -> Option<&ImageFacts> {
+        let copy = &self.images[index];
+        self.images[index.saturating_sub(2)..index].iter().find(|it| {
+            (it.number + 1, it.kind) == (copy.number, copy.kind)
+                && copy.entry_points.first().is_none_or(|id| it.entry_points.contains(id))
+        })
     }
 
     fn values(&self, image: &ImageFacts, criterion: Criterion) -> Vec<Vec<u8>> {
@@ -147,10 +155,12 @@ impl<'a> Survey<'a> {
     fn describe(&self, image: &ImageFacts, criterion: Criterion) -> String {
         let named = |value: Vec<u8>| {
             let value = names::printable(&value);
-            let mut aspects = image.requirements.aspects.iter();
-            let aspect = aspects
-                .find(|it| criterion == Criterion::Aspects && it.number.to_string() == value);
-            aspect.and_then(|it| it.name.clone()).unwrap_or(value)
+            let Some(number) = value.parse().ok().filter(|_| criterion == Criterion::Aspects)
+            else {
+                return value;
+            };
+            let aspect = image.requirements.aspects.iter().find(|it| it.number == number);
+            aspect.and_then(|it| it.name.clone()).unwrap_or(u32::cast_signed(number).to_string())
         };
         let values = self.values(image, criterion).into_iter().map(named);
         match wording::joined(values, if criterion == Criterion::WorkGroupSize { "x" } else { "+" })

@@ -33,11 +33,7 @@ pub fn omitted(len: usize, limit: usize, what: &str) -> String {
 }
 
 fn or_dash(words: Vec<String>) -> String {
-    if words.is_empty() {
-        "-".to_owned()
-    } else {
-        joined(words.iter().map(|it| wording::shortened(it)), ", ")
-    }
+    if words.is_empty() { "-".to_owned() } else { words.join(", ") }
 }
 
 fn summary(survey: &Survey<'_>) -> String {
@@ -56,16 +52,24 @@ fn images(survey: &Survey<'_>, limit: usize) -> String {
     shown.sort_by_key(|&index| Reverse(survey.images[index].bytes));
     shown.truncate(limit);
     shown.sort_unstable();
-    let row = |index: usize| {
-        let image = &survey.images[index];
-        vec![
+    let rows = |index: usize| {
+        let (image, source) = (&survey.images[index], survey.source);
+        let names = match image.entry_points.len() {
+            1.. if limit == usize::MAX => {
+                image.entry_points.iter().map(|&id| names::readable(source, id)).collect()
+            }
+            _ => vec![wording::some_names(source, &image.entry_points)],
+        };
+        let mut facts = [
             image.label.clone(),
             size(image.bytes),
             image.functions.len().to_string(),
             or_dash(survey.needs(image)),
             or_dash(survey.reasons(index)),
-            wording::some_names(survey.source, &image.entry_points),
-        ]
+        ];
+        names
+            .into_iter()
+            .map(move |name| std::mem::take(&mut facts).into_iter().chain([name]).collect())
     };
     let titles = [
         Right("image"),
@@ -75,7 +79,8 @@ fn images(survey: &Survey<'_>, limit: usize) -> String {
         Left("apart for"),
         Left("entry points"),
     ];
-    table(&titles, shown.into_iter().map(row)) + &omitted(survey.images.len(), limit, "smaller")
+    table(&titles, shown.into_iter().flat_map(rows))
+        + &omitted(survey.images.len(), limit, "smaller")
 }
 
 fn images_by_needs(survey: &Survey<'_>, limit: usize) -> String {

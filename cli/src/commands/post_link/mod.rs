@@ -14,8 +14,13 @@ use crate::ir_file::{self, Format};
 use crate::targets::Catalog;
 use crate::{output, splitting, wording};
 
-pub const COMMAND: StandIn =
-    StandIn { command: "post-link", program: Some("sycl-post-link"), about: SYNTAX.about, run };
+pub const COMMAND: StandIn = StandIn {
+    command: "post-link",
+    program: Some("sycl-post-link"),
+    about: SYNTAX.about,
+    options: || SYNTAX.for_completion(),
+    run,
+};
 
 fn run(tool: &str, args: &[OsString]) -> Result {
     let (settings, operands) = SYNTAX.parse(tool, args)?;
