@@ -195,6 +195,7 @@ fn errors_say_where_and_what() {
         "/* open",
         "\u{feff}hello",
         "@g = global i32 0 \u{e9}",
+        "@g\u{a0}= global i32 0",
     ]
     .map(Into::into)
     .into();

@@ -92,6 +92,18 @@ impl Fault {
         Self::new(at, format!("{} has type `{actual}` but is used as `{used}`", quote(source, at)))
     }
 
+    /// For the character at `start`, with which no token begins.
+    pub fn stray(source: &[u8], start: usize) -> Box<Self> {
+        let head = &source[start..source.len().min(start + 4)];
+        let (what, len) = match head.utf8_chunks().next().and_then(|it| it.valid().chars().next()) {
+            Some(char) if char.is_ascii_graphic() => (format!("`{char}`"), 1),
+            Some('\u{a0}') => ("no-break space".to_owned(), 2),
+            Some(char) => (format!("character U+{:04X}", u32::from(char)), char.len_utf8()),
+            None => (format!("byte 0x{:02X}", head[0]), 1),
+        };
+        Self::new(Span::new(start as u32, (start + len) as u32), format!("unexpected {what}"))
+    }
+
     pub fn from_grammar(
         source: &[u8],
         error: lalrpop_util::ParseError<u32, Token, Box<Self>>,
@@ -99,6 +111,13 @@ impl Fault {
         use lalrpop_util::ParseError::*;
         let (at, found, expected) = match error {
             User { error } => return error,
+            // A token such as `@x =` falls apart at a stray byte, which is then the cause.
+            UnrecognizedToken { token: (.., end), .. }
+                if let rest = source[end as usize..].trim_ascii_start()
+                    && rest.first().is_some_and(|it| !it.is_ascii()) =>
+            {
+                return Self::stray(source, source.len() - rest.len());
+            }
             UnrecognizedToken { token: (start, _, end), expected } => {
                 (Span::new(start, end), quote(source, Span::new(start, end)), expected)
             }

@@ -307,14 +307,11 @@ impl<'s> Tokens<'s> {
 
     #[cold]
     fn fault(&mut self, error: LexError) -> Box<Fault> {
-        let message = match (error, self.lexer.slice().first()) {
-            (LexError::OpenString, _) => "this string has no closing quote".into(),
-            (LexError::OpenComment, _) => "this comment has no closing `*/`".into(),
-            (LexError::AddressSpace, _) => {
-                "expected an address space such as `addrspace(1)`".into()
-            }
-            (_, Some(byte)) if !byte.is_ascii_graphic() => format!("unexpected byte 0x{byte:02X}"),
-            _ => format!("unexpected `{}`", self.lexer.slice()[..1].escape_ascii()),
+        let message = match error {
+            LexError::OpenString => "this string has no closing quote",
+            LexError::OpenComment => "this comment has no closing `*/`",
+            LexError::AddressSpace => "expected an address space such as `addrspace(1)`",
+            _ => return Fault::stray(self.lexer.source(), self.lexer.span().start),
         };
         Fault::new(span(&mut self.lexer), message)
     }
