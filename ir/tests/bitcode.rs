@@ -161,3 +161,9 @@ fn damage_gives_an_error_with_its_place_or_a_module() {
     }
     assert!(placed > 1000, "only {placed} errors name their record");
 }
+
+#[test]
+fn a_ptrauth_without_its_operands_is_refused() {
+    let damaged = include_bytes!("../../testdata/ir/empty-ptrauth.bc");
+    insta::assert_snapshot!(Module::from_bitcode(damaged).unwrap_err(), @"bitcode at offset 377, record 34 of the constants block: the record is too short");
+}

@@ -192,6 +192,7 @@ fn errors_say_where_and_what() {
         "declare void @f(i32",
         "define void @f() {\n}",
         "define void @f() {\n  call void @f()\n}",
+        "@g = global ptr ptrauth (ptr @g)",
         "/* open",
         "\u{feff}hello",
         "@g = global i32 0 \u{e9}",

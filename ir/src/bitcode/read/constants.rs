@@ -231,8 +231,12 @@ impl<'s> Reader<'s> {
             code::DSO_LOCAL_EQUIVALENT => DsoLocalEquivalent(operands.pattern(slots, "tv")?[0]),
             code::NO_CFI => NoCfi(operands.pattern(slots, "tv")?[0]),
             code::PTRAUTH | code::LONG_PTRAUTH => {
-                let mut given =
-                    slots.rest().iter().map(|&it| operands.get(it)).collect::<Result<Vec<_>>>()?;
+                let count = if code == code::PTRAUTH { 4 } else { 5 };
+                let mut given = slots
+                    .take(count)?
+                    .iter()
+                    .map(|&it| operands.get(it))
+                    .collect::<Result<Vec<_>>>()?;
                 let is_default = |it: &mut ConstId| {
                     operands.missing.is_empty() && self.module.constant(*it).is_zero()
                 };

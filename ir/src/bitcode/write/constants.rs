@@ -225,6 +225,9 @@ impl Encoder<'_> {
                 self.push_operands(&[*it], *b"t").map(|()| code::DSO_LOCAL_EQUIVALENT)?
             }
             (NoCfi(it), _) => self.push_operands(&[*it], *b"t").map(|()| code::NO_CFI)?,
+            (PtrAuth(given), _) if !matches!(given.len(), 2..=5) => {
+                return Err(EncodeError::in_bitcode("a `ptrauth` with this many operands"));
+            }
             (PtrAuth(given), _) => {
                 self.push_operands(given, all(b'v'))?;
                 for default in Self::ptrauth_defaults(given.len()) {

@@ -110,7 +110,10 @@ impl Builder<'_> {
             {
                 ConstantKind::Splat(lane)
             }
-            (PtrAuth(start), Type::Pointer(_)) => ConstantKind::PtrAuth(self.take_constants(start)),
+            (PtrAuth(start), Type::Pointer(_)) => match self.take_constants(start) {
+                given if matches!(given.len(), 2..=5) => ConstantKind::PtrAuth(given),
+                _ => return Err(Fault::new(at, "`ptrauth` takes two to five operands")),
+            },
             (BlockAddress(index), Type::Pointer(_)) => {
                 let function = self.fragment.block_uses[index as usize].function;
                 ConstantKind::BlockAddress(function, BlockId::new(index as usize))
