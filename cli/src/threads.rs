@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
-use std::{iter, thread};
+use std::{hint, iter, thread};
 
 use jobserver::Client;
 
@@ -48,10 +48,18 @@ impl Threads {
         });
         let count = tokens.as_ref().map_or(wanted, |it| 1 + it.len());
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE);
-        let outcome = pool.build()?.install(work);
+        let outcome = pool.start_handler(|_| widen_heap()).build()?.install(work);
         if self.timings && matches!(outcome, Ok(()) | Err(Failure::Negative)) {
             timings::report(count);
         }
         outcome
+    }
+}
+
+/// glibc grows a thread's heap by one system call for each page, unless it was larger before. The first
+/// block raises its limit for blocks in the heap, and the second is put there. Neither is touched.
+fn widen_heap() {
+    for mebibytes in [24, 23] {
+        hint::black_box(Vec::<u8>::with_capacity(mebibytes << 20));
     }
 }

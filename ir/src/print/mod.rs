@@ -31,7 +31,10 @@ use crate::{Body, GlobalId, GlobalKind, InstId, Module, NodeId, TypeId};
 const BUFFER_LEN: usize = 1 << 17;
 /// Less work than this is not worth handing to another thread.
 const INSTS_PER_TASK: usize = 8192;
+const FUNCTIONS_PER_TASK: usize = 32;
 const NODES_PER_TASK: usize = 2048;
+/// In one batch of finished text.
+const TASKS_PER_THREAD: usize = 4;
 
 /// The text form.
 impl Module {
@@ -79,8 +82,8 @@ impl Module {
                 .map(|(id, body)| (id, printer.body_template(id, body)))
                 .collect();
         }
-        let tasks = bodies.par_iter().with_min_len(INSTS_PER_TASK * bodies.len() / size);
-        tasks
+        let task_len = INSTS_PER_TASK * bodies.len() / size + 1;
+        (bodies.par_iter().with_min_len(task_len / 2).with_max_len(task_len))
             .map_init(
                 || Printer::new(self),
                 |printer, &(id, body)| (id, printer.body_template(id, body)),
@@ -108,8 +111,7 @@ struct Writer<'a, 'm> {
 impl<'m> Writer<'_, 'm> {
     fn emit(&mut self, print: impl FnOnce(&mut Printer<'m>)) -> io::Result<()> {
         print(&mut self.printer);
-        self.printer.out.fill(self.numbering, &mut self.buffer);
-        self.printer.out.clear();
+        self.printer.out.drain(self.numbering, &mut self.buffer);
         self.flush_if_full()
     }
 
@@ -157,44 +159,61 @@ impl<'m> Writer<'_, 'm> {
         self.section(of_kind(|it| matches!(it, GlobalKind::IFunc(..))), Printer::alias)?;
 
         let mut bodies = bodies.iter().peekable();
-        for id in functions() {
-            self.section([id], Printer::function_header)?;
-            if let Some((_, body)) = bodies.next_if(|it| it.0 == id) {
-                body.fill(numbering, &mut self.buffer);
-            }
-        }
+        let functions: Vec<_> =
+            functions().map(|id| (id, bodies.next_if(|it| it.0 == id).map(|it| &*it.1))).collect();
+        self.long_list(&functions, FUNCTIONS_PER_TASK, |printer, _, (id, body), out| {
+            out.push(b'\n');
+            printer.function_header(id);
+            printer.out.drain(numbering, out);
+            body.into_iter().for_each(|it| it.fill(numbering, out));
+        })?;
         self.emit(|printer| printer.use_list_orders(None))?;
         self.section(numbering.attribute_groups(), Printer::attribute_group)?;
         self.section(&module.named_metadata, Printer::named_metadata)?;
-        self.nodes()?;
+        self.buffer.extend(numbering.nodes().first().map(|_| b'\n'));
+        self.long_list(numbering.nodes(), NODES_PER_TASK, |printer, number, id, out| {
+            write_node(printer, numbering, number, id, out)
+        })?;
         self.section(&module.summary, Printer::summary_entry)?;
         self.out.write_all(&self.buffer)
     }
 
-    fn nodes(&mut self) -> io::Result<()> {
-        let (module, numbering) = (self.module, self.numbering);
-        let nodes = numbering.nodes();
-        self.buffer.extend(nodes.first().map(|_| b'\n'));
+    /// `write` gets each item with its position, and appends its finished text.
+    fn long_list<T: Copy + Sync>(
+        &mut self,
+        items: &[T],
+        task_len: usize,
+        write: impl Fn(&mut Printer<'m>, usize, T, &mut Vec<u8>) + Sync,
+    ) -> io::Result<()> {
+        let module = self.module;
         // Shared text is only copied, and selections are written in parallel already.
-        if module.shared_text.is_some() || nodes.len() < 2 * NODES_PER_TASK {
-            for (number, &id) in nodes.iter().enumerate() {
-                write_node(&mut self.printer, numbering, number, id, &mut self.buffer);
+        if module.shared_text.is_some() || items.len() < 2 * task_len {
+            for (position, &item) in items.iter().enumerate() {
+                write(&mut self.printer, position, item, &mut self.buffer);
                 self.flush_if_full()?;
             }
             return Ok(());
         }
         self.out.write_all(&std::mem::take(&mut self.buffer))?;
-        let batch_len = NODES_PER_TASK * 4 * rayon::current_num_threads();
-        for (batch, first) in nodes.chunks(batch_len).zip((0..).step_by(batch_len)) {
-            let texts = batch.par_chunks(NODES_PER_TASK).enumerate().map(|(task, nodes)| {
-                let (mut printer, mut text) =
-                    (Printer::new(module), Vec::with_capacity(nodes.len() * 128));
-                for (&id, number) in nodes.iter().zip(first + task * NODES_PER_TASK..) {
-                    write_node(&mut printer, numbering, number, id, &mut text);
+        // One batch goes out while the next is printed. An empty one at the end lets the last go out.
+        let batch_tasks = TASKS_PER_THREAD * rayon::current_num_threads();
+        let [mut done, mut next] = [(); 2].map(|()| vec![Vec::new(); batch_tasks]);
+        let tasks: Vec<_> = items.chunks(task_len).zip((0..).step_by(task_len)).collect();
+        for batch in tasks.chunks(batch_tasks).chain([&[][..]]) {
+            rayon::in_place_scope(|scope| {
+                for (&(items, first), text) in batch.iter().zip(&mut next) {
+                    let write = &write;
+                    scope.spawn(move |_| {
+                        let mut printer = Printer::new(module);
+                        (first..)
+                            .zip(items)
+                            .for_each(|(at, &it)| write(&mut printer, at, it, text));
+                    });
                 }
-                text
-            });
-            texts.collect::<Vec<_>>().iter().try_for_each(|text| self.out.write_all(text))?;
+                done.iter().try_for_each(|text| self.out.write_all(text))
+            })?;
+            done.iter_mut().for_each(Vec::clear);
+            std::mem::swap(&mut done, &mut next);
         }
         Ok(())
     }
@@ -214,8 +233,7 @@ fn write_node(
         Some(text) => text.fill(numbering, out),
         None => {
             printer.node_definition(id);
-            printer.out.fill(numbering, out);
-            printer.out.clear();
+            printer.out.drain(numbering, out);
         }
     }
 }

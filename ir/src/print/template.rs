@@ -46,6 +46,13 @@ impl Template {
     pub fn fill(&self, numbering: &Numbering, out: &mut Vec<u8>) {
         Excerpt { text: &self.text, start: 0, holes: &self.holes }.fill(numbering, out);
     }
+
+    /// Fills it, and leaves it empty.
+    #[inline]
+    pub fn drain(&mut self, numbering: &Numbering, out: &mut Vec<u8>) {
+        self.fill(numbering, out);
+        self.clear();
+    }
 }
 
 /// The end of a template's text, from `start` on.
