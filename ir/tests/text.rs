@@ -155,6 +155,18 @@ fn long_chains_are_ordinary_input() {
 }
 
 #[test]
+fn lists_that_are_printed_in_parallel_keep_their_order() {
+    let function = |n| match n % 3 {
+        0 => format!("\ndeclare !id !{n} void @f{n}()\n"),
+        _ => format!("\ndefine void @f{n}() {{\n  ret void, !id !{n}\n}}\n"),
+    };
+    let functions: String = (0..20_001).map(function).collect();
+    let nodes: String = (0..20_001).map(|n| format!("!{n} = !{{i32 {n}}}\n")).collect();
+    let source = format!("{functions}\n{nodes}");
+    assert!(reprint(&source).ends_with(&source));
+}
+
+#[test]
 fn nesting_up_to_the_limit_is_read_and_printed() {
     let nested = |depth: usize| {
         let (open, close) = ("i64 xor (".repeat(depth - 1), ", i64 1)".repeat(depth - 1));
