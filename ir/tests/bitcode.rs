@@ -164,6 +164,6 @@ fn damage_gives_an_error_with_its_place_or_a_module() {
 
 #[test]
 fn a_ptrauth_without_its_operands_is_refused() {
-    let damaged = include_bytes!("../../testdata/ir/empty-ptrauth.bc");
+    let damaged = include_bytes!("../../testdata/damaged/empty-ptrauth.bc");
     insta::assert_snapshot!(Module::from_bitcode(damaged).unwrap_err(), @"bitcode at offset 377, record 34 of the constants block: the record is too short");
 }
