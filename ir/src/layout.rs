@@ -75,6 +75,15 @@ impl DefaultSpaces {
     }
 }
 
+/// The address space that a part such as `p1(global):64:64` gives this name.
+pub(crate) fn named_address_space(module: &Module, name: &[u8]) -> Option<u32> {
+    parts(module).find_map(|part| {
+        let (number, rest) = part.strip_prefix('p')?.split_once('(')?;
+        let number = number.trim_start_matches(|it: char| it.is_ascii_alphabetic());
+        (rest.split(')').next()?.as_bytes() == name).then(|| number.parse().unwrap_or(0))
+    })
+}
+
 fn align_of_bits(bits: u64) -> Option<Align> {
     Align::new((bits / 8).max(1)).filter(|_| bits.is_multiple_of(8))
 }
@@ -115,7 +124,8 @@ impl DataLayout {
             "f" => drop(self.floats.insert(next()?, align_of_bits(next()?)?)),
             "v" => drop(self.vectors.insert(next()?, align_of_bits(next()?)?)),
             "a" => self.aggregates = next().and(next()).and_then(align_of_bits)?,
-            "p" | "pu" | "pe" | "pue" | "peu" => {
+            // Further letters say how pointers are represented, which does not change their size.
+            _ if letters.starts_with('p') => {
                 let (space, bits) = (next()?.try_into().ok()?, next()?);
                 self.pointers.insert(space, (bits, align_of_bits(next()?)?));
                 self.index_bits.insert(space, next().and(next()).unwrap_or(bits));
@@ -194,7 +204,7 @@ impl DataLayout {
             Some((bits, table.get(&bits).copied().or_else(|| natural(bits))?))
         };
         match *module.ty(ty) {
-            Type::Int(bits) => {
+            Type::Int(bits) | Type::Byte(bits) => {
                 let next_wider =
                     self.ints.range(u64::from(bits)..).next().or(self.ints.last_key_value());
                 Some((bits.into(), *next_wider?.1))

@@ -20,7 +20,7 @@ pub(super) const ALLOCA: Bits = &[(Flags::INALLOCA, 1 << 5), (Flags::SWIFTERROR,
 /// What the optional flags slot of an operation holds.
 #[inline]
 pub(super) fn bits_of(op: Op) -> Bits {
-    match Flags::allowed_on(op) {
+    match Flags::until_22(op) {
         it if it.contains(Flags::FAST) => FAST_MATH,
         it if it.contains(Flags::INBOUNDS) => {
             &[(Flags::INBOUNDS, 1), (Flags::NUSW, 2), (Flags::NUW, 4)]

@@ -1,4 +1,4 @@
-//! Bitcode, as LLVM 19 to 22 write it.
+//! Bitcode, as LLVM 15 to 22 write it.
 
 mod attribute_values;
 mod codes;
@@ -89,6 +89,11 @@ impl EncodeError {
     fn in_bitcode(what: impl fmt::Display) -> Self {
         Self(format!("{what} cannot be written as bitcode").into())
     }
+
+    #[cold]
+    fn after_22(what: impl fmt::Display) -> Self {
+        Self::in_bitcode(format_args!("{what}, which came after LLVM 22,"))
+    }
 }
 
 /// What the writer has to know about the LLVM that wrote the input.
@@ -102,6 +107,8 @@ pub(crate) struct Dialect {
     /// By code: the length of the debug-info records, which vendors extend.
     record_lens: FxHashMap<u32, usize>,
     has_unnamed_attributes: bool,
+    /// Whether a derived type's record ends with its annotations, as until LLVM 18.
+    ends_with_annotations: bool,
 }
 
 /// An attribute whose number is unknown is carried as a word that no text can spell: this and the number.
@@ -131,7 +138,7 @@ impl Module {
 
     /// The module as bitcode, without use-list orders or a summary.
     ///
-    /// If it was read from bitcode, the LLVM which wrote that reads the result. Otherwise LLVM 19 to 22
+    /// If it was read from bitcode, the LLVM which wrote that reads the result. Otherwise LLVM 15 to 22
     /// do, as far as they know what is in it.
     pub fn to_bitcode(&self) -> Result<Vec<u8>, EncodeError> {
         write::write(self)

@@ -161,6 +161,13 @@ impl Constant {
         if let ConstantKind::Int(value) = self.kind { Some(value) } else { None }
     }
 
+    pub(crate) fn is_number(&self) -> bool {
+        matches!(
+            self.kind,
+            ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Float(_)
+        )
+    }
+
     /// Whether all its bits are zero.
     pub fn is_zero(&self) -> bool {
         matches!(self.kind, ConstantKind::Zero | ConstantKind::Int(0) | ConstantKind::Float([0, 0]))
@@ -184,9 +191,11 @@ impl Module {
     pub fn intern_constant(&mut self, ty: TypeId, kind: ConstantKind) -> ConstId {
         use ConstantKind::*;
         let kind = match (kind, self.ty(ty)) {
-            (Int(value), Type::Int(bits)) => Int(sign_extend(value, *bits)),
-            (WideInt(words), Type::Int(bits)) => ConstantKind::from_words(*bits, words.into()),
-            (Zero, Type::Int(_)) => Int(0),
+            (Int(value), Type::Int(bits) | Type::Byte(bits)) => Int(sign_extend(value, *bits)),
+            (WideInt(words), Type::Int(bits) | Type::Byte(bits)) => {
+                ConstantKind::from_words(*bits, words.into())
+            }
+            (Zero, Type::Int(_) | Type::Byte(_)) => Int(0),
             (Zero, Type::Float(_)) => Float([0, 0]),
             (Bytes(bytes), _) if bytes.iter().all(|&byte| byte == 0) => Zero,
             (Splat(lane), _) => self.uniform(&[lane]).unwrap_or(Splat(lane)),

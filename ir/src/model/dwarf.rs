@@ -4,7 +4,12 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
+use super::strings::seeded;
+use crate::Symbol;
+
 /// Words with a common prefix. Among flags, one that covers several bits comes before its parts.
+///
+/// Each word has the same [`Symbol`] in every module.
 #[derive(Debug)]
 pub(crate) struct Words {
     prefix: &'static str,
@@ -15,9 +20,9 @@ pub(crate) struct Words {
 
 #[derive(Debug)]
 struct Index {
-    in_order: Vec<(String, u64)>,
-    by_word: FxHashMap<String, u64>,
-    by_number: FxHashMap<u64, usize>,
+    in_order: Vec<(Symbol, u64)>,
+    by_word: FxHashMap<Symbol, u64>,
+    by_number: FxHashMap<u64, Symbol>,
 }
 
 impl Words {
@@ -25,30 +30,51 @@ impl Words {
         Self { prefix, list, index: OnceLock::new() }
     }
 
-    fn index(&self) -> &Index {
-        self.index.get_or_init(|| {
-            let entries = self.list.split(' ').filter_map(|it| it.split_once('='));
-            let entry = |(suffix, number): (&str, &str)| {
-                Some((self.prefix.to_owned() + suffix, number.parse().ok()?))
-            };
-            let in_order: Vec<_> = entries.filter_map(entry).collect();
-            let by_number = in_order.iter().enumerate().rev().map(|(at, it)| (it.1, at)).collect();
-            Index { by_word: in_order.iter().cloned().collect(), by_number, in_order }
+    fn entries(&self) -> impl Iterator<Item = (String, u64)> {
+        self.list.split(' ').filter_map(|entry| {
+            let (suffix, number) = entry.split_once('=')?;
+            Some((self.prefix.to_owned() + suffix, number.parse().ok()?))
         })
     }
 
-    pub fn number(&self, word: &str) -> Option<u64> {
-        self.index().by_word.get(word).copied()
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| {
+            let entries =
+                self.entries().filter_map(|(word, number)| Some((seeded(&word)?, number)));
+            let in_order: Vec<_> = entries.collect();
+            let by_number = in_order.iter().rev().map(|it| (it.1, it.0)).collect();
+            Index { by_word: in_order.iter().copied().collect(), by_number, in_order }
+        })
     }
 
-    pub fn word(&self, number: u64) -> Option<&str> {
-        let index = self.index();
-        index.by_number.get(&number).map(|&at| &*index.in_order[at].0)
+    pub fn number(&self, word: Symbol) -> Option<u64> {
+        self.index().by_word.get(&word).copied()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&str, u64)> {
-        self.index().in_order.iter().map(|it| (&*it.0, it.1))
+    pub fn word(&self, number: u64) -> Option<Symbol> {
+        self.index().by_number.get(&number).copied()
     }
+
+    /// The flags in `bits`, in LLVM's order. Each is taken out, which leaves those without a name.
+    pub fn take_flags(&self, bits: &mut u64) -> impl Iterator<Item = Symbol> {
+        let mut flags = self.index().in_order.iter();
+        std::iter::from_fn(move || {
+            let rest = Some(*bits).filter(|&it| it != 0)?;
+            let &(word, flag) = flags.find(|it| it.1 != 0 && rest & it.1 == it.1)?;
+            *bits &= !flag;
+            Some(word)
+        })
+    }
+}
+
+pub(super) fn all_words() -> impl Iterator<Item = String> {
+    #[rustfmt::skip]
+    let all = [
+        &TAGS, &ENCODINGS, &LANGUAGES, &LANGUAGE_NAMES, &CONVENTIONS, &OPERATIONS, &VIRTUALITIES,
+        &ENUM_KINDS, &MACRO_TYPES, &CHECKSUMS, &EMISSION_KINDS, &NAME_TABLES, &FIXED_POINT_KINDS,
+        &FLAGS, &SUBPROGRAM_FLAGS,
+    ];
+    all.into_iter().flat_map(|it| it.entries()).map(|it| it.0)
 }
 
 pub(crate) static TAGS: Words = Words::new(

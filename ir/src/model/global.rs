@@ -33,6 +33,8 @@ pub struct Global {
     pub comdat: Option<Comdat>,
     /// Its alignment.
     pub align: Option<Align>,
+    /// `prefalign`, since LLVM 23.
+    pub(crate) preferred_align: Option<Align>,
     /// Its metadata.
     pub attachments: Vec<Attachment>,
 }
@@ -134,6 +136,7 @@ impl Global {
             partition: None,
             comdat: None,
             align: None,
+            preferred_align: None,
             attachments: Vec::new(),
         }
     }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::float::FloatSyntax;
 use super::global_table::GlobalTable;
 use super::node_table::NodeTable;
 use super::strings::Strings;
@@ -38,6 +39,9 @@ pub struct Module {
     pub(crate) globals: GlobalTable,
     pub(crate) named_metadata: Vec<NamedMetadata>,
 
+    /// Where the target of `assembly` changes: the first line, and what `module asm(...)` says.
+    pub(crate) assembly_blocks: Vec<(usize, Box<[Term]>)>,
+    pub(crate) float_syntax: FloatSyntax,
     pub(crate) use_list_orders: Vec<UseListOrder>,
     pub(crate) summary: Vec<SummaryEntry>,
     /// Set if it was read from bitcode.
@@ -91,6 +95,8 @@ impl Default for Module {
             nodes: NodeTable::default(),
             globals: GlobalTable::default(),
             named_metadata: Vec::new(),
+            assembly_blocks: Vec::new(),
+            float_syntax: FloatSyntax::Classic,
             use_list_orders: Vec::new(),
             summary: Vec::new(),
             dialect: None,
@@ -106,6 +112,23 @@ impl Module {
             let line = self.intern(line);
             self.assembly.push(line);
         }
+    }
+
+    /// The lines of assembly that follow are for this target.
+    pub(crate) fn start_assembly_block(&mut self, target: Box<[Term]>) {
+        if self.assembly_blocks.last().map_or(&[][..], |it| &it.1) != &*target {
+            self.assembly_blocks.push((self.assembly.len(), target));
+        }
+    }
+
+    /// The lines of assembly, in runs that have one target. No run is empty.
+    pub(crate) fn assembly_by_target(&self) -> impl Iterator<Item = (&[Term], &[Symbol])> {
+        let len = self.assembly.len();
+        let blocks = self.assembly_blocks.iter().map(move |it| (it.0.min(len), &*it.1));
+        let ends = blocks.clone().map(|it| it.0).chain([len]);
+        ([(0, &[][..])].into_iter().chain(blocks).zip(ends))
+            .map(|((start, target), end)| (target, &self.assembly[start..end]))
+            .filter(|it| !it.1.is_empty())
     }
 
     /// Makes clones share the present contents of the tables.

@@ -46,6 +46,12 @@ impl NodeList {
         self.heads.push(head);
         self.heads.len() - 1
     }
+
+    pub fn set_fields(&mut self, index: usize, fields: &[Field]) {
+        if self.get(index).fields != fields {
+            self.heads[index].fields = Run::push(&mut self.fields, fields.iter().copied());
+        }
+    }
 }
 
 #[inline]

@@ -227,6 +227,7 @@ keywords! {
         FAdd = "fadd" 11, FSub = "fsub" 12, FMax = "fmax" 13, FMin = "fmin" 14,
         UIncWrap = "uinc_wrap" 15, UDecWrap = "udec_wrap" 16, USubCond = "usub_cond" 17,
         USubSat = "usub_sat" 18, FMaximum = "fmaximum" 19, FMinimum = "fminimum" 20,
+        FMaximumNum = "fmaximumnum" 21, FMinimumNum = "fminimumnum" 22,
     }
 }
 
@@ -314,6 +315,7 @@ flags! {
     TAIL = 20 "tail",
     MUST_TAIL = 21 "musttail",
     NO_TAIL = 22 "notail",
+    ELEMENTWISE = 23 "elementwise",
 }
 
 impl Flags {
@@ -327,6 +329,19 @@ impl Flags {
 
     /// The flags that mean something on `op`.
     pub(crate) fn allowed_on(op: Op) -> Self {
+        Self::until_22(op) | Self::since_23(op)
+    }
+
+    /// The flags that `op` takes only since LLVM 23.
+    pub(crate) fn since_23(op: Op) -> Self {
+        match op {
+            Op::Cast(CastOp::UiToFp | CastOp::SiToFp) => Self::FAST,
+            Op::AtomicRmw(..) => Self::ELEMENTWISE,
+            _ => Self::empty(),
+        }
+    }
+
+    pub(crate) fn until_22(op: Op) -> Self {
         use BinaryOp::*;
         match op {
             Op::Binary(Add | Sub | Mul | Shl) | Op::Cast(CastOp::Trunc) => Self::NUW | Self::NSW,

@@ -62,6 +62,8 @@ impl SharedModule {
             nodes: source.nodes.clone(),
             globals: source.globals.select(order),
             named_metadata: source.named_metadata.clone(),
+            assembly_blocks: source.assembly_blocks.clone(),
+            float_syntax: source.float_syntax,
             use_list_orders: Vec::new(),
             summary: Vec::new(),
             dialect: source.dialect.clone(),

@@ -37,13 +37,15 @@ pub(crate) mod sym {
         EMPTY = "",
         OPERANDS = "operands",
         DI_EXPRESSION = "DIExpression",
+        PREFALIGN = "prefalign",
     }
 }
 
 /// What every module starts with, so that tables can be keyed by these symbols.
 static SEEDED: LazyLock<Interner> = LazyLock::new(|| {
     let kinds = super::vocabulary::ATTACHMENT_KINDS.iter().copied();
-    kinds.chain(sym::SEEDS.iter().copied()).chain(super::debug_info::words()).collect()
+    let names = kinds.chain(sym::SEEDS.iter().copied()).chain(super::debug_info::words());
+    names.map(Cow::from).chain(super::dwarf::all_words().map(Cow::from)).collect()
 });
 
 /// The symbol that a word has in every module, if it is one of those.

@@ -73,6 +73,8 @@ pub enum Type {
         /// Its integer parameters.
         ints: Box<[u32]>,
     },
+    /// `b8` and the like, since LLVM 23: raw memory of this many bits.
+    Byte(u32),
 }
 
 /// What tells one identified struct from another.

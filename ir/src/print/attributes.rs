@@ -85,7 +85,7 @@ impl Printer<'_> {
         }
     }
 
-    fn terms(&mut self, terms: &[Term], comma: &str) {
+    pub fn terms(&mut self, terms: &[Term], comma: &str) {
         let mut needs_space = false;
         for term in terms {
             let is_separator = matches!(term, Term::Comma | Term::Bar);

@@ -1,11 +1,9 @@
 //! Constants.
 
-use std::io::Write;
-
 use num_bigint::BigInt;
 
 use super::template::Printer;
-use crate::model::float::widen;
+use crate::model::float;
 use crate::model::strings::escape;
 use crate::{
     ConstExpr, ConstId, ConstantKind, Flags, FloatKind, InRange, InlineAsm, Op, Type, TypeId,
@@ -82,18 +80,11 @@ impl Printer<'_> {
         }
     }
 
-    fn float(&mut self, kind: FloatKind, [low, high]: [u64; 2]) {
-        let out = &mut self.out.text;
-        // Writing to a `Vec` cannot fail.
-        let _ = match kind {
-            FloatKind::Half => write!(out, "0xH{low:04X}"),
-            FloatKind::BFloat => write!(out, "0xR{low:04X}"),
-            FloatKind::X86Fp80 => write!(out, "0xK{high:04X}{low:016X}"),
-            FloatKind::Fp128 => write!(out, "0xL{low:016X}{high:016X}"),
-            FloatKind::PpcFp128 => write!(out, "0xM{low:016X}{high:016X}"),
-            FloatKind::Float => write_double(out, widen(low as u32)),
-            FloatKind::Double => write_double(out, low),
-        };
+    /// Finding the digits is slow, and code uses the same few numbers again and again.
+    fn float(&mut self, kind: FloatKind, bits: [u64; 2]) {
+        let literal = || float::literal(bits, kind, self.module.float_syntax);
+        let text = self.floats.entry((kind, bits)).or_insert_with(literal);
+        self.out.text.extend_from_slice(text.as_bytes());
     }
 
     /// A space and a word for each flag.
@@ -144,17 +135,5 @@ impl Printer<'_> {
         self.word_if(assembly.intel_dialect, "inteldialect");
         self.word_if(assembly.unwind, "unwind");
         self.list([assembly.code, assembly.constraints], Self::string);
-    }
-}
-
-/// In decimal if six significant digits give the value back, else as its bits.
-fn write_double(out: &mut Vec<u8>, bits: u64) -> std::io::Result<()> {
-    let value = f64::from_bits(bits);
-    let rounded = format!("{value:.5e}");
-    match rounded.split_once('e').map(|(digits, exponent)| (digits, exponent.parse::<i32>())) {
-        Some((digits, Ok(exponent))) if rounded.parse() == Ok(value) => {
-            write!(out, "{digits}0e{exponent:+03}")
-        }
-        _ => write!(out, "0x{bits:X}"),
     }
 }

@@ -3,7 +3,7 @@
 use super::template::Printer;
 use crate::model::module::UseListSubject;
 use crate::{
-    Align, Comdat, Global, GlobalId, GlobalKind, Linkage, Sanitizers, Symbol, ThreadLocal,
+    Align, Comdat, Global, GlobalId, GlobalKind, Linkage, Sanitizers, Symbol, Term, ThreadLocal,
     Visibility,
 };
 
@@ -24,6 +24,16 @@ impl Printer<'_> {
                 self.string_line(lead, value);
             }
         }
+    }
+
+    pub fn assembly_block(&mut self, (target, lines): (&[Term], &[Symbol])) {
+        if target.is_empty() {
+            return lines.iter().for_each(|&line| self.string_line("module asm ", line));
+        }
+        self.put("module asm(");
+        self.terms(target, ", ");
+        self.put(")\n");
+        lines.iter().for_each(|&line| self.string_line("    ", line));
     }
 
     pub fn comdat_definition(&mut self, comdat: Comdat) {
@@ -186,6 +196,9 @@ impl Printer<'_> {
         self.group_reference(signature.function);
         self.string_fields(" ", &[("section", global.section), ("partition", global.partition)]);
         self.comdat_and_align(" ", global);
+        if let Some(align) = global.preferred_align {
+            self.put(&format!(" prefalign({})", align.bytes()));
+        }
         self.string_fields(" ", &[("gc", function.gc)]);
         for (word, data) in [
             (" prefix ", function.prefix),

@@ -140,7 +140,7 @@ impl<'m> Writer<'_, 'm> {
     fn module(&mut self, bodies: &[(GlobalId, Cow<'_, Template>)]) -> io::Result<()> {
         let (module, numbering) = (self.module, self.numbering);
         self.emit(Printer::header)?;
-        self.section(&module.assembly, |printer, line| printer.string_line("module asm ", *line))?;
+        self.section(module.assembly_by_target(), Printer::assembly_block)?;
         self.section(numbering.struct_types(), |printer, ty| printer.struct_definition(ty))?;
 
         let of_kind = |test: fn(&GlobalKind) -> bool| {

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::numbering::Numbering;
 use crate::layout::DefaultSpaces;
-use crate::{AttrSetId, Body, ConstId, GlobalId, Module, NodeId, TypeId};
+use crate::{AttrSetId, Body, ConstId, FloatKind, GlobalId, Module, NodeId, TypeId};
 
 /// Something that is printed as a number which depends on the whole module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -119,6 +119,7 @@ pub(super) struct Printer<'m> {
     pub is_variadic: bool,
     pub locals: LocalNumbers,
     pub noted: FxHashSet<TypeSource>,
+    pub floats: FxHashMap<(FloatKind, [u64; 2]), String>,
     /// The numbers in the functions whose blocks have their address taken.
     pub foreign_locals: FxHashMap<GlobalId, LocalNumbers>,
 }
@@ -134,6 +135,7 @@ impl<'m> Printer<'m> {
             is_variadic: false,
             locals: LocalNumbers::default(),
             noted: FxHashSet::default(),
+            floats: FxHashMap::default(),
             foreign_locals: FxHashMap::default(),
         }
     }

@@ -23,6 +23,10 @@ impl Printer<'_> {
                 self.put("i");
                 self.number(*bits);
             }
+            Type::Byte(bits) => {
+                self.put("b");
+                self.number(*bits);
+            }
             Type::Pointer(space) => {
                 self.put("ptr ");
                 self.address_space(*space);

@@ -86,7 +86,10 @@ pub(crate) enum Token {
     String(Span),
     #[token("c\"", |lex| close_quote(lex).map(|()| span(lex)))] Bytes(Span),
     #[regex(br"-?[0-9]+|[us]0x[0-9A-Fa-f]+", span, priority = 5)] Int(Span),
-    #[regex(br"[-+]?[0-9]+\.[0-9]*([eE][-+]?[0-9]+)?|0x[KLMHR]?[0-9A-Fa-f]+", span)] Float(Span),
+    #[regex(br"[-+]?[0-9]+\.[0-9]*([eE][-+]?[0-9]+)?|0x[KLMHR]?[0-9A-Fa-f]+", span)]
+    #[regex(br"f0x[0-9A-Fa-f]+|[-+]?0x[0-9A-Fa-f]+\.[0-9A-Fa-f]*[pP][-+]?[0-9]+", span)]
+    #[regex(br"[-+](inf|qnan|s?nan\(0x[0-9A-Fa-f]+\))", span)]
+    Float(Span),
     #[regex(br"[a-zA-Z_][a-zA-Z0-9_]*", span, priority = 1)] Word(Span),
 
     #[token("i1", |_| TypeId::I1)] #[token("i8", |_| TypeId::I8)] #[token("i16", |_| TypeId::I16)]
@@ -94,7 +97,7 @@ pub(crate) enum Token {
     #[token("float", |_| TypeId::FLOAT)] #[token("double", |_| TypeId::DOUBLE)]
     #[token("label", |_| TypeId::LABEL)] #[token("token", |_| TypeId::TOKEN)]
     CommonType(TypeId),
-    #[regex(br"i[0-9]+|bfloat|x86_fp80|fp128|ppc_fp128|x86_mmx|x86_amx", span, priority = 3)]
+    #[regex(br"[ib][0-9]+|bfloat|x86_fp80|fp128|ppc_fp128|x86_mmx|x86_amx", span, priority = 3)]
     RareType(Span),
     /// `ptr addrspace(N)`; the span is that of `N`.
     PointerIn(Span),
@@ -130,6 +133,7 @@ pub(crate) enum Token {
     #[token("fast", |_| Flags::FAST)] #[token("reassoc", |_| Flags::REASSOC)] #[token("nnan", |_| Flags::NNAN)]
     #[token("ninf", |_| Flags::NINF)] #[token("nsz", |_| Flags::NSZ)] #[token("arcp", |_| Flags::ARCP)]
     #[token("contract", |_| Flags::CONTRACT)] #[token("afn", |_| Flags::AFN)]
+    #[token("elementwise", |_| Flags::ELEMENTWISE)]
     Flag(Flags),
     #[token("tail", |_| Flags::TAIL)] #[token("musttail", |_| Flags::MUST_TAIL)]
     #[token("notail", |_| Flags::NO_TAIL)]
@@ -221,6 +225,14 @@ fn take(lex: &mut Lex<'_>, word: &[u8]) -> bool {
     true
 }
 
+/// Like [`take`], but not if `word` is only the start of a longer word or of a label.
+#[inline]
+fn take_word(lex: &mut Lex<'_>, word: &[u8]) -> bool {
+    let goes_on = |byte: &u8| byte.is_ascii_alphanumeric() || b"-$._:".contains(byte);
+    let rest = significant(lex.remainder()).strip_prefix(word);
+    rest.is_some_and(|it| !it.first().is_some_and(goes_on)) && take(lex, word)
+}
+
 #[inline]
 fn name(lex: &mut Lex<'_>, used: fn(Span) -> Token, defined: fn(Span) -> Token) -> Token {
     let name = span(lex);
@@ -257,13 +269,16 @@ fn metadata_name(lex: &mut Lex<'_>) -> Token {
 
 #[inline]
 fn pointer(lex: &mut Lex<'_>) -> Lexed {
-    if !take(lex, b"addrspace") {
+    if !take_word(lex, b"addrspace") {
         return Ok(Token::CommonType(TypeId::PTR));
     }
     if take(lex, b"(") && take(lex, b"") {
         let start = span(lex).end;
-        let in_space = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'"';
-        lex.bump(lex.remainder().iter().take_while(in_space).count());
+        if take(lex, b"\"") {
+            close_quote(lex)?;
+        } else {
+            lex.bump(lex.remainder().iter().take_while(|it| it.is_ascii_alphanumeric()).count());
+        }
         let space = Span::new(start, span(lex).end);
         if space.end > start && take(lex, b")") {
             return Ok(Token::PointerIn(space));

@@ -14,12 +14,10 @@ mod link;
 mod number_map;
 mod shapes;
 
-lalrpop_util::lalrpop_mod!(
-    #[allow(clippy::all, unused)]
-    #[rustfmt::skip]
-    grammar,
-    "/text/grammar.rs"
-);
+// Generated: see `ir/parser-generator`.
+#[allow(clippy::all, unused)]
+#[rustfmt::skip]
+mod grammar;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -95,6 +93,7 @@ fn parse_in_parallel(source: &[u8], whole: Span, stretch_len: usize) -> Option<M
     let top = parse_stretch(source, top, Module::default(), Context::default(), None).ok()?;
     let mut shared = top.module.clone();
     shared.assembly.clear();
+    shared.assembly_blocks.clear();
     (shared.source_filename, shared.triple) = (None, None);
     // Globals and blocks in these would be provisional, and so must go through the linker.
     if shared.constants.len() > 0 || shared.attribute_sets.len() > 1 || shared.signatures.len() > 0
@@ -125,6 +124,15 @@ fn next_item(source: &[u8], from: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_parser_is_that_of_the_grammar() {
+        use sha3::Digest;
+        let hash = sha3::Sha3_256::digest(include_bytes!("grammar.lalrpop"));
+        let hash: String = hash.iter().map(|byte| format!("{byte:02x}")).collect();
+        let stated = include_str!("grammar.rs").lines().find_map(|it| it.strip_prefix("// sha3: "));
+        assert_eq!(stated, Some(&*hash), "run ir/parser-generator");
+    }
 
     #[test]
     fn cuts_and_shapes_change_nothing() {

@@ -111,9 +111,10 @@ fn check_one_constant(module: &Module, constant: &Constant) -> Verdict {
             let types: Vec<_> = expr.operands.iter().map(|&it| module.constant(it).ty).collect();
             operations::check_value(module, expr.op, constant.ty, &operands, &types)
         }
-        (ConstantKind::Int(_) | ConstantKind::WideInt(_), shape) => {
-            require(matches!(shape, Type::Int(_)), "an integer constant must have an integer type")
-        }
+        (ConstantKind::Int(_) | ConstantKind::WideInt(_), shape) => require(
+            matches!(shape, Type::Int(_) | Type::Byte(_)),
+            "an integer constant must have an integer type",
+        ),
         _ => Ok(()),
     }
 }

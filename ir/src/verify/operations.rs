@@ -21,6 +21,10 @@ impl Types<'_> {
         if let Type::Int(bits) = self.0.ty(self.0.scalar_type(ty)) { Some(*bits) } else { None }
     }
 
+    fn byte_bits(self, ty: TypeId) -> Option<u32> {
+        if let Type::Byte(bits) = self.0.ty(self.0.scalar_type(ty)) { Some(*bits) } else { None }
+    }
+
     fn float_bits(self, ty: TypeId) -> Option<u32> {
         if let Type::Float(kind) = self.0.ty(self.0.scalar_type(ty)) {
             Some(kind.bits())
@@ -59,7 +63,7 @@ impl Types<'_> {
         let bits = match self.0.ty(ty) {
             Type::X86Mmx => 64,
             Type::X86Amx => 8192,
-            _ => self.int_bits(ty).or(self.float_bits(ty))?,
+            _ => self.int_bits(ty).or(self.float_bits(ty)).or(self.byte_bits(ty))?,
         };
         Some((u64::from(bits) * u64::from(lanes), scalable))
     }
@@ -85,6 +89,8 @@ impl Types<'_> {
             AddrSpaceCast => {
                 both(self.space(from), self.space(to)).is_some_and(|(from, to)| from != to)
             }
+            BitCast if self.byte_bits(from).is_some() && self.space(to).is_some() => true,
+            BitCast if self.space(from).is_some() && self.byte_bits(to).is_some() => true,
             BitCast if self.space(from).is_some() => {
                 let [from_lanes, to_lanes] =
                     [from, to].map(|it| self.lanes(it).unwrap_or((1, false)));
@@ -255,6 +261,7 @@ pub(super) fn check_inst(module: &Module, function: GlobalId, body: &Body, id: I
             let fits = match op {
                 RmwOp::Xchg => is_sized(value),
                 _ if op.keyword().starts_with('f') => t.float_bits(value).is_some(),
+                _ if inst.flags.contains(crate::Flags::ELEMENTWISE) => t.int_bits(value).is_some(),
                 _ => t.is_int(value),
             };
             t.is_pointer(at) && value == inst.ty && fits

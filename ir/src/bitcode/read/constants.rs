@@ -131,19 +131,13 @@ impl<'s> Reader<'s> {
             if !self.module.are_members_of(ty, members) {
                 return fail("the members of a constant do not fit its type");
             }
-            // LLVM prints these as splats since version 20.
-            let is_number = |it| {
-                matches!(
-                    self.module.constant(it).kind,
-                    ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Float(_)
-                )
-            };
-            if self.module.is_vector(ty)
-                && self.major >= Some(20)
-                && members.iter().all(|&it| it == members[0] && is_number(it))
-            {
-                kind = members.first().map_or(ConstantKind::Zero, |&it| ConstantKind::Splat(it));
-            }
+        }
+        // LLVM prints these as splats since version 20.
+        if self.major >= Some(20)
+            && self.module.is_vector(ty)
+            && let Some(lane) = self.repeated_number(&kind)
+        {
+            kind = ConstantKind::Splat(lane);
         }
         let id = self.module.intern_constant(ty, kind);
         let parts = self.module.constant(id).operands();
@@ -159,6 +153,29 @@ impl<'s> Reader<'s> {
         }
         self.values[number].operand = id.into();
         Ok(missing)
+    }
+
+    /// The number in every lane of a vector. A scalable one is stored as a shuffle of its first lane.
+    fn repeated_number(&self, vector: &ConstantKind) -> Option<ConstId> {
+        let constant = |id| self.module.constant(id);
+        let lane = match vector {
+            ConstantKind::Aggregate(lanes) => {
+                *lanes.first().filter(|first| lanes.iter().all(|it| it == *first))?
+            }
+            ConstantKind::Expr(shuffle)
+                if let (Op::ShuffleVector, &[source, _, mask]) =
+                    (shuffle.op, &*shuffle.operands)
+                    && let ConstantKind::Expr(insert) = &constant(source).kind
+                    && let (Op::InsertElement, &[_, lane, index]) =
+                        (insert.op, &*insert.operands)
+                    && constant(mask).is_zero()
+                    && constant(index).is_zero() =>
+            {
+                lane
+            }
+            _ => return None,
+        };
+        constant(lane).is_number().then_some(lane)
     }
 
     fn number(&self, ty: TypeId, code: u32, slots: &[u64]) -> Result<ConstantKind> {

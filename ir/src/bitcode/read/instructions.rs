@@ -6,7 +6,8 @@ use crate::bitcode::codes::inst as code;
 use crate::bitcode::flags::{self, decode_signed};
 use crate::layout::DefaultSpaces;
 use crate::{
-    Atomic, BlockId, CallKind, CastOp, Flags, Op, Operand, Ordering, Predicate, RmwOp, Type, TypeId,
+    Atomic, BlockId, CallKind, CastOp, Constant, ConstantKind, Flags, Op, Operand, Ordering,
+    Predicate, RmwOp, Type, TypeId,
 };
 
 /// An instruction but for its operands.
@@ -22,6 +23,11 @@ fn flag_if(slot: u64, flag: Flags) -> Flags {
 
 fn ordering(slot: u64) -> Result<Ordering> {
     known(Ordering::from_code(slot), "memory ordering", slot)
+}
+
+/// Only text may hold the operations that came after LLVM 22.
+fn rmw_op(slot: u64) -> Option<RmwOp> {
+    RmwOp::from_code(slot).filter(|_| slot <= RmwOp::FMinimum.code())
 }
 
 fn block(slot: u64) -> Operand {
@@ -153,6 +159,7 @@ impl Reader<'_> {
             code::SHUFFLE => {
                 self.untyped(slots, whole)?;
                 let mask = self.typed(slots)?;
+                self.spell_out_mask();
                 (Op::ShuffleVector, self.derived(Op::ShuffleVector, &[whole, whole, mask])?)
             }
             _ => {
@@ -168,6 +175,18 @@ impl Reader<'_> {
                 }
             }
         })
+    }
+
+    /// LLVM prints each lane of the mask that was staged last, even if all are equal.
+    fn spell_out_mask(&mut self) {
+        const MOST_LANES: u64 = 1 << 16;
+        if let Some(Operand::Const(mask)) = self.code.staged.last_mut()
+            && let &Constant { ty, kind: ConstantKind::Splat(lane) } = self.module.constant(*mask)
+            && let Some(len @ ..=MOST_LANES) = self.module.member_count(ty)
+        {
+            let lanes = ConstantKind::Aggregate(vec![lane; len as usize].into());
+            *mask = self.module.intern_constant(ty, lanes);
+        }
     }
 
     #[inline]
@@ -196,7 +215,7 @@ impl Reader<'_> {
         let (first, flags) = (slots.next()?, flag_if(slots.next()?, Flags::VOLATILE));
         if code == code::ATOMIC_RMW {
             let (op, atomic) =
-                (known(RmwOp::from_code(first), "atomic operation", first)?, self.atomic(slots)?);
+                (known(rmw_op(first), "atomic operation", first)?, self.atomic(slots)?);
             return Ok((Op::AtomicRmw(op, alignment(slots.optional())?, atomic), flags, ty));
         }
         let atomic = matches!(code, code::ATOMIC_LOAD | code::ATOMIC_STORE)

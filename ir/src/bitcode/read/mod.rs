@@ -175,6 +175,7 @@ impl<'s> Reader<'s> {
                 kinds: FxHashMap::default(),
                 record_lens: FxHashMap::default(),
                 has_unnamed_attributes: false,
+                ends_with_annotations: false,
             },
             major,
             input_len,

@@ -20,7 +20,8 @@ pub(super) const ABBREVIATIONS: &[Abbreviation] = &[
     (code::STRING, BYTES),
 ];
 
-/// Only numbers have a record for a splat; others are spelled out up to this length.
+/// Splats are spelled out up to this length. Only numbers have a shorter record, and LLVM 18
+/// misreads that.
 const LONGEST_SPELLED_SPLAT: u64 = 1 << 16;
 
 /// The words of an integer of `bits` bits, which are zero above the last.
@@ -36,32 +37,31 @@ pub(super) fn words_of(kind: &ConstantKind, bits: u32) -> Vec<u64> {
     words.into_iter().map(|it| encode_signed(it as i64)).collect()
 }
 
-fn is_number(constant: &Constant) -> bool {
-    matches!(
-        constant.kind,
-        ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Float(_)
-    )
-}
-
 impl Encoder<'_> {
     /// Whether the record holds the members themselves, and not their numbers.
     fn holds_members(&self, constant: &Constant) -> bool {
         let module = self.module;
+        let are_numbers = || constant.operands().iter().all(|&it| module.constant(it).is_number());
+        let is_simple = |element| {
+            matches!(
+                module.ty(element),
+                Type::Int(8 | 16 | 32 | 64)
+                    | Type::Float(FloatKind::Half | FloatKind::Float | FloatKind::Double)
+            )
+        };
         match (&constant.kind, module.ty(constant.ty)) {
-            (ConstantKind::Splat(lane), _) => is_number(module.constant(*lane)),
+            (ConstantKind::Splat(_), _) if self.spelled_len(constant).is_none() => are_numbers(),
             (
-                ConstantKind::Aggregate(members),
-                Type::Array { element, .. } | Type::Vector { element, .. },
-            ) => {
-                let is_simple = matches!(
-                    module.ty(*element),
-                    Type::Int(8 | 16 | 32 | 64)
-                        | Type::Float(FloatKind::Half | FloatKind::Float | FloatKind::Double)
-                );
-                is_simple && members.iter().all(|&it| is_number(module.constant(it)))
-            }
+                ConstantKind::Aggregate(_) | ConstantKind::Splat(_),
+                &(Type::Array { element, .. } | Type::Vector { element, .. }),
+            ) => is_simple(element) && are_numbers(),
             _ => false,
         }
+    }
+
+    fn spelled_len(&self, splat: &Constant) -> Option<usize> {
+        let len = self.module.member_count(splat.ty)?;
+        (len <= LONGEST_SPELLED_SPLAT).then_some(len as usize)
     }
 
     /// The operands of a `ptrauth` that the text may leave out.
@@ -192,14 +192,14 @@ impl Encoder<'_> {
                 self.slots.extend(text.unwrap_or(bytes).iter().map(|&it| u64::from(it)));
                 if text.is_some() { code::C_STRING } else { code::STRING }
             }
+            (Splat(lane), _) if let Some(len) = self.spelled_len(constant) => {
+                self.constant(&Constant {
+                    ty: constant.ty,
+                    kind: Aggregate(vec![*lane; len].into()),
+                })?
+            }
             (Splat(lane), _) if self.holds_members(constant) => {
                 self.constant(module.constant(*lane))?
-            }
-            (Splat(lane), _)
-                if let Some(len @ ..=LONGEST_SPELLED_SPLAT) = module.member_count(constant.ty) =>
-            {
-                self.push_operands(&vec![*lane; len as usize], all(b'v'))
-                    .map(|()| code::AGGREGATE)?
             }
             (Aggregate(members), _) if self.holds_members(constant) => {
                 let bits = |&it| {

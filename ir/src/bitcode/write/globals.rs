@@ -63,8 +63,14 @@ impl Headers {
 
 impl Encoder<'_> {
     pub(super) fn global_records(&mut self, order: &[(GlobalId, &Global)]) -> Result<Headers> {
+        if self.module.assembly_by_target().any(|it| !it.0.is_empty()) {
+            return Err(EncodeError::after_22("the target of a `module asm`"));
+        }
         let mut headers = Headers::default();
         for &(id, global) in order {
+            if global.preferred_align.is_some() {
+                return Err(EncodeError::after_22("`prefalign`"));
+            }
             let mut slots = headers.string(self.module, global.name()).to_vec();
             slots.push(self.ty(self.module.value_type(id)));
             let code = self.global_record(global, &mut headers, &mut slots)?;

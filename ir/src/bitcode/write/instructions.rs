@@ -5,7 +5,8 @@ use crate::bitcode::codes::inst as code;
 use crate::bitcode::flags::{self, encode_align, encode_signed};
 use crate::layout::DefaultSpaces;
 use crate::{
-    Atomic, Body, CallKind, CallParts, Flags, Inst, InstId, Op, Operand, Symbol, Type, TypeId,
+    Atomic, Body, CallKind, CallParts, Flags, Inst, InstId, Op, Operand, RmwOp, Symbol, Type,
+    TypeId,
 };
 
 const BIT: Encoding = Encoding::Fixed(1);
@@ -79,6 +80,8 @@ impl Encoder<'_> {
         let (inst, operands) = (&body[id], body.operands(id));
         let flags = if inst.flags.is_empty() {
             0
+        } else if inst.flags.intersects(Flags::since_23(inst.op)) {
+            return Err(EncodeError::after_22(format_args!("a flag of `{}`", inst.op.keyword())));
         } else {
             flags::encode(flags::bits_of(inst.op), inst.flags)
         };
@@ -224,6 +227,9 @@ impl Encoder<'_> {
                     encode_align(align),
                 ]);
                 return Ok(code::CMPXCHG);
+            }
+            (Op::AtomicRmw(op @ (RmwOp::FMaximumNum | RmwOp::FMinimumNum), ..), _) => {
+                return Err(EncodeError::after_22(format_args!("`atomicrmw {}`", op.keyword())));
             }
             (Op::AtomicRmw(op, align, atomic), _) => {
                 self.operands(body, operands, b"t")?;

@@ -127,7 +127,7 @@ impl<'m> Encoder<'m> {
             (block::VALUE_NAMES, function::NAME_ABBREVIATIONS),
             (block::ATTACHMENTS, function::ATTACHMENT_ABBREVIATIONS),
         ]);
-        self.type_block(&mut out);
+        self.type_block(&mut out)?;
         self.attribute_blocks(&mut out);
         headers.write(self.module, &mut out);
         self.name_blocks(&mut out);

@@ -4,9 +4,9 @@ use super::constants::words_of;
 use super::{EncodeError, Encoder, Result, Value};
 use crate::bitcode::codes::metadata as code;
 use crate::model::debug_info::{
-    Codec, ENUMERATOR, EXPRESSION, FieldSpec, GENERIC, Kind, SUBPROGRAM,
+    ANNOTATIONS_SLOT, Codec, DERIVED_TYPE, ENUMERATOR, EXPRESSION, FieldSpec, GENERIC, Kind,
+    SUBPROGRAM, SUBPROGRAM_FLAGS_SLOT,
 };
-use crate::model::dwarf::{self, Words};
 use crate::model::strings::sym;
 use crate::{ConstantKind, Field, Metadata, Node, NodeId, Symbol, TypeId};
 
@@ -26,10 +26,6 @@ pub(super) enum Cell {
     Bits(u32, u32),
 }
 
-/// The fields that text from before LLVM 8 has in place of `spFlags`, with their bits.
-const OLD_SUBPROGRAM_FLAGS: [(&str, u64); 4] =
-    [("virtuality", 1), ("isLocal", 4), ("isDefinition", 8), ("isOptimized", 16)];
-
 impl Encoder<'_> {
     fn value_cell(&mut self, value: Value) -> Cell {
         Cell::Value(self.metadata.values.insert_full(value).0 as u32)
@@ -46,31 +42,6 @@ impl Encoder<'_> {
             Metadata::Null | Metadata::Const(_) => Cell::Plain(0),
             _ => return None,
         })
-    }
-
-    /// The bits of a number of either sign that fits a slot.
-    #[inline]
-    fn bare_number(&self, value: Metadata) -> Option<u64> {
-        match value {
-            Metadata::Int(value) => Some(value.into()),
-            Metadata::Bool(value) => Some(value.into()),
-            Metadata::WideInt(id) => self
-                .module
-                .constant(id)
-                .as_int()
-                .map(|it| it as u64)
-                .or_else(|| self.module.unsigned(id)),
-            _ => None,
-        }
-    }
-
-    #[inline]
-    fn word_or_number(&self, words: &Words, value: Metadata) -> Option<u64> {
-        if let Metadata::Word(word) = value {
-            words.number(self.module.text(word))
-        } else {
-            self.bare_number(value)
-        }
     }
 
     /// Appends the cells of a node and returns its code.
@@ -152,7 +123,8 @@ impl Encoder<'_> {
         }
         match schema.code {
             SUBPROGRAM if !has_flags => {
-                self.metadata.cells[start + 9] = Cell::Plain(self.old_subprogram_flags(node))
+                let flags = self.module.old_subprogram_flags(node).unwrap_or(0);
+                self.metadata.cells[start + SUBPROGRAM_FLAGS_SLOT] = Cell::Plain(flags)
             }
             EXPRESSION | GENERIC => return Ok(()),
             _ => {}
@@ -170,6 +142,9 @@ impl Encoder<'_> {
             .map(|&it| Cell::Plain(it)));
         match self.module.dialect.as_ref().and_then(|it| it.record_lens.get(&schema.code)) {
             Some(len) => cells.resize(start + len, Cell::Plain(0)),
+            None if schema.code == DERIVED_TYPE
+                && cells[start + ANNOTATIONS_SLOT] != Cell::Plain(0)
+                && !self.module.dialect.as_ref().is_some_and(|it| it.ends_with_annotations) => {}
             None if is_old => cells.truncate(start + schema.old_len),
             None => {}
         }
@@ -183,7 +158,7 @@ impl Encoder<'_> {
         value: Metadata,
         sizes_are_metadata: bool,
     ) -> Option<Cell> {
-        Some(match (spec.codec, self.bare_number(value)) {
+        Some(match (spec.codec, self.module.bare_bits(value)) {
             (Codec::Text, _) if value.as_string()? == Symbol::EMPTY => Cell::Plain(0),
             (Codec::Text | Codec::ExactText, _) => Cell::Text(value.as_string()?),
             (Codec::RequiredRef, _) => Cell::RequiredNode(value.as_node()?),
@@ -197,49 +172,22 @@ impl Encoder<'_> {
             (Codec::ExpressionBound, Some(bound)) => Cell::Expression(
                 self.metadata.constant_expressions.insert_full(bound as i64).0 as u32,
             ),
-            (Codec::Unsigned | Codec::Signed | Codec::Bool | Codec::Wide, number) => {
-                Cell::Plain(number?)
-            }
-            (Codec::Optional, number) => Cell::Plain(number?.wrapping_add(1)),
-            (Codec::Enum(words) | Codec::Flags(words), _) => {
-                Cell::Plain(self.word_or_number(words, value)?)
-            }
-            (Codec::Language(words, is_name), _) => {
-                Cell::Plain(self.word_or_number(words, value)? | u64::from(is_name) << 63)
-            }
+            (codec, _) => Cell::Plain(self.module.slot_of(codec, value)?),
         })
     }
 
     /// A field that has no slot of its own.
     fn trailing(&mut self, code: u32, name: Option<Symbol>, value: Metadata) -> Option<()> {
         let cell = match (code, name) {
-            (EXPRESSION, None) => Cell::Plain(
-                self.word_or_number(&dwarf::OPERATIONS, value)
-                    .or_else(|| self.word_or_number(&dwarf::ENCODINGS, value))?,
-            ),
+            (EXPRESSION, None) => Cell::Plain(self.module.operation_number(value)?),
             (GENERIC, Some(sym::OPERANDS)) => self.reference(value)?,
             (SUBPROGRAM, Some(name)) => {
-                return OLD_SUBPROGRAM_FLAGS
-                    .iter()
-                    .find(|it| it.0 == self.module.text(name))
-                    .map(drop);
+                return self.module.is_old_subprogram_flag(name).then_some(());
             }
             _ => return None,
         };
         self.metadata.cells.push(cell);
         Some(())
-    }
-
-    fn old_subprogram_flags(&self, node: Node<'_>) -> u64 {
-        let flag = |&(name, bit): &(&str, u64)| {
-            let field = node
-                .fields
-                .iter()
-                .find(|it| it.name.is_some_and(|it| self.module.text(it) == name));
-            let given = field.and_then(|it| self.word_or_number(&dwarf::VIRTUALITIES, it.value));
-            bit * (given.unwrap_or((name == "isDefinition").into()) & 3)
-        };
-        OLD_SUBPROGRAM_FLAGS.iter().map(flag).sum()
     }
 
     /// Appends an integer of any width. An enumerator keeps that width in the slot `at`.

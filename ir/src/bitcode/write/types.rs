@@ -1,6 +1,6 @@
 //! The type table.
 
-use super::{Abbreviation, Encoder, Encoding, NUMBER, Writer};
+use super::{Abbreviation, EncodeError, Encoder, Encoding, NUMBER, Result, Writer};
 use crate::bitcode::codes::{block, ty};
 use crate::model::uniqued::FxIndexSet;
 use crate::{StructName, Type, TypeId};
@@ -53,7 +53,7 @@ impl Encoder<'_> {
         order.len() - 1
     }
 
-    pub(super) fn type_block(&mut self, out: &mut Writer) {
+    pub(super) fn type_block(&mut self, out: &mut Writer) -> Result<()> {
         let module = self.module;
         out.enter_defining(block::TYPES, ABBREVIATIONS);
         out.record(ty::COUNT, &[self.types.order.len() as u64]);
@@ -73,6 +73,9 @@ impl Encoder<'_> {
                 Type::X86Amx => (ty::X86_AMX, None),
                 Type::Float(kind) => (kind.code() as u32, None),
                 Type::Int(bits) => (ty::INT, Some(bits.into())),
+                Type::Byte(bits) => {
+                    return Err(EncodeError::after_22(format_args!("the type `b{bits}`")));
+                }
                 Type::Pointer(space) => (ty::POINTER, Some(space.into())),
                 Type::Array { len, .. } => (ty::ARRAY, Some(len)),
                 Type::Vector { len, .. } => (ty::VECTOR, Some(len.into())),
@@ -96,5 +99,6 @@ impl Encoder<'_> {
             self.emit(code, out);
         }
         out.end();
+        Ok(())
     }
 }

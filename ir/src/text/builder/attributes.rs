@@ -223,9 +223,25 @@ impl<'s> Builder<'s> {
         Ok(())
     }
 
-    pub fn define_summary(&mut self, number: Span, start: Mark) -> Result<()> {
+    fn take_terms(&mut self, start: Mark) -> Result<Box<[Term]>> {
         let pieces = self.attributes.pieces.split_off(start.index());
-        let terms = self.terms(&mut pieces.iter().peekable())?;
+        self.terms(&mut pieces.iter().peekable())
+    }
+
+    pub fn assembly_block(&mut self, start: Mark) -> Result<()> {
+        let target = self.take_terms(start)?;
+        self.module.start_assembly_block(target);
+        self.fragment.changes_context = true;
+        Ok(())
+    }
+
+    pub fn plain_assembly_block(&mut self) {
+        self.module.start_assembly_block(Box::default());
+        self.fragment.changes_context = true;
+    }
+
+    pub fn define_summary(&mut self, number: Span, start: Mark) -> Result<()> {
+        let terms = self.take_terms(start)?;
         self.fragment.summary.push(SummaryEntry { number: self.id_number(number)?, terms });
         Ok(())
     }

@@ -7,8 +7,8 @@ use crate::model::float;
 use crate::model::strings::unescape;
 use crate::text::fragment::BlockUse;
 use crate::{
-    BlockId, CastOp, ConstExpr, ConstId, ConstantKind, Flags, FloatKind, GlobalId, InRange, Op,
-    Predicate, Type, TypeId,
+    BlockId, CastOp, ConstExpr, ConstId, ConstantKind, Flags, GlobalId, InRange, Op, Predicate,
+    Type, TypeId,
 };
 
 /// A value as written, which means something only with the type before it.
@@ -75,10 +75,13 @@ impl Builder<'_> {
     pub fn constant(&mut self, ty: TypeId, Raw { kind, at }: Raw) -> Result<ConstId> {
         use RawKind::*;
         let kind = match (kind, self.module.ty(ty)) {
-            (Int, &Type::Int(bits)) => self.integer(at, bits)?,
+            (Int, &(Type::Int(bits) | Type::Byte(bits))) => self.integer(at, bits)?,
             (Bool(value), Type::Int(1)) => ConstantKind::Int(-i64::from(value)),
-            (Float, &Type::Float(format)) => match self.float_bits(at, format) {
-                Some(bits) => ConstantKind::Float(bits),
+            (Float, &Type::Float(format)) => match float::parse(self.text(at), format) {
+                Some((bits, syntax)) => {
+                    self.module.float_syntax = self.module.float_syntax.max(syntax);
+                    ConstantKind::Float(bits)
+                }
                 Option::None => return self.not_of_type(at, ty),
             },
             (Global, Type::Pointer(_)) => {
@@ -91,7 +94,9 @@ impl Builder<'_> {
             (Null, Type::Pointer(_)) | (None, Type::Token) | (Zero, _) => ConstantKind::Zero,
             (Undef, _) => ConstantKind::Undef,
             (Poison, _) => ConstantKind::Poison,
-            (Bytes, &Type::Array { len, element: TypeId::I8 }) => {
+            (Bytes, &Type::Array { len, element })
+                if matches!(self.module.ty(element), Type::Int(8) | Type::Byte(8)) =>
+            {
                 let bytes = unescape(self.bytes(Span::new(at.start + 2, at.end - 1)));
                 if bytes.len() as u64 != len {
                     return self.not_of_type(at, ty);
@@ -179,31 +184,6 @@ impl Builder<'_> {
         );
         let words = bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word));
         Ok(ConstantKind::from_words(bits, words.collect()))
-    }
-
-    fn float_bits(&self, at: Span, format: FloatKind) -> Option<[u64; 2]> {
-        let text = self.text(at);
-        let hex = |digits: &str| {
-            if digits.is_empty() { Some(0) } else { u64::from_str_radix(digits, 16).ok() }
-        };
-        let Some(tagged) = text.strip_prefix("0x") else {
-            return Some([float::narrow(text.parse::<f64>().ok()?.to_bits(), format)?, 0]);
-        };
-        let (tag, digits) = tagged.split_at(1);
-        match (tag, format) {
-            ("H", FloatKind::Half) | ("R", FloatKind::BFloat) => {
-                Some([hex(digits).filter(|it| it >> 16 == 0)?, 0])
-            }
-            ("K", FloatKind::X86Fp80) => {
-                let (high, low) = digits.split_at(digits.len().min(4));
-                Some([hex(low)?, hex(high)?])
-            }
-            ("L", FloatKind::Fp128) | ("M", FloatKind::PpcFp128) => {
-                let (low, high) = digits.split_at(if digits.len() < 16 { 0 } else { 16 });
-                Some([hex(low)?, hex(high)?])
-            }
-            _ => Some([float::narrow(hex(tagged)?, format)?, 0]),
-        }
     }
 
     pub(super) fn block_use(&mut self, function: Span, block: Span) -> Result<u32> {

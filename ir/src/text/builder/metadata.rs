@@ -41,8 +41,8 @@ impl Builder<'_> {
         if bits > Type::MAX_INT_BITS {
             return self.expected("a number of at most 8388608 bits", at);
         }
-        let (ty, value) = (self.module.intern_type(Type::Int(bits)), self.integer(at, bits)?);
-        Ok(Metadata::WideInt(self.module.intern_constant(ty, value)))
+        let value = self.integer(at, bits)?;
+        Ok(self.module.bare_integer(value))
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! Types, and the target that gives them their layout.
 
 use super::{Builder, Fault, Key, Mark, Result, Span, decimal};
-use crate::layout::DefaultSpaces;
+use crate::layout::{DefaultSpaces, named_address_space};
 use crate::{FloatKind, MAX_NESTING, StructName, Type, TypeId};
 
 impl Builder<'_> {
@@ -35,6 +35,7 @@ impl Builder<'_> {
             "x86_amx" => Type::X86Amx,
             word => match (FloatKind::from_keyword(word), word[1..].parse()) {
                 (Some(kind), _) => Type::Float(kind),
+                (_, Ok(bits @ 1..=Type::MAX_INT_BITS)) if word.starts_with('b') => Type::Byte(bits),
                 (_, Ok(bits @ 1..=Type::MAX_INT_BITS)) => Type::Int(bits),
                 _ => return self.expected("an integer type of 1 to 8388608 bits", at),
             },
@@ -49,6 +50,10 @@ impl Builder<'_> {
             (b"\"A\"", _) => Ok(self.context.spaces.alloca),
             (b"\"G\"", _) => Ok(self.context.spaces.globals),
             (b"\"P\"", _) => Ok(self.context.spaces.program),
+            ([b'"', name @ .., b'"'], _) => named_address_space(&self.module, name).map_or_else(
+                || self.expected("an address space that the data layout names", at),
+                Ok,
+            ),
             _ => self.expected("an address space below 16777216", at),
         }
     }

@@ -102,7 +102,11 @@ fn merge_header(Part { tables, maps, .. }: &Part, module: &mut Module) {
     module.source_filename = given(tables.source_filename).or(module.source_filename);
     module.data_layout = given(tables.data_layout).or(module.data_layout);
     module.triple = given(tables.triple).or(module.triple);
-    module.assembly.extend(tables.assembly.iter().map(|&line| maps.symbol(line)));
+    module.float_syntax = module.float_syntax.max(tables.float_syntax);
+    for (target, lines) in tables.assembly_by_target() {
+        module.start_assembly_block(maps.terms(target));
+        module.assembly.extend(lines.iter().map(|&line| maps.symbol(line)));
+    }
 }
 
 fn check_types(source: &[u8], parts: &[Part], module: &mut Module) -> Result<()> {
@@ -229,19 +233,29 @@ fn resolve_blocks(source: &[u8], parts: &[Part], globals: &Globals) -> Result<Ve
     resolve.collect()
 }
 
-/// A function's `align` reads as an attribute, but is a property of the global.
+/// A function's `align` and `prefalign` read as attributes, but are properties of the global.
 fn take_alignment(id: GlobalId, module: &mut Module) {
-    let set = module.global_attributes(id);
-    let bytes = module.attributes(set).iter().find_map(|attribute| match attribute {
-        Attribute::Word(sym::ALIGN, arguments) if let [Term::Int(bytes)] = **arguments => {
-            Some(bytes)
+    if module.global(id).function().is_none() {
+        return;
+    }
+    for name in [sym::ALIGN, sym::PREFALIGN] {
+        let set = module.global_attributes(id);
+        let align = module.attributes(set).iter().find_map(|attribute| match attribute {
+            Attribute::Word(word, arguments) if let [Term::Int(bytes)] = **arguments => {
+                Align::new(bytes.try_into().ok()?).filter(|_| *word == name)
+            }
+            _ => None,
+        });
+        if align.is_none() {
+            continue;
         }
-        _ => None,
-    });
-    if let Some(bytes) = bytes.filter(|_| module.global(id).function().is_some()) {
-        let rest = module.without_attribute(set, "align");
+        let rest = module.attributes(set).iter().filter(|it| it.name() != name).cloned().collect();
+        let rest = module.intern_attributes(rest);
         module.set_global_attributes(id, rest);
-        module.global_mut(id).align = Align::new(bytes as u64);
+        match (name, module.global_mut(id)) {
+            (sym::ALIGN, global) => global.align = align,
+            (_, global) => global.preferred_align = align,
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use hashbrown::HashTable;
 use rayon::prelude::*;
 
 use super::Part;
+use crate::model::debug_info::normal_form::is_surely_normal;
 use crate::model::ids::Run;
 use crate::model::node_table::{Head, NodeList, NodeTable, hash_node};
 use crate::text::error::{Fault, Result};
@@ -73,7 +74,7 @@ impl<'s> NodeResolver<'s> {
             .par_iter_mut()
             .enumerate()
             .map(|(index, part)| rewrite(part, resolver.for_part(index)));
-        rewritten.collect::<Vec<_>>().into_iter().collect::<Result<()>>()?;
+        let irregular = rewritten.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
 
         let mut all =
             NodeList { heads: Vec::with_capacity(nodes), fields: Vec::with_capacity(fields) };
@@ -87,6 +88,11 @@ impl<'s> NodeResolver<'s> {
             all.heads.extend(heads.into_iter().map(moved));
             all.fields.extend(fields);
         }
+        for index in irregular.into_iter().flatten() {
+            if let Some(fields) = module.normal_fields(all.get(index), &all) {
+                all.set_fields(index, &fields);
+            }
+        }
         let by_value;
         (resolver.canonical, by_value) = unify(&mut all);
         module.nodes = NodeTable::new(all, Some(by_value));
@@ -98,7 +104,8 @@ impl<'s> NodeResolver<'s> {
     }
 }
 
-fn rewrite(Part { fragment, maps, .. }: &mut Part, nodes: PartNodes<'_>) -> Result<()> {
+/// Gives a part's nodes the module's ids. Returns those that may not be in normal form.
+fn rewrite(Part { fragment, maps, .. }: &mut Part, nodes: PartNodes<'_>) -> Result<Vec<usize>> {
     for head in &mut fragment.nodes.heads {
         head.kind = head.kind.map(|it| maps.symbol(it));
     }
@@ -113,7 +120,9 @@ fn rewrite(Part { fragment, maps, .. }: &mut Part, nodes: PartNodes<'_>) -> Resu
             Metadata::Null | Metadata::Bool(_) | Metadata::Int(_) => {}
         }
     }
-    Ok(())
+    let irregular =
+        (0..fragment.nodes.heads.len()).filter(|&it| !is_surely_normal(fragment.nodes.get(it)));
+    Ok(irregular.map(|index| nodes.first + index).collect())
 }
 
 /// The first two definitions or uses of `!number`. Only errors need them, so they are not recorded.

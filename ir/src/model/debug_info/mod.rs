@@ -1,7 +1,10 @@
 //! The one description of each debug-info node that LLVM knows.
 //!
-//! The text form needs none of it to read or print a node, only to number nodes in LLVM's order.
-//! The bitcode reader and writer are driven by it.
+//! It drives the bitcode reader and writer, gives text its [normal form](normal_form), and tells the
+//! printer in which order LLVM numbers the children of a node.
+
+pub(crate) mod normal_form;
+mod numbers;
 
 use std::sync::LazyLock;
 
@@ -18,7 +21,7 @@ pub(crate) struct Schema {
     pub version: u64,
     /// The bit of slot 0 which says that [`Codec::Size`] slots hold metadata (since LLVM 21).
     pub size_bit: u64,
-    /// The slots that LLVM 19 writes. It rejects more, so those are written only if needed.
+    /// The slots that LLVM 15 writes. It rejects more, so those are written only if needed.
     pub old_len: usize,
     /// In the order in which they are printed.
     pub fields: &'static [FieldSpec],
@@ -75,7 +78,7 @@ pub(crate) enum Shown {
     Always,
     /// If the given slot has any of the given bits, or the field is not the default.
     With(usize, u64),
-    /// If the given slot has none of the given bits.
+    /// If the given slot has none of the given bits, and the field is not the default.
     Without(usize, u64),
 }
 
@@ -94,12 +97,36 @@ const fn field(name: &'static str, slot: usize, codec: Codec) -> FieldSpec {
 }
 
 impl FieldSpec {
+    /// Its part of a record.
+    pub fn value_in(&self, slots: &[u64]) -> u64 {
+        slots.get(self.slot).map_or(self.default, |it| it >> self.shift & self.mask)
+    }
+
+    /// Whether LLVM prints it for this record.
+    pub fn is_shown_in(&self, slots: &[u64]) -> bool {
+        let value = self.value_in(slots);
+        let has = |slot: usize, bits: u64| slots.get(slot).is_some_and(|it| it & bits != 0);
+        match (self.shown, self.codec) {
+            (_, Language(_, is_name)) => is_name == (value >> 63 == 1),
+            (Shown::Always, _) => true,
+            (Shown::With(slot, bits), Wide) => has(slot, bits),
+            (Shown::With(slot, bits), _) => has(slot, bits) || value != self.default,
+            (Shown::Without(slot, bits), _) => !has(slot, bits) && value != self.default,
+            (Shown::IfNotDefault, _) => value != self.default,
+        }
+    }
+
     const fn shown(self, shown: Shown) -> Self {
         Self { shown, ..self }
     }
 
     const fn always(self) -> Self {
         self.shown(Shown::Always)
+    }
+
+    /// LLVM leaves it out when it is empty, and then cannot read its own text.
+    const fn required(self) -> Self {
+        self.always()
     }
 
     const fn or(self, default: u64) -> Self {
@@ -138,8 +165,16 @@ const POINTER_AUTH: Shown = Shown::With(14, u64::MAX);
 pub(crate) const LOCATION: u32 = 7;
 pub(crate) const GENERIC: u32 = 12;
 pub(crate) const ENUMERATOR: u32 = 14;
+pub(crate) const DERIVED_TYPE: u32 = 17;
 pub(crate) const SUBPROGRAM: u32 = 21;
 pub(crate) const EXPRESSION: u32 = 29;
+pub(crate) const FIXED_POINT: u32 = 49;
+
+/// The slot of a derived type's `annotations`. Until LLVM 18 it has to be the last one, and later
+/// versions pass over it unless another follows.
+pub(crate) const ANNOTATIONS_SLOT: usize = 13;
+/// The slot of a subprogram's `spFlags`.
+pub(crate) const SUBPROGRAM_FLAGS_SLOT: usize = 9;
 
 #[rustfmt::skip]
 static SCHEMAS: &[Schema] = &[
@@ -163,9 +198,10 @@ static SCHEMAS: &[Schema] = &[
     ]).header(0, 2),
     schema("DIFile", 16, 5, &[
         field("filename", 1, Text).always(), field("directory", 2, Text).always(),
-        field("checksumkind", 3, Enum(&dwarf::CHECKSUMS)), field("checksum", 4, Text), field("source", 5, ExactText),
+        field("checksumkind", 3, Enum(&dwarf::CHECKSUMS)), 
+        field("checksum", 4, Text).shown(Shown::With(3, u64::MAX)), field("source", 5, ExactText),
     ]),
-    schema("DIDerivedType", 17, 15, &[
+    schema("DIDerivedType", DERIVED_TYPE, 14, &[
         field("tag", 1, TAG).always(), field("name", 2, Text), field("scope", 5, Ref), field("file", 3, Ref),
         field("line", 4, Unsigned), field("baseType", 6, Ref).always(), field("size", 7, Size),
         field("align", 8, Unsigned), field("offset", 9, Size), field("flags", 10, FLAGS), field("extraData", 11, Ref),
@@ -253,22 +289,22 @@ static SCHEMAS: &[Schema] = &[
         field("file", 6, Ref), field("line", 4, Unsigned), field("elements", 7, Ref),
     ]).operands("scope entity file elements"),
     schema("DIModule", 32, 9, &[
-        field("scope", 2, Ref).always(), field("name", 3, Text), field("configMacros", 4, Text),
+        field("scope", 2, Ref).always(), field("name", 3, Text).required(), field("configMacros", 4, Text),
         field("includePath", 5, Text), field("apinotes", 6, Text), field("file", 1, Ref), field("line", 7, Unsigned),
         field("isDecl", 8, Bool),
     ]).operands("file scope"),
     schema("DIMacro", 33, 5, &[
-        field("type", 1, Enum(&dwarf::MACRO_TYPES)).always(), field("line", 2, Unsigned), field("name", 3, Text),
-        field("value", 4, Text),
+        field("type", 1, Enum(&dwarf::MACRO_TYPES)).always(), field("line", 2, Unsigned),
+        field("name", 3, Text).required(), field("value", 4, Text),
     ]),
     schema("DIMacroFile", 34, 5, &[
         field("type", 1, Enum(&dwarf::MACRO_TYPES)).or(3), field("line", 2, Unsigned), field("file", 3, Ref).always(),
         field("nodes", 4, Ref),
     ]),
-    schema("DIGlobalVariableExpression", 37, 3, &[field("var", 1, Ref), field("expr", 2, Ref)]),
+    schema("DIGlobalVariableExpression", 37, 3, &[field("var", 1, Ref).required(), field("expr", 2, Ref).required()]),
     schema("DILabel", 40, 5, &[
-        field("scope", 1, Ref).always(), field("name", 2, Text), field("file", 3, Ref), field("line", 4, Unsigned).always(),
-        field("column", 5, Unsigned), field("isArtificial", 0, Bool).bits(1, 1),
+        field("scope", 1, Ref).always(), field("name", 2, Text).required(), field("file", 3, Ref).required(),
+        field("line", 4, Unsigned).always(), field("column", 5, Unsigned), field("isArtificial", 0, Bool).bits(1, 1),
         field("coroSuspendIdx", 6, Unsigned).or(u64::MAX),
     ]),
     schema("DIStringType", 41, 9, &[
@@ -287,10 +323,10 @@ static SCHEMAS: &[Schema] = &[
     schema("DIAssignID", 47, 1, &[]),
     schema("DISubrangeType", 48, 13, &[
         field("name", 1, Text), field("scope", 4, Ref), field("file", 2, Ref), field("line", 3, Unsigned),
-        field("size", 5, Size), field("align", 6, Unsigned), field("flags", 7, FLAGS), field("baseType", 8, Ref),
+        field("size", 5, Size), field("align", 6, Unsigned), field("flags", 7, FLAGS), field("baseType", 8, Ref).always(),
         field("lowerBound", 9, Ref), field("upperBound", 10, Ref), field("stride", 11, Ref), field("bias", 12, Ref),
     ]).header(0, 2).operands("file scope size baseType lowerBound upperBound stride bias"),
-    schema("DIFixedPointType", 49, 9, &[
+    schema("DIFixedPointType", FIXED_POINT, 9, &[
         field("tag", 1, TAG).or(0x24), field("name", 2, Text), field("size", 3, Size), field("align", 4, Unsigned),
         field("encoding", 5, ENCODING), field("flags", 6, FLAGS),
         field("kind", 7, Enum(&dwarf::FIXED_POINT_KINDS)).always(), field("factor", 8, Signed).shown(Shown::Without(7, 2)),
@@ -312,6 +348,8 @@ pub(crate) struct Kind {
     pub field_names: Vec<Symbol>,
     /// The record of a node without fields, with all the slots that LLVM 22 writes.
     pub defaults: Vec<u64>,
+    /// One bit, by position, for each field that is always printed.
+    always: u32,
     /// By the symbol of a field: its position in the schema, and among LLVM's operands.
     positions: Vec<u8>,
     ranks: Vec<u8>,
@@ -339,7 +377,9 @@ static KINDS: LazyLock<Kinds> = LazyLock::new(|| {
         let ranks =
             positions(&mut schema.operand_order.split_whitespace().map(|it| symbol(it).index()));
         let positions = positions(&mut field_names.iter().map(|it| it.index()));
-        Kind { schema, name: symbol(schema.name), field_names, defaults, positions, ranks }
+        let always = (schema.fields.iter().rev())
+            .fold(0, |bits, it| bits << 1 | u32::from(it.shown == Shown::Always));
+        Kind { schema, name: symbol(schema.name), field_names, defaults, always, positions, ranks }
     };
     let by_code = positions(&mut SCHEMAS.iter().map(|it| it.code as usize));
     let by_name = positions(&mut SCHEMAS.iter().map(|it| symbol(it.name).index()));
@@ -359,7 +399,12 @@ impl Kind {
 
     #[inline]
     pub fn field(&self, name: Symbol) -> Option<&'static FieldSpec> {
-        self.schema.fields.get(usize::from(*self.positions.get(name.index())?))
+        self.schema.fields.get(self.position(name)?)
+    }
+
+    #[inline]
+    fn position(&self, name: Symbol) -> Option<usize> {
+        self.positions.get(name.index()).filter(|&&it| it != u8::MAX).map(|&it| it.into())
     }
 }
 

@@ -1,0 +1,163 @@
+//! Generated modules that have every production of the language beside every other.
+//!
+//! The tests that need LLVM are ignored by default. For a long run:
+//!
+//! ```sh
+//! KERF_MODULES=100000 KERF_LLVM=22 cargo test --release -p kerf-ir --test grammar -- --ignored
+//! ```
+
+mod judge;
+mod names;
+mod writer;
+
+use std::process::Command;
+
+use judge::Judge;
+use kerf_ir::Module;
+use rayon::prelude::*;
+
+fn setting(name: &str, default: &str) -> Vec<u64> {
+    let value = std::env::var(name).unwrap_or_else(|_| default.into());
+    value.split(',').map(|it| it.parse().expect("a setting is a list of numbers")).collect()
+}
+
+/// The lines of a printout, without comments.
+fn code(text: &[u8]) -> Vec<&str> {
+    let lines = str::from_utf8(text).unwrap().lines().filter(|it| !it.starts_with(';'));
+    let lines =
+        lines.map(|it| it.split(" ; preds").next().unwrap().split(" ; No pred").next().unwrap());
+    lines.map(str::trim_end).filter(|it| !it.is_empty()).collect()
+}
+
+fn same(what: &str, want: &[&str], got: &[&str]) -> Result<(), String> {
+    let line = |lines: &[&str], at: usize| lines.get(at).copied().unwrap_or("(the end)").to_owned();
+    match (0..want.len().max(got.len())).find(|&at| want.get(at) != got.get(at)) {
+        Some(at) => {
+            let (want, got) = (line(want, at), line(got, at));
+            let common = want.bytes().zip(got.bytes()).take_while(|it| it.0 == it.1).count();
+            let start = common.saturating_sub(100);
+            Err(format!("{what}\n  want {}\n  got  {}", &want[start..], &got[start..]))
+        }
+        None => Ok(()),
+    }
+}
+
+fn read(source: &[u8]) -> Result<Module, String> {
+    Module::read(source).map_err(|it| format!("kerf refuses: {it}"))
+}
+
+/// The debug nodes without their numbers and typed constants, which LLVM may have folded.
+fn debug_nodes(text: &[u8]) -> Vec<String> {
+    let is_plain =
+        |it: &&str| it.contains("= !DI") && !it.contains("extraData") && !it.contains("value:");
+    let without_numbers = |line: &str| {
+        line.split('!').map(|it| it.trim_start_matches(|it: char| it.is_ascii_digit())).collect()
+    };
+    let mut nodes: Vec<String> =
+        code(text).into_iter().filter(is_plain).map(without_numbers).collect();
+    nodes.sort();
+    nodes.dedup();
+    nodes
+}
+
+/// Whether LLVM took the module. An error is a difference.
+fn compare(source: &[u8], llvm: &mut Judge) -> Result<bool, String> {
+    let both = llvm.bitcode(source).and_then(|it| Ok((llvm.text(&it)?, it)));
+    let Ok((printed, bitcode)) = both else { return Ok(false) };
+    let want = code(&printed);
+    let (from_text, from_bitcode) = (read(source)?, read(&bitcode)?);
+    let reprinted = from_text.to_string().into_bytes();
+    let encoded = |module: &Module| module.to_bitcode().map_err(|it| it.to_string());
+
+    for (what, output) in [
+        ("text to text", llvm.bitcode(&reprinted)),
+        ("text to bitcode", encoded(&from_text)),
+        ("bitcode to bitcode", encoded(&from_bitcode)),
+    ] {
+        let seen = output.and_then(|it| llvm.text(&it)).map_err(|it| format!("{what}: {it}"))?;
+        same(what, &want, &code(&seen))?;
+    }
+    same("LLVM's printout", &want, &code(read(&printed)?.to_string().as_bytes()))?;
+    same("bitcode to text", &want, &code(from_bitcode.to_string().as_bytes()))?;
+    let [theirs, ours] = [&printed, &reprinted].map(|it| debug_nodes(it));
+    let [theirs, ours] = [&theirs, &ours].map(|it| Vec::from_iter(it.iter().map(|it| &**it)));
+    same("the form of debug info", &theirs, &ours)?;
+    match from_text.verify() {
+        Err(error) if llvm.verdict(source).is_ok() => Err(format!("only kerf objects: {error}")),
+        _ => Ok(true),
+    }
+}
+
+/// Compares `count` modules that LLVM takes. Each that differs is saved, and named in the failure.
+fn compare_all(name: &str, version: u32, count: u64, make: impl Fn(u64) -> Vec<u8> + Sync) {
+    let threads = rayon::current_num_threads() as u64;
+    let on_thread = |first: u64| {
+        let (mut llvm, mut left, mut faults) =
+            (Judge::new(version), count.div_ceil(threads), Vec::new());
+        for seed in (first..2 * count + threads).step_by(threads as usize) {
+            let source = make(seed);
+            match compare(&source, &mut llvm) {
+                Ok(is_taken) => left -= u64::from(is_taken),
+                Err(fault) => {
+                    let path =
+                        format!("{}/{name}-{version}-{seed}.ll", env!("CARGO_TARGET_TMPDIR"));
+                    std::fs::write(&path, source).unwrap();
+                    faults.push(format!("{path}: {fault}"));
+                }
+            }
+            if left == 0 || faults.len() == 10 {
+                return faults;
+            }
+        }
+        faults.push(format!("LLVM {version} refuses most of the modules"));
+        faults
+    };
+    let faults: Vec<_> = (0..threads).into_par_iter().flat_map(on_thread).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn llvm_agrees_on_generated_modules() {
+    let count = setting("KERF_MODULES", "300")[0];
+    for version in setting("KERF_LLVM", "16,19,22").into_iter().map(|it| it as u32) {
+        compare_all("generated", version, count, |seed| writer::module(seed, version).0.into());
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn llvm_agrees_on_the_modules_of_llvm_stress() {
+    compare_all("stress", 22, setting("KERF_STRESS_MODULES", "20")[0], |seed| {
+        let made =
+            Command::new("llvm-stress-22").args(["-size=150", &format!("-seed={seed}")]).output();
+        made.expect("this test needs llvm-stress-22").stdout
+    });
+}
+
+#[test]
+fn generated_modules_survive_both_forms() {
+    for seed in 0..200 {
+        let (source, flavour) = writer::module(seed, [16, 19, 22][seed as usize % 3]);
+        let module = Module::parse(&source).unwrap_or_else(|it| panic!("{seed}: {it}\n{source}"));
+        let printed = module.to_string();
+        assert_eq!(Module::parse(&printed).unwrap().to_string(), printed, "seed {seed}");
+        let decoded = Module::from_bitcode(module.to_bitcode().unwrap()).unwrap();
+        assert_eq!(debug_nodes(decoded.to_string().as_bytes()), debug_nodes(printed.as_bytes()));
+        if flavour != writer::Flavour::Wild {
+            assert_eq!(decoded.verify().is_ok(), module.verify().is_ok(), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn the_generator_writes_every_keyword_of_the_grammar() {
+    let all: String =
+        (0..300).map(|seed| writer::module(seed, [18, 22][seed as usize % 2]).0).collect();
+    let grammar =
+        include_str!("../../src/text/grammar.lalrpop").split("enum Token").nth(1).unwrap();
+    let missing: Vec<_> =
+        grammar.split('"').skip(1).step_by(2).filter(|it| !all.contains(it)).collect();
+    // LLVM's reader consumes use-list orders, so `text.rs` has those.
+    assert_eq!(missing, ["uselistorder", "uselistorder_bb"]);
+}
