@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::output;
+use crate::files::output;
 
 pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 

@@ -8,7 +8,7 @@ use std::ffi::{OsStr, OsString};
 use clap_lex::OsStrExt;
 
 use crate::failure::{Failure, Result};
-use crate::{output, response_file};
+use crate::files::{output, response_file};
 
 /// A command line that fills in settings of type `S`.
 pub struct Syntax<S: 'static> {

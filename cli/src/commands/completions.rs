@@ -6,7 +6,8 @@ use kerf_splitter::Devices;
 
 use super::STAND_INS;
 use crate::failure::Result;
-use crate::{output, passes};
+use crate::files::output;
+use crate::pipeline::passes;
 
 /// Print a script that completes kerf's commands and options in a shell
 #[derive(clap::Args)]

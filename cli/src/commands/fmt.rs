@@ -4,9 +4,9 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use crate::failure::Result;
-use crate::ir_file::{self, Format};
-use crate::output;
-use crate::threads::Threads;
+use crate::files::ir_file::{self, Format};
+use crate::files::output;
+use crate::process::threads::Threads;
 
 /// Read a module and print it as LLVM prints it
 #[derive(clap::Args)]

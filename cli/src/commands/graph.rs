@@ -10,8 +10,9 @@ use kerf_passes::{CallGraph, Edge, EdgeKind, Vertex};
 use rayon::prelude::*;
 
 use crate::failure::Result;
-use crate::threads::Threads;
-use crate::{ir_file, names, output, wording};
+use crate::files::{ir_file, output};
+use crate::process::threads::Threads;
+use crate::report::{names, wording};
 
 /// In characters. Graphviz refuses a string of over 16,384 bytes, and one may take five.
 const MAX_TOOLTIP_LENGTH: usize = 3000;

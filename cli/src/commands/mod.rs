@@ -124,7 +124,7 @@ impl Invocation {
             Err(error) if error.use_stderr() => {
                 Err(Failure::Verbatim(error.render().ansi().to_string()))
             }
-            Err(help) => crate::output::to_stdout(|_| help.print()),
+            Err(help) => crate::files::output::to_stdout(|_| help.print()),
         }
     }
 }

@@ -8,10 +8,12 @@ use kerf_splitter::Pipeline;
 use super::StandIn;
 use super::upstream::{self, Common};
 use crate::failure::Result;
-use crate::image_files::{Column, ImageFiles, Table, with_suffix};
-use crate::ir_file::{self, Format};
+use crate::files::image_files::{Column, ImageFiles, Table, with_suffix};
+use crate::files::ir_file::{self, Format};
+use crate::files::output;
 use crate::llvm_args::{Opt, Syntax};
-use crate::{output, splitting, wording};
+use crate::pipeline::splitting;
+use crate::report::wording;
 
 pub const COMMAND: StandIn = StandIn {
     command: "module-split",

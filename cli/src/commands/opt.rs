@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use super::StandIn;
 use super::upstream::{self, Common};
 use crate::failure::Result;
-use crate::ir_file::{self, Format};
+use crate::files::ir_file::{self, Format};
+use crate::files::output;
 use crate::llvm_args::{Opt, Syntax};
-use crate::output;
-use crate::passes::{self, GLOBAL_OFFSET, Pass};
+use crate::pipeline::passes::{self, GLOBAL_OFFSET, Pass};
 
 /// It gets no shim, which would hide LLVM's own `opt` from the driver.
 pub const COMMAND: StandIn = StandIn {

@@ -5,7 +5,7 @@ use std::{env, fs, io};
 
 use super::STAND_INS;
 use crate::failure::{Failure, Result};
-use crate::output;
+use crate::files::output;
 
 /// Put the upstream tools' names for kerf in a directory, for the compiler driver's -B
 #[derive(clap::Args)]

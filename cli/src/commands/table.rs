@@ -9,8 +9,8 @@ use kerf_splitter::{FileTable, TableError};
 
 use super::StandIn;
 use crate::failure::{Failure, Result, reason};
+use crate::files::output;
 use crate::llvm_args::{Opt, Syntax};
-use crate::output;
 
 pub const COMMAND: StandIn = StandIn {
     command: "table",

@@ -8,7 +8,7 @@ use kerf_splitter::{Compat, Mode, Options};
 
 use crate::failure::{Failure, Result};
 use crate::llvm_args::{Opt, choose};
-use crate::threads::Threads;
+use crate::process::threads::Threads;
 
 /// Selects the age where the command line is not the user's to change, as under a driver.
 const COMPAT_VARIABLE: &str = "KERF_COMPAT";

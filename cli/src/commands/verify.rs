@@ -4,8 +4,8 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use crate::failure::Result;
-use crate::ir_file;
-use crate::threads::Threads;
+use crate::files::ir_file;
+use crate::process::threads::Threads;
 
 /// Check a module's references, types, control flow, SSA dominance and debug scopes
 #[derive(clap::Args)]

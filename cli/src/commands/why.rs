@@ -8,8 +8,9 @@ use kerf_passes::sycl::{self, attribute};
 use kerf_passes::{AspectPath, AspectUse, CallGraph, Edge, EdgeKind, Vertex};
 
 use crate::failure::{Failure, Result};
-use crate::threads::Threads;
-use crate::{aspects, ir_file, names, output, source_location, spelling, style};
+use crate::files::{ir_file, output};
+use crate::process::threads::Threads;
+use crate::report::{aspects, names, source_location, spelling, style};
 
 /// Show the shortest path by which a kernel needs a function, a variable or an aspect
 #[derive(clap::Args)]

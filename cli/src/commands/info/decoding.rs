@@ -2,8 +2,8 @@
 
 use kerf_splitter::PropertyValue;
 
-use crate::wording::{count, joined};
-use crate::{aspects, names};
+use crate::report::wording::{count, joined};
+use crate::report::{aspects, names};
 
 /// By their bits in `DeviceLibReqMask`.
 const DEVICE_LIBRARIES: [&str; 10] = [

@@ -8,8 +8,9 @@ use serde::Serialize;
 
 use super::survey::{Survey, Totals};
 use crate::failure::Result;
+use crate::files::output;
+use crate::report::names;
 use crate::targets::Target;
-use crate::{names, output};
 
 #[derive(Serialize)]
 pub struct Report<'a> {

@@ -13,9 +13,10 @@ use std::path::PathBuf;
 use self::survey::Survey;
 use super::choices::Choices;
 use crate::failure::{Failure, Result};
-use crate::ir_file::{self, Format};
-use crate::threads::Threads;
-use crate::{output, timings};
+use crate::files::ir_file::{self, Format};
+use crate::files::output;
+use crate::process::threads::Threads;
+use crate::process::timings;
 
 /// How many rows a list has without `--all`.
 const SHORT_LIST: usize = 15;

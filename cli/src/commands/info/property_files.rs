@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::{decoding, text};
 use crate::failure::{Failure, Result};
-use crate::{ir_file, names, style};
+use crate::files::ir_file;
+use crate::report::{names, style};
 
 #[derive(Serialize)]
 pub struct Files {

@@ -12,8 +12,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::commands::choices::By;
 use crate::failure::{Failure, Result};
-use crate::ir_file::Format;
-use crate::{names, wording};
+use crate::files::ir_file::Format;
+use crate::report::{names, wording};
 
 /// What `kerf info` knows of one module.
 pub struct Survey<'a> {

@@ -5,12 +5,12 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 
 use super::survey::{Survey, Totals};
-use crate::columns::Title::{Left, Right};
-use crate::columns::table;
-use crate::ir_file::Format;
+use crate::files::ir_file::Format;
+use crate::report::columns::Title::{Left, Right};
+use crate::report::columns::table;
+use crate::report::wording::{self, count, joined, size};
+use crate::report::{names, style};
 use crate::targets::Target;
-use crate::wording::{self, count, joined, size};
-use crate::{names, style};
 
 /// Each list has at most `limit` rows.
 pub fn report(survey: &Survey<'_>, targets: &[Target], limit: usize) -> String {

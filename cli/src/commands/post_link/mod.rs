@@ -9,10 +9,12 @@ use settings::{SYNTAX, Settings};
 
 use super::{StandIn, upstream};
 use crate::failure::{Failure, Result};
-use crate::image_files::{Column, ImageFiles, Table, with_suffix};
-use crate::ir_file::{self, Format};
+use crate::files::image_files::{Column, ImageFiles, Table, with_suffix};
+use crate::files::ir_file::{self, Format};
+use crate::files::output;
+use crate::pipeline::splitting;
+use crate::report::wording;
 use crate::targets::Catalog;
-use crate::{output, splitting, wording};
 
 pub const COMMAND: StandIn = StandIn {
     command: "post-link",

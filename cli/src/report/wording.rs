@@ -6,7 +6,7 @@ use std::path::Path;
 use kerf_ir::{GlobalId, Module};
 use kerf_splitter::{Image, ImageKind, Warning};
 
-use crate::names;
+use crate::report::names;
 
 /// Template arguments can make a name thousands of characters long.
 const MAX_NAME_LENGTH: usize = 60;

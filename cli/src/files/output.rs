@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process;
 
 use crate::failure::{Failure, Result};
-use crate::style;
+use crate::report::style;
 
 /// Whether a path stands for standard input or output.
 pub fn is_standard_stream(path: &Path) -> bool {

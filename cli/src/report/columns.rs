@@ -1,6 +1,6 @@
 //! Tables for a terminal.
 
-use crate::style;
+use crate::report::style;
 
 /// A column's title, and the side to which its cells keep.
 #[derive(Clone, Copy)]

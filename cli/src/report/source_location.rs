@@ -4,7 +4,7 @@ use std::iter::successors;
 
 use kerf_ir::{GlobalId, InstId, Metadata, Module, NodeId};
 
-use crate::names;
+use crate::report::names;
 
 /// Invalid debug info can have a cycle, and nobody reads a longer chain.
 const MAX_INLINING_DEPTH: usize = 64;

@@ -7,7 +7,7 @@ use std::{hint, iter, thread};
 use jobserver::Client;
 
 use crate::failure::{Failure, Result};
-use crate::timings;
+use crate::process::timings;
 
 /// Room for input that is nested as deeply as the reader allows. Only what is used costs memory.
 const STACK_SIZE: usize = 64 << 20;

@@ -6,7 +6,7 @@ use kerf_ir::Module;
 use kerf_splitter::{Options, Splitter};
 
 use crate::failure::Result;
-use crate::timings;
+use crate::process::timings;
 
 pub fn analyse(module: Module, options: Options) -> Result<ManuallyDrop<Splitter>> {
     let splitter = Splitter::new(module, options)?;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use kerf_splitter::{Bfloat16Library, FileTable, Image, ImageKind, PropertyOptions, Splitter};
 
 use crate::failure::{Failure, Result};
-use crate::ir_file::{self, Format};
-use crate::output;
-use crate::progress::Progress;
+use crate::files::ir_file::{self, Format};
+use crate::files::output;
+use crate::process::progress::Progress;
 use crate::targets::Target;
 
 const BFLOAT16_LIBRARIES: [(Bfloat16Library, &str); 2] = [

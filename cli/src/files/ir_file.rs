@@ -7,8 +7,9 @@ use std::path::Path;
 use kerf_ir::{MAX_INPUT_SIZE, Module, ReadError};
 
 use crate::failure::{Failure, Result};
-use crate::output::is_standard_stream;
-use crate::{diagnostic, timings};
+use crate::files::output::is_standard_stream;
+use crate::process::timings;
+use crate::report::diagnostic;
 
 /// A form in which kerf can write a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

@@ -4,7 +4,8 @@ use std::fs;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use crate::{output, wording};
+use crate::files::output;
+use crate::report::wording;
 
 /// When the work started, and then when each phase ended.
 static MARKS: Mutex<Vec<(&str, Instant)>> = Mutex::new(Vec::new());

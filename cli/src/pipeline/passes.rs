@@ -4,7 +4,8 @@ use kerf_ir::Module;
 use kerf_passes::{PassError, SelfCheck};
 
 use crate::failure::{Failure, Result};
-use crate::{spelling, timings};
+use crate::process::timings;
+use crate::report::spelling;
 
 #[derive(Clone, Copy)]
 pub struct Pass {

@@ -1,0 +1,10 @@
+//! The parts from which messages and reports are made.
+
+pub mod aspects;
+pub mod columns;
+pub mod diagnostic;
+pub mod names;
+pub mod source_location;
+pub mod spelling;
+pub mod style;
+pub mod wording;
