@@ -36,6 +36,12 @@ pub enum Failure {
     Write { path: PathBuf, error: io::Error },
     #[error("error creating the directory '{}': {}", .path.display(), reason(.error))]
     CreateDirectory { path: PathBuf, error: io::Error },
+    #[error("error reading the directory '{}': {}", .path.display(), reason(.error))]
+    List { path: PathBuf, error: io::Error },
+    #[error("error removing the file '{}': {}", .path.display(), reason(.error))]
+    Remove { path: PathBuf, error: io::Error },
+    #[error("error: writing '{}' would overwrite the input '{}'", .path.display(), .input.display())]
+    OverwritesInput { path: PathBuf, input: PathBuf },
     #[error("{}{}", split_error_label(.0), .0)]
     Split(#[from] kerf_splitter::Error),
     #[error("error: {0}: {1}")]

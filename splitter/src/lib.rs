@@ -47,4 +47,5 @@ pub use properties::{
 };
 pub use requirements::{Aspect, Requirements};
 pub use splitter::Splitter;
+pub use splitter::sampling::Sampler;
 pub use table::{FileTable, TableError};

@@ -1,5 +1,7 @@
 //! The pipeline from one module to its images.
 
+pub(crate) mod sampling;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 

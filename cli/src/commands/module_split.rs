@@ -72,7 +72,8 @@ fn split(tool: &str, settings: Settings, input: PathBuf) -> Result {
     let files = ImageFiles {
         tool,
         library_directory: None,
-        tables: vec![Table { path: with_suffix(&prefix, ".table"), target: None }],
+        replaces_earlier_split: false,
+        tables: vec![Table::derived(with_suffix(&prefix, ".table"), None)],
         columns: vec![Column::Code(format), Column::EmptyProperties, Column::PaddedSymbols],
         prefix,
     };

@@ -34,7 +34,11 @@ impl Shims {
 /// Replaces an earlier shim, but never another program: the directory may be a toolchain's own.
 fn install(path: &Path) -> io::Result<()> {
     let kerf = env::current_exe()?;
-    if path.symlink_metadata().is_ok() {
+    if let Ok(old) = path.symlink_metadata() {
+        if old.is_file() && path.canonicalize()? == kerf.canonicalize()? {
+            // The running program has this name, and a link to itself would be all that is left.
+            return Ok(());
+        }
         let links_to_kerf = fs::read_link(path).is_ok_and(|it| it.file_name() == kerf.file_name());
         if !links_to_kerf && fs::read(path)? != fs::read(&kerf)? {
             return Err(io::Error::other(

@@ -1,7 +1,6 @@
 //! `kerf table`, which is `file-table-tform`. Scripts match its messages, so they are kept to the letter.
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap_lex::OsStrExt;
@@ -9,7 +8,7 @@ use kerf_splitter::{FileTable, TableError};
 
 use super::StandIn;
 use crate::failure::{Failure, Result, reason};
-use crate::files::output;
+use crate::files::{inputs, output};
 use crate::llvm_args::{Opt, Syntax};
 
 pub const COMMAND: StandIn = StandIn {
@@ -123,7 +122,7 @@ fn run(tool: &str, args: &[OsString]) -> Result {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, Problem> {
-    fs::read(path).map_err(|error| {
+    inputs::read(path).map_err(|error| {
         Problem::Table(format!("'can't read {}': {}", path.display(), reason(&error)))
     })
 }

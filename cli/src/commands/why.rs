@@ -4,13 +4,14 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use kerf_ir::{GlobalId, GlobalKind, InstId, Module};
-use kerf_passes::sycl::{self, attribute};
+use kerf_passes::sycl::{self, attribute, metadata};
 use kerf_passes::{AspectPath, AspectUse, CallGraph, Edge, EdgeKind, Vertex};
 
 use crate::failure::{Failure, Result};
 use crate::files::{ir_file, output};
 use crate::process::threads::Threads;
-use crate::report::{aspects, names, source_location, spelling, style};
+use crate::report::aspects::AspectNames;
+use crate::report::{names, source_location, spelling, style};
 
 /// Show the shortest path by which a kernel needs a function, a variable or an aspect
 #[derive(clap::Args)]
@@ -76,19 +77,61 @@ fn to_global(module: &Module, graph: &CallGraph, kernel: GlobalId, goal: GlobalI
     })
 }
 
-fn to_aspect(module: &Module, graph: &CallGraph, kernel: GlobalId, aspect: &str) -> Result<Answer> {
-    let usual_number = || aspects::usual_number(module, aspect).map(|it| it.to_string());
-    let path = AspectPath::find(module, graph, kernel, aspect)
-        .or_else(|| AspectPath::find(module, graph, kernel, &usual_number()?));
-    let is_number = aspect.parse::<u32>().is_ok();
-    let aspect = &if is_number { format!("aspect {aspect}") } else { aspect.to_owned() }[..];
-    let Some(AspectPath { edges, user, place, .. }) = path else {
-        let known = aspects::names(module);
-        if !is_number && !known.contains(&aspect) {
-            let hint = spelling::hint(aspect, known.into_iter());
-            return Err(Failure::usage(format_args!("unknown aspect '{aspect}'{hint}")));
+/// An aspect as the user asked for it, and as the module may list it.
+struct Wanted<'a> {
+    name: Option<&'a str>,
+    number: Option<u32>,
+    /// The number is the usual one for the name, which the module does not confirm.
+    is_guess: bool,
+}
+
+impl<'a> Wanted<'a> {
+    fn new(query: &'a str, aspects: &'a AspectNames) -> Result<Self> {
+        if let Ok(number) = query.parse() {
+            return Ok(Self {
+                name: aspects.own_name(number),
+                number: Some(number),
+                is_guess: false,
+            });
         }
-        return Ok(Err(aspect.to_owned()));
+        if !aspects.all().contains(&query) {
+            let hint = spelling::hint(query, aspects.all().into_iter());
+            return Err(Failure::usage(format_args!("unknown aspect '{query}'{hint}")));
+        }
+        let own = aspects.own_number(query);
+        let number = own.or_else(|| aspects.guessed_number(query));
+        Ok(Self { name: Some(query), number, is_guess: own.is_none() })
+    }
+
+    /// The search takes `fp16` and `fp64` to have their usual numbers unless `!sycl_aspects` says
+    /// otherwise, so what it finds is checked against the module's other names.
+    fn find(&self, module: &Module, graph: &CallGraph, kernel: GlobalId) -> Option<AspectPath> {
+        let find = |query: &str| AspectPath::find(module, graph, kernel, query);
+        let lists_it = |path: &AspectPath| {
+            let mut listed = sycl::attached_integers(module, path.user, metadata::USED_ASPECTS);
+            listed.any(|it| self.number == Some(it as u32))
+        };
+        let by_name =
+            self.name.and_then(find).filter(|it| it.place != AspectUse::Listed || lists_it(it));
+        by_name.or_else(|| {
+            let path = find(&self.number?.to_string())?;
+            (self.name.is_none() || path.place == AspectUse::Listed).then_some(path)
+        })
+    }
+}
+
+fn to_aspect(module: &Module, graph: &CallGraph, kernel: GlobalId, query: &str) -> Result<Answer> {
+    let aspects = AspectNames::of(module);
+    let wanted = Wanted::new(query, &aspects)?;
+    let as_listed = wanted.number.map_or(query.to_owned(), |it| aspects.describe_number(it));
+    let aspect = wanted.name.unwrap_or(&as_listed);
+    let Some(AspectPath { edges, user, place, .. }) = wanted.find(module, graph, kernel) else {
+        let doubt = match wanted.number {
+            _ if !(wanted.is_guess && aspects.has_unnamed()) => String::new(),
+            Some(number) => format!(", if that is aspect {number}: the module does not name it"),
+            None => ", unless it is among the aspects that the module does not name".to_owned(),
+        };
+        return Ok(Err(format!("{aspect}{doubt}")));
     };
     let last = match (place, module.global(user).body()) {
         (AspectUse::Instruction(inst), Some(body)) => {
@@ -98,7 +141,7 @@ fn to_aspect(module: &Module, graph: &CallGraph, kernel: GlobalId, aspect: &str)
         (AspectUse::Signature, _) => {
             step(module, &format!("has {aspect} in its signature"), user, None)
         }
-        _ => step(module, &format!("lists {aspect} in !sycl_used_aspects"), user, None),
+        _ => step(module, &format!("lists {as_listed} in !sycl_used_aspects"), user, None),
     };
     Ok(Ok(steps(module, &edges) + &last))
 }

@@ -4,6 +4,9 @@ use std::path::{Path, PathBuf};
 
 use kerf_splitter::{Bfloat16Library, FileTable, Image, ImageKind, PropertyOptions, Splitter};
 
+use super::output::FileSet;
+use super::prefix_lock::PrefixLock;
+use super::{earlier_split, inputs};
 use crate::failure::{Failure, Result};
 use crate::files::ir_file::{self, Format};
 use crate::files::output;
@@ -42,6 +45,19 @@ impl Column {
 pub struct Table {
     pub path: PathBuf,
     pub target: Option<Target>,
+    /// Whether `-o` names this very file, which may then be an input.
+    pub is_named_by_user: bool,
+}
+
+impl Table {
+    /// One whose name kerf made up.
+    pub fn derived(path: PathBuf, target: Option<Target>) -> Self {
+        Self { path, target, is_named_by_user: false }
+    }
+
+    pub fn check_spares_inputs(&self) -> Result {
+        if self.is_named_by_user { Ok(()) } else { inputs::check_spared(&self.path) }
+    }
 }
 
 /// Which files a split writes.
@@ -54,6 +70,8 @@ pub struct ImageFiles<'a> {
     pub tables: Vec<Table>,
     /// Where the bfloat16 libraries are.
     pub library_directory: Option<&'a Path>,
+    /// Whether to remove all that an earlier split wrote under the prefix. Upstream's tools do not.
+    pub replaces_earlier_split: bool,
 }
 
 /// An image's row in each table that takes it.
@@ -68,11 +86,7 @@ impl ImageFiles<'_> {
         splitter: &Splitter,
         observe: impl Fn(&Image<'_>) -> T + Sync,
     ) -> Result<Vec<T>> {
-        // Rather than after all the work, fail now at a path that no table can hold.
-        FileTable::new([self.prefix.as_os_str().as_encoded_bytes()])?;
-        // An old table would list files that are about to be overwritten.
-        self.tables.iter().try_for_each(|table| output::remove_stale(&table.path))?;
-
+        let _lock = self.make_room()?;
         let progress = Progress::new(splitter.image_count());
         let write = |image: Image<'_>| {
             let needs_library = self.library_directory.is_some() && image.needs_bfloat16_library();
@@ -107,28 +121,47 @@ impl ImageFiles<'_> {
         Ok(written.into_iter().map(|(.., observation)| observation).collect())
     }
 
+    /// Takes the prefix for this process, and removes the old files that would mislead.
+    fn make_room(&self) -> Result<Option<PrefixLock>> {
+        // Rather than after all the work, fail now at a path that no table can hold.
+        FileTable::new([self.prefix.as_os_str().as_encoded_bytes()])?;
+        if let Some(directory) = self.library_directory {
+            BFLOAT16_LIBRARIES.iter().for_each(|it| inputs::reserve(&directory.join(it.1)));
+        }
+        self.tables.iter().try_for_each(Table::check_spares_inputs)?;
+
+        let lock = PrefixLock::acquire(&self.prefix)?;
+        if self.replaces_earlier_split {
+            earlier_split::remove(&self.prefix)?;
+        }
+        // An old table would list files that are about to be overwritten.
+        self.tables.iter().try_for_each(|table| output::remove_stale(&table.path))?;
+        Ok(lock)
+    }
+
     fn write_image(&self, image: &Image<'_>) -> Result<Rows> {
         let takes = |table: &Table| {
             table.target.as_ref().is_none_or(|it| it.unmet(&image.requirements()).is_empty())
         };
         let mut rows: Rows = self.tables.iter().map(|it| takes(it).then(Vec::new)).collect();
-        let write = |target, extension, bytes: &[u8]| {
+        let mut files = FileSet::default();
+        let write = |files: &mut FileSet, target, extension, bytes: &[u8]| {
             let path = self.path(image, target, extension);
-            output::create(&path, |out| out.write_all(bytes)).map(|()| path)
+            files.create(&path, |out| out.write_all(bytes)).map(|()| path)
         };
         for column in &self.columns {
             let path = match column {
                 Column::UnchangedCode(input, _) if image.number() == 0 => input.clone(),
                 Column::Code(format) | Column::UnchangedCode(_, format) => {
                     let path = self.path(image, None, format.extension());
-                    output::create(&path, |out| format.write(image.module(), out))?;
+                    files.create(&path, |out| format.write(image.module(), out))?;
                     path
                 }
-                Column::Symbols => write(None, "sym", &image.symbol_list()?)?,
+                Column::Symbols => write(&mut files, None, "sym", &image.symbol_list()?)?,
                 Column::PaddedSymbols => {
-                    write(None, "sym", &[image.symbol_list()?, vec![b'\n']].concat())?
+                    write(&mut files, None, "sym", &[image.symbol_list()?, vec![b'\n']].concat())?
                 }
-                Column::EmptyProperties => write(None, "prop", &[])?,
+                Column::EmptyProperties => write(&mut files, None, "prop", &[])?,
                 Column::Properties(options) => {
                     let properties = image.properties(options)?;
                     for (table, row) in self.tables.iter().zip(&mut rows) {
@@ -137,13 +170,14 @@ impl ImageFiles<'_> {
                             Some(target) => properties.for_target(&*target.name).to_bytes(),
                             None => properties.to_bytes(),
                         };
-                        row.push(write(target, "prop", &bytes)?);
+                        row.push(write(&mut files, target, "prop", &bytes)?);
                     }
                     continue;
                 }
             };
             rows.iter_mut().flatten().for_each(|row| row.push(path.clone()));
         }
+        files.keep();
         Ok(rows)
     }
 

@@ -1,11 +1,12 @@
 //! Reading and writing modules. No other place knows their formats.
 
-use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 
 use kerf_ir::{MAX_INPUT_SIZE, Module, ReadError};
 
+use super::destination::Destination;
+use super::inputs;
 use crate::failure::{Failure, Result};
 use crate::files::output::is_standard_stream;
 use crate::process::timings;
@@ -42,7 +43,10 @@ impl Format {
     }
 
     pub fn check_destination(self, path: &Path) -> Result {
-        if self == Self::Bitcode && is_standard_stream(path) && io::stdout().is_terminal() {
+        if self == Self::Bitcode
+            && Destination::of(path) == Destination::Stdout
+            && io::stdout().is_terminal()
+        {
             let message = "error: bitcode would garble the terminal; use -S or -f";
             return Err(Failure::Usage(message.into()));
         }
@@ -64,20 +68,26 @@ pub fn name(path: &Path) -> String {
 
 /// Reads the module in a file, or in standard input for `-`.
 pub fn read(path: &Path) -> Result<Module> {
-    let input = name(path);
-    let bytes = match read_bytes(path) {
-        Ok(Some(bytes)) => bytes,
-        Ok(None) => return Err(Failure::TooLarge { input }),
-        Err(error) => return Err(Failure::Read { input, error }),
-    };
+    parse(&load(path)?, path)
+}
+
+/// The bytes of a file, or of standard input for `-`.
+pub fn load(path: &Path) -> Result<Vec<u8>> {
+    let bytes = read_bytes(path).map_err(|error| Failure::Read { input: name(path), error })?;
     timings::finished("read");
-    Module::read(&bytes).inspect(|_| timings::finished("parse")).map_err(|error| match error {
+    bytes.ok_or_else(|| Failure::TooLarge { input: name(path) })
+}
+
+/// The module in what was loaded from `path`.
+pub fn parse(bytes: &[u8], path: &Path) -> Result<Module> {
+    let input = name(path);
+    Module::read(bytes).inspect(|_| timings::finished("parse")).map_err(|error| match error {
         ReadError::Text(error) => Failure::Syntax {
             input,
             line: error.line(),
             column: error.column(),
             message: error.message().to_owned(),
-            excerpt: diagnostic::excerpt(&bytes, error.labels()),
+            excerpt: diagnostic::excerpt(bytes, error.labels()),
         },
         error => Failure::malformed(input, error),
     })
@@ -85,7 +95,13 @@ pub fn read(path: &Path) -> Result<Module> {
 
 /// Reads a file that is not a module.
 pub fn read_side_file(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).map_err(|error| Failure::Read { input: name(path), error })
+    inputs::read(path).map_err(|error| Failure::Read { input: name(path), error })
+}
+
+/// The module in a file that may well hold none, such as a table's code after it became SPIR-V.
+pub fn read_if_module(path: &Path) -> Option<Module> {
+    let is_file = !is_standard_stream(path) && path.is_file();
+    Module::read(&is_file.then(|| read_bytes(path))?.ok()??).ok()
 }
 
 pub fn verify(module: &Module, path: &Path) -> Result {
@@ -98,9 +114,9 @@ pub fn verify(module: &Module, path: &Path) -> Result {
 fn read_bytes(path: &Path) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     if is_standard_stream(path) {
-        io::stdin().take(MAX_INPUT_SIZE + 1).read_to_end(&mut bytes)?;
+        inputs::stdin().take(MAX_INPUT_SIZE + 1).read_to_end(&mut bytes)?;
     } else {
-        let file = File::open(path)?;
+        let file = inputs::open(path)?;
         let size = file.metadata()?.len();
         if size > MAX_INPUT_SIZE {
             return Ok(None);

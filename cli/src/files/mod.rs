@@ -1,6 +1,12 @@
 //! Reading and writing files and the standard streams.
 
+pub mod destination;
+pub mod earlier_split;
+mod identity;
 pub mod image_files;
+pub mod inputs;
 pub mod ir_file;
 pub mod output;
+mod prefix_lock;
+mod provisional;
 pub mod response_file;

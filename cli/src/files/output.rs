@@ -3,9 +3,12 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
-use std::process;
 
+use super::destination::{self, Destination};
+use super::inputs;
+use super::provisional::Provisional;
 use crate::failure::{Failure, Result};
+use crate::process::interruption;
 use crate::report::style;
 
 /// Whether a path stands for standard input or output.
@@ -13,43 +16,93 @@ pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
 }
 
-/// Writes a file in place, at the least cost. For the files that only a later table makes known.
-pub fn create(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
-    let mut file =
-        File::create(path).map_err(|error| Failure::Create { path: path.into(), error })?;
-    write(&mut file).map_err(|error| Failure::Write { path: path.into(), error })
+/// Files that only a later table makes known. They are written in place, at the least cost, and
+/// the new ones stay only if all are complete.
+#[derive(Default)]
+pub struct FileSet(Vec<Provisional>);
+
+impl FileSet {
+    pub fn create(
+        &mut self,
+        path: &Path,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result {
+        let new = interruption::postponed(|registry| {
+            File::create_new(path).inspect(|_| self.0.push(Provisional::new(path.into(), registry)))
+        });
+        let file = match new {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                inputs::check_spared(path)?;
+                File::create(path)
+            }
+            new => new,
+        };
+        write_to(file, path, write)
+    }
+
+    pub fn keep(self) {
+        Provisional::keep(self.0);
+    }
 }
 
-/// Writes standard output for `-`, or else a file that is replaced completely or not at all.
+/// Writes to a stream, or else a file that is replaced completely or not at all.
+///
+/// That may be an input. Unless `-o` names it, ask [`inputs::check_spared`] first.
 pub fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
-    if is_standard_stream(path) {
-        return to_stdout(write);
+    match Destination::of(path) {
+        Destination::Stdout => to_stdout(write),
+        Destination::Stderr => write_to(Ok(io::stderr()), path, write),
+        Destination::Descriptor(number) => {
+            write_to(destination::open_descriptor(number, path), path, write)
+        }
+        Destination::Special => write_to(destination::open_stream(path), path, write),
+        Destination::File(target) => replace_file(&target, path, write),
     }
-    let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|it| !it.is_file()) {
-        // Renaming would replace the device or pipe itself.
-        return create(path, write);
-    }
-
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let temporary = target.with_file_name(format!(".kerf-{}.tmp", process::id()));
-    let mut file =
-        File::create(&temporary).map_err(|error| Failure::Create { path: path.into(), error })?;
-    let written = write(&mut file)
-        .and_then(|()| old.map_or(Ok(()), |old| file.set_permissions(old.permissions())));
-    drop(file);
-    written.and_then(|()| fs::rename(&temporary, &target)).map_err(|error| {
-        _ = fs::remove_file(&temporary);
-        Failure::Write { path: path.into(), error }
-    })
 }
 
-/// Removes the file that an earlier run left at `path`, if there is one.
-pub fn remove_stale(path: &Path) -> Result {
-    if is_standard_stream(path) || !fs::symlink_metadata(path).is_ok_and(|it| it.is_file()) {
-        return Ok(());
+fn write_to(
+    opened: io::Result<impl Write>,
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result {
+    let mut out = opened.map_err(|error| Failure::Create { path: path.into(), error })?;
+    write(&mut out).map_err(|error| Failure::Write { path: path.into(), error })
+}
+
+fn replace_file(
+    target: &Path,
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result {
+    let old = fs::metadata(target).ok().map(|it| it.permissions());
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".kerf-").suffix(".tmp");
+    #[cfg(unix)]
+    if old.is_none() {
+        // What the umask leaves of this, as for any new file. A temporary one would be private.
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     }
-    fs::remove_file(path).map_err(|error| Failure::Write { path: path.into(), error })
+    let created = interruption::postponed(|registry| {
+        let temporary = builder.tempfile_in(destination::directory_of(target))?;
+        let doomed = temporary.path().to_owned();
+        Ok((registry.on_signal(move |_| _ = fs::remove_file(doomed)), temporary))
+    });
+    let (_cleanup, mut temporary) =
+        created.map_err(|error| Failure::Create { path: path.into(), error })?;
+    write(temporary.as_file_mut())
+        .and_then(|()| old.map_or(Ok(()), |old| temporary.as_file().set_permissions(old)))
+        .and_then(|()| interruption::postponed(|_| Ok(temporary.persist(target).map(drop)?)))
+        .map_err(|error| Failure::Write { path: path.into(), error })
+}
+
+/// Removes the file that an earlier run left at `path`. An input stays until its successor is complete.
+pub fn remove_stale(path: &Path) -> Result {
+    match Destination::of(path) {
+        Destination::File(file) if file.exists() && !inputs::contains(&file) => {
+            fs::remove_file(file).map_err(|error| Failure::Write { path: path.into(), error })
+        }
+        _ => Ok(()),
+    }
 }
 
 pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {

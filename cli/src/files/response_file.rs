@@ -1,11 +1,12 @@
 //! Response files: `@FILE` stands for the arguments in FILE.
 
 use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use clap_lex::OsStrExt;
 
+use super::inputs;
 use crate::failure::{Failure, Result, reason};
 
 /// The arguments with each `@FILE` replaced, also within such files.
@@ -18,7 +19,7 @@ pub fn expand(args: &[OsString]) -> Result<Vec<OsString>> {
 fn expand_into(expanded: &mut Vec<OsString>, args: &[OsString], open: &mut Vec<PathBuf>) -> Result {
     for arg in args {
         let file = arg.strip_prefix("@").map(Path::new);
-        match file.map(|path| (path, fs::read_to_string(path))) {
+        match file.map(|path| (path, inputs::open(path).and_then(io::read_to_string))) {
             Some((path, Ok(_))) if open.iter().any(|it| it == path) => {
                 return Err(Failure::Usage(format!(
                     "recursive expansion of: '{}'",

@@ -1,5 +1,6 @@
-//! The running process: its threads, its progress and its cost.
+//! The running process: its threads, its progress, its cost and its end by a signal.
 
+pub mod interruption;
 pub mod progress;
 pub mod threads;
 pub mod timings;

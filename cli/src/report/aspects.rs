@@ -1,7 +1,15 @@
-//! The names of aspects, for files and modules that have only their numbers.
+//! The names of aspects. Compilers renumber them, so only a module's own names are certain.
+
+use std::collections::BTreeMap;
 
 use kerf_ir::Module;
-use kerf_passes::sycl;
+use kerf_passes::sycl::{self, metadata};
+use kerf_splitter::{Aspect, Unmet};
+
+use super::names;
+
+/// The attachments whose aspects may be pairs of a name and a number.
+const LISTS: [&str; 3] = [metadata::USED_ASPECTS, "sycl_declared_aspects", "sycl_fixed_targets"];
 
 /// The numbers and names of `sycl::aspect` in intel/llvm of 2025.
 fn usual() -> impl Iterator<Item = (u32, &'static str)> {
@@ -9,19 +17,88 @@ fn usual() -> impl Iterator<Item = (u32, &'static str)> {
     rows.filter_map(|(number, name)| Some((number.parse().ok()?, name)))
 }
 
-pub fn usual_name(number: u32) -> Option<&'static str> {
-    usual().find(|it| it.0 == number).map(|it| it.1)
+/// What a module says of its aspects. The default stands for a module that is not at hand.
+#[derive(Default)]
+pub struct AspectNames {
+    own: BTreeMap<u32, String>,
+    /// Its own names contradict the usual ones, which are then no ground for a guess.
+    is_renumbered: bool,
+    /// It uses a number for which it has no name.
+    has_unnamed: bool,
 }
 
-/// `None` for a module that has a list of its own.
-pub fn usual_number(module: &Module, name: &str) -> Option<u32> {
-    let has_list = sycl::aspect_names(module).next().is_some();
-    usual().find(|it| !has_list && it.1 == name).map(|it| it.0)
-}
+impl AspectNames {
+    pub fn of(module: &Module) -> Self {
+        let ids = || module.global_ids().iter().copied();
+        let listed =
+            ids().flat_map(|id| LISTS.iter().flat_map(move |it| sycl::attached(module, id, it)));
+        let pairs = listed.filter_map(|it| sycl::named_aspect(module, it.as_node()?));
+        let mut own = BTreeMap::new();
+        for (number, name) in sycl::aspect_names(module).chain(pairs) {
+            own.entry(number as u32).or_insert_with(|| names::printable(&module.bytes(name)));
+        }
+        let contradicts = |(number, name): (u32, &str)| {
+            own.iter().any(|(&own_number, own_name)| (own_number == number) != (own_name == name))
+        };
+        let mut used =
+            ids().flat_map(|id| sycl::attached_integers(module, id, metadata::USED_ASPECTS));
+        Self {
+            is_renumbered: usual().any(contradicts),
+            has_unnamed: used.any(|it| !own.contains_key(&(it as u32))),
+            own,
+        }
+    }
 
-/// The usual ones and the module's own.
-pub fn names(module: &Module) -> Vec<&str> {
-    let mut names = Vec::from_iter(usual().map(|it| it.1));
-    names.extend(sycl::aspect_names(module).map(|it| module.text(it.1)));
-    names
+    pub fn has_unnamed(&self) -> bool {
+        self.has_unnamed
+    }
+
+    pub fn own_name(&self, number: u32) -> Option<&str> {
+        self.own.get(&number).map(String::as_str)
+    }
+
+    pub fn own_number(&self, name: &str) -> Option<u32> {
+        self.own.iter().find(|it| it.1 == name).map(|it| *it.0)
+    }
+
+    pub fn guessed_number(&self, name: &str) -> Option<u32> {
+        usual().find(|it| it.1 == name && !self.is_renumbered).map(|it| it.0)
+    }
+
+    fn guessed_name(&self, number: u32) -> Option<&'static str> {
+        usual().find(|it| it.0 == number && !self.is_renumbered).map(|it| it.1)
+    }
+
+    /// The usual names and the module's own.
+    pub fn all(&self) -> Vec<&str> {
+        let mut names = Vec::from_iter(usual().map(|it| it.1));
+        names.extend(self.own.values().map(String::as_str));
+        names
+    }
+
+    /// `fp64`, `aspect 6 (probably fp64)` or `aspect 600`
+    pub fn describe_number(&self, number: u32) -> String {
+        match (self.own_name(number), self.guessed_name(number)) {
+            (Some(name), _) => name.to_owned(),
+            (None, Some(guess)) => format!("aspect {number} (probably {guess})"),
+            (None, None) => format!("aspect {number}"),
+        }
+    }
+
+    pub fn describe(&self, aspect: &Aspect) -> String {
+        let name = aspect.name.as_ref().map(|it| names::printable(it.as_bytes()));
+        name.unwrap_or_else(|| self.describe_number(aspect.number))
+    }
+
+    /// An aspect without a name in its image keeps the image off every device, whatever it may be.
+    pub fn describe_unmet(&self, unmet: &Unmet) -> String {
+        let Unmet::Aspect(aspect) = unmet else { return unmet.to_string() };
+        let (number, cause) = (aspect.number, "not named in !sycl_aspects");
+        match (&aspect.name, self.own_name(number), self.guessed_name(number)) {
+            (Some(_), ..) => self.describe(aspect),
+            (None, Some(name), _) => format!("aspect {number} ({name}, but {cause})"),
+            (None, None, Some(guess)) => format!("aspect {number} (probably {guess}, but {cause})"),
+            (None, None, None) => unmet.to_string(),
+        }
+    }
 }

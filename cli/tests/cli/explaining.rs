@@ -98,6 +98,46 @@ fn info_decodes_tables_and_property_files() {
 }
 
 #[test]
+fn info_knows_tables_and_property_files_on_standard_input() {
+    let sandbox = Sandbox::with_testdata("explain/properties.ll");
+    sandbox.run("split in.ll -o out");
+    sandbox.run("table -drop_titles out/in.table -o untitled");
+    let piped = |name| {
+        let mut command = sandbox.command(KERF, "info - --json");
+        let output = command.stdin(fs::File::open(sandbox.path(name)).unwrap()).output().unwrap();
+        serde_json::from_slice::<Value>(&output.stdout).unwrap()
+    };
+    let table = json(&sandbox, "info out/in.table --json");
+    assert_eq!([&piped("out/in.table"), &piped("untitled")], [&table; 2]);
+    let properties = json(&sandbox, "info out/in_0.prop --json");
+    assert_eq!(piped("out/in_0.prop")["images"][0]["sets"], properties["images"][0]["sets"]);
+    assert_eq!(piped("in.ll")["by"], "auto");
+}
+
+#[test]
+fn info_estimates_a_mode_that_is_far_larger_than_the_module() {
+    // Long names make large images of little code.
+    let (count, helper) = (200, "helper".repeat(10_000));
+    let kernel =
+        |it| format!("define spir_kernel void @k{it:03}() {{ call void @via() ret void }}\n");
+    let sandbox = Sandbox::new(format!(
+        "{} define void @via() {{ call void @{helper}() ret void }}
+         define void @{helper}() {{ ret void }}",
+        String::from_iter((0..count).map(kernel))
+    ));
+    let kernel_mode = |args| json(&sandbox, args)["modes"][2].clone();
+    let mut estimate = kernel_mode("info in.ll --json -j1");
+    assert_eq!(estimate, kernel_mode("info in.ll --json -j3"));
+    let sample = estimate.as_object_mut().unwrap().remove("estimated_from").unwrap();
+    assert!(sample.as_u64().unwrap() < count / 2);
+    // The kernels are alike, so any sample gives the true figures.
+    assert_eq!(estimate, kernel_mode("info in.ll --json --by kernel"));
+    assert!(
+        sandbox.run("info in.ll").contains(&format!("kernel is estimated from {sample} images"))
+    );
+}
+
+#[test]
 fn why_on_the_example() {
     let commands = [
         "why in.ll Vignette --aspect fp64",

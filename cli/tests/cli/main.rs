@@ -1,7 +1,9 @@
 //! Tests of the binary, as its users run it.
 
+mod aspects;
 mod command_line;
 mod explaining;
+mod files;
 mod images;
 mod llvm;
 mod passes;

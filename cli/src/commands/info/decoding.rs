@@ -2,8 +2,9 @@
 
 use kerf_splitter::PropertyValue;
 
+use crate::report::aspects::AspectNames;
+use crate::report::names;
 use crate::report::wording::{count, joined};
-use crate::report::{aspects, names};
 
 /// By their bits in `DeviceLibReqMask`.
 const DEVICE_LIBRARIES: [&str; 10] = [
@@ -29,8 +30,11 @@ pub fn key(key: &[u8]) -> String {
     }
 }
 
+/// It is called only for a value that has aspects, since it may have to read an image.
+pub type Aspects<'a> = &'a dyn Fn() -> &'a AspectNames;
+
 /// A value that is unknown, or lacks the shape of its kind, is shown as it is.
-pub fn meaning(set: &str, key: &[u8], value: &PropertyValue) -> String {
+pub fn meaning(set: &str, key: &[u8], value: &PropertyValue, aspects: Aspects<'_>) -> String {
     let (set, key) = (set.strip_prefix("SYCL/").unwrap_or(set), names::printable(key));
     let key = key.rsplit('@').next().unwrap_or_default();
     match value {
@@ -39,15 +43,17 @@ pub fn meaning(set: &str, key: &[u8], value: &PropertyValue) -> String {
             let removed = (0..*len as usize).filter(|bit| bytes[bit / 8] >> (bit % 8) & 1 == 1);
             format!("of {}, removed: {}", count(*len as usize, "parameter"), list(removed))
         }
-        PropertyValue::Bits { bytes, .. } => of_bytes(set, key, bytes).unwrap_or_else(|| {
-            let hex = bytes.iter().map(|byte| format!(" {byte:02x}"));
-            format!(
-                "{}{}{}",
-                count(bytes.len(), "byte"),
-                if bytes.is_empty() { "" } else { ":" },
-                String::from_iter(hex)
-            )
-        }),
+        PropertyValue::Bits { bytes, .. } => {
+            of_bytes(set, key, bytes, aspects).unwrap_or_else(|| {
+                let hex = bytes.iter().map(|byte| format!(" {byte:02x}"));
+                format!(
+                    "{}{}{}",
+                    count(bytes.len(), "byte"),
+                    if bytes.is_empty() { "" } else { ":" },
+                    String::from_iter(hex)
+                )
+            })
+        }
     }
 }
 
@@ -75,13 +81,13 @@ fn of_number(set: &str, key: &str, number: u32) -> Option<String> {
     Some(word.to_owned())
 }
 
-fn of_bytes(set: &str, key: &str, bytes: &[u8]) -> Option<String> {
+fn of_bytes(set: &str, key: &str, bytes: &[u8], aspects: Aspects<'_>) -> Option<String> {
     let words = numbers(bytes, u32::from_le_bytes);
     Some(match (set, key) {
         ("device requirements", "aspects" | "fixed_target") => {
-            let name = |number| {
-                aspects::usual_name(number)
-                    .map_or(format!("aspect {number}"), |it| format!("{it} ({number})"))
+            let name = |number| match aspects().own_name(number) {
+                Some(name) => format!("{name} ({number})"),
+                None => aspects().describe_number(number),
             };
             list(words?.into_iter().map(name))
         }

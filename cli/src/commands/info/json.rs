@@ -6,7 +6,8 @@ use kerf_ir::GlobalId;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::survey::{Survey, Totals};
+use super::modes::Totals;
+use super::survey::Survey;
 use crate::failure::Result;
 use crate::files::output;
 use crate::report::names;
@@ -112,10 +113,11 @@ impl<'a> Report<'a> {
 fn devices<'a>(survey: &Survey<'_>, targets: &'a [Target]) -> Vec<Device<'a>> {
     let mut devices: Vec<Device<'_>> = Vec::new();
     for target in targets {
-        let verdicts = survey.images.iter().enumerate().map(|(image, facts)| {
-            let needs = target.unmet(&facts.requirements).iter().map(ToString::to_string).collect();
-            LeftOut { image, needs }
-        });
+        let verdicts = survey
+            .images
+            .iter()
+            .enumerate()
+            .map(|(image, facts)| LeftOut { image, needs: survey.unmet(facts, target) });
         let left_out = Vec::from_iter(verdicts.filter(|it| !it.needs.is_empty()));
         match devices.iter_mut().find(|it| it.left_out == left_out) {
             Some(device) => device.names.push(&target.name),

@@ -2,6 +2,7 @@
 
 mod decoding;
 mod json;
+mod modes;
 mod page;
 mod property_files;
 mod survey;
@@ -13,8 +14,9 @@ use std::path::PathBuf;
 use self::survey::Survey;
 use super::choices::Choices;
 use crate::failure::{Failure, Result};
+use crate::files::destination::Destination;
 use crate::files::ir_file::{self, Format};
-use crate::files::output;
+use crate::files::{inputs, output};
 use crate::process::threads::Threads;
 use crate::process::timings;
 
@@ -30,7 +32,7 @@ Examples:
   kerf info linked.ll --by kernel --html report.html
   kerf info images/linked.table")]
 pub struct Info {
-    /// The linked device module, - for standard input, or a .table or .prop file
+    /// The linked device module, a table or a property file; - for standard input
     input: PathBuf,
     #[command(flatten)]
     choices: Choices,
@@ -53,7 +55,8 @@ pub struct Info {
 impl Info {
     pub fn run(self) -> Result {
         let limit = if self.all { usize::MAX } else { SHORT_LIST };
-        if let Some(files) = property_files::read(&self.input)? {
+        let bytes = ir_file::load(&self.input)?;
+        if let Some(files) = property_files::read(&self.input, &bytes)? {
             if self.html.is_some() || self.emit.is_some() || self.choices != Choices::default() {
                 return Err(Failure::usage("a table or property file takes only --all and --json"));
             }
@@ -62,7 +65,13 @@ impl Info {
 
         let catalog = self.choices.catalog()?;
         let targets = self.choices.targets(&catalog);
-        let splitter = self.choices.analyse(&self.input)?;
+        self.html
+            .as_deref()
+            .filter(|it| !output::is_standard_stream(it))
+            .map_or(Ok(()), inputs::check_spared)?;
+        let module = ir_file::parse(&bytes, &self.input)?;
+        drop(bytes);
+        let splitter = self.choices.analyse(module)?;
         let format = self.emit.unwrap_or(Format::of(splitter.source()));
         let survey = Survey::new(ir_file::name(&self.input), &splitter, self.choices.by, format)?;
         let survey = ManuallyDrop::new(survey);
@@ -73,7 +82,7 @@ impl Info {
         if let Some(path) = &self.html {
             let targets = if targets.is_empty() { &catalog.devices() } else { &targets };
             output::replace(path, |out| page::write(&json::Report::new(&survey, targets), out))?;
-            if output::is_standard_stream(path) {
+            if Destination::of(path) == Destination::Stdout {
                 return Ok(());
             }
         }

@@ -1,8 +1,7 @@
-//! Making the images of every mode, and keeping only facts about them.
+//! Making the images of a split, and keeping only facts about them.
 
 use std::cmp::Reverse;
 use std::io;
-use std::mem::ManuallyDrop;
 
 use indexmap::IndexMap;
 use kerf_ir::{Body, GlobalId, Module, Op};
@@ -10,15 +9,19 @@ use kerf_splitter::{Criterion, Image, ImageKind, PropertyOptions, Requirements, 
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::modes::{Chosen, Totals};
 use crate::commands::choices::By;
 use crate::failure::{Failure, Result};
 use crate::files::ir_file::Format;
+use crate::report::aspects::AspectNames;
 use crate::report::{names, wording};
+use crate::targets::Target;
 
 /// What `kerf info` knows of one module.
 pub struct Survey<'a> {
     pub input: String,
     pub source: &'a Module,
+    aspects: AspectNames,
     pub by: By,
     pub format: Format,
     pub images: Vec<ImageFacts>,
@@ -40,7 +43,10 @@ pub struct ImageFacts {
     pub requirements: Requirements,
 }
 
-type Functions = IndexMap<GlobalId, FunctionFacts, FxBuildHasher>;
+/// The number of instructions in each function.
+pub type Sizes = FxHashMap<GlobalId, usize>;
+
+pub type Functions = IndexMap<GlobalId, FunctionFacts, FxBuildHasher>;
 
 #[derive(Clone, Copy)]
 pub struct FunctionFacts {
@@ -55,45 +61,28 @@ impl FunctionFacts {
     }
 }
 
-#[derive(Clone, Copy, serde::Serialize)]
-pub struct Totals {
-    pub images: usize,
-    pub bytes: u64,
-    pub largest_bytes: u64,
-    pub instructions: usize,
-    /// In how many images an instruction is, on average.
-    pub duplication: f64,
-}
-
 impl<'a> Survey<'a> {
     pub fn new(input: String, splitter: &'a Splitter, by: By, format: Format) -> Result<Self> {
         let source = splitter.source();
         let size = |&id| Some((id, instruction_count(source.global(id).body()?)));
-        let sizes: FxHashMap<_, _> = source.global_ids().par_iter().filter_map(size).collect();
-        let summarise = |images: &[ImageFacts]| {
-            let functions = count_copies(images, &sizes);
-            (Totals::new(images, &functions), functions)
-        };
-
+        let sizes: Sizes = source.global_ids().par_iter().filter_map(size).collect();
         let examined = splitter.map_images(|image| {
             let obstacle = image.properties(&PropertyOptions::all()).and(image.symbol_list()).err();
             ImageFacts::new(&image, format).map(|facts| (facts, obstacle))
         })?;
         let obstacle = examined.iter().find_map(|it| it.1.clone());
         let images = Vec::from_iter(examined.into_iter().map(|it| it.0));
-        let (totals, functions) = summarise(&images);
-        let totals_of = |other: By| {
-            if other == by || (other, by) == (By::Source, By::Auto) {
-                return Ok(totals);
-            }
-            let splitter = ManuallyDrop::new(splitter.with_mode(other.mode())?);
-            Ok(summarise(&splitter.map_images(|image| ImageFacts::new(&image, format))?).0)
-        };
-        let modes = [By::None, By::Source, By::Kernel]
-            .into_par_iter()
-            .map(|it| (it, totals_of(it)))
-            .collect();
-        Ok(Self { input, source, by, format, images, functions, modes, obstacle })
+        let functions = count_copies(&images, &sizes);
+        let modes =
+            Chosen { splitter, by, format, images: &images, functions: &functions, sizes: &sizes }
+                .compare();
+        let aspects = AspectNames::of(source);
+        Ok(Self { input, source, aspects, by, format, images, functions, modes, obstacle })
+    }
+
+    /// What keeps an image off a target, in words.
+    pub fn unmet(&self, image: &ImageFacts, target: &Target) -> Vec<String> {
+        target.unmet(&image.requirements).iter().map(|it| self.aspects.describe_unmet(it)).collect()
     }
 
     /// The functions that several images define, the most wasteful first.
@@ -107,7 +96,7 @@ impl<'a> Survey<'a> {
     /// What an image asks of a device, in words.
     pub fn needs(&self, image: &ImageFacts) -> Vec<String> {
         let Requirements { aspects, sub_group_size, .. } = &image.requirements;
-        let mut needs = Vec::from_iter(aspects.iter().map(ToString::to_string));
+        let mut needs = Vec::from_iter(aspects.iter().map(|it| self.aspects.describe(it)));
         needs.extend(sub_group_size.map(|size| format!("sub-group size {size}")));
         let first = self.values(image, Criterion::WorkGroupSize);
         let agrees = |&id| Criterion::WorkGroupSize.values(self.source, id) == first;
@@ -155,12 +144,14 @@ impl<'a> Survey<'a> {
     fn describe(&self, image: &ImageFacts, criterion: Criterion) -> String {
         let named = |value: Vec<u8>| {
             let value = names::printable(&value);
-            let Some(number) = value.parse().ok().filter(|_| criterion == Criterion::Aspects)
+            let Some(number) =
+                value.parse::<u32>().ok().filter(|_| criterion == Criterion::Aspects)
             else {
                 return value;
             };
             let aspect = image.requirements.aspects.iter().find(|it| it.number == number);
-            aspect.and_then(|it| it.name.clone()).unwrap_or(u32::cast_signed(number).to_string())
+            let name = aspect.and_then(|it| it.name.as_deref()).or(self.aspects.own_name(number));
+            name.map_or(number.cast_signed().to_string(), |it| names::printable(it.as_bytes()))
         };
         let values = self.values(image, criterion).into_iter().map(named);
         match wording::joined(values, if criterion == Criterion::WorkGroupSize { "x" } else { "+" })
@@ -172,7 +163,7 @@ impl<'a> Survey<'a> {
 }
 
 impl ImageFacts {
-    fn new(image: &Image<'_>, format: Format) -> Result<Self> {
+    pub fn new(image: &Image<'_>, format: Format) -> Result<Self> {
         let (label, mut bytes) = (wording::image_label(image), ByteCount(0));
         (format.write(image.module(), &mut bytes))
             .map_err(|error| Failure::malformed(format!("image {label}"), error))?;
@@ -188,25 +179,11 @@ impl ImageFacts {
     }
 }
 
-impl Totals {
-    fn new(images: &[ImageFacts], functions: &Functions) -> Self {
-        let distinct: usize = functions.values().map(|it| it.instructions).sum();
-        let instructions = distinct + functions.values().map(|it| it.waste()).sum::<usize>();
-        Self {
-            images: images.len(),
-            bytes: images.iter().map(|it| it.bytes).sum(),
-            largest_bytes: images.iter().map(|it| it.bytes).max().unwrap_or(0),
-            instructions,
-            duplication: instructions.max(1) as f64 / distinct.max(1) as f64,
-        }
-    }
-}
-
 fn instruction_count(body: &Body) -> usize {
     body.insts().filter(|&it| !matches!(body[it].op, Op::DebugRecord(_))).count()
 }
 
-fn count_copies(images: &[ImageFacts], sizes: &FxHashMap<GlobalId, usize>) -> Functions {
+pub fn count_copies(images: &[ImageFacts], sizes: &Sizes) -> Functions {
     let mut functions = Functions::default();
     for &id in images.iter().flat_map(|it| &it.functions) {
         let new = || FunctionFacts { instructions: sizes[&id], copies: 0 };

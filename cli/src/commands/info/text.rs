@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use indexmap::IndexMap;
 
-use super::survey::{Survey, Totals};
+use super::modes::Totals;
+use super::survey::Survey;
 use crate::files::ir_file::Format;
 use crate::report::columns::Title::{Left, Right};
 use crate::report::columns::table;
@@ -99,7 +100,7 @@ fn images_by_needs(survey: &Survey<'_>, limit: usize) -> String {
 }
 
 fn left_out(survey: &Survey<'_>, target: &Target, limit: usize) -> String {
-    let unmet = survey.images.iter().map(|image| (image, target.unmet(&image.requirements)));
+    let unmet = survey.images.iter().map(|image| (image, survey.unmet(image, target)));
     let left_out = Vec::from_iter(unmet.filter(|it| !it.1.is_empty()));
     let (kept, all) = (survey.images.len() - left_out.len(), count(survey.images.len(), "image"));
     let mut text = style::heading(format_args!("{} gets {kept} of {all}", target.name)) + "\n";
@@ -112,19 +113,27 @@ fn left_out(survey: &Survey<'_>, target: &Target, limit: usize) -> String {
 }
 
 fn modes(survey: &Survey<'_>) -> String {
-    let (mut rows, mut failures) = (Vec::new(), String::new());
+    let (mut rows, mut remarks) = (Vec::new(), String::new());
     for (by, totals) in &survey.modes {
         match *totals {
-            Ok(Totals { images, bytes, largest_bytes, duplication, .. }) => rows.push(vec![
-                by.name().to_owned(),
-                images.to_string(),
-                size(bytes),
-                size(largest_bytes),
-                format!("{duplication:.2}x"),
-            ]),
+            Ok(Totals { images, bytes, largest_bytes, duplication, estimated_from, .. }) => {
+                let (about, at_least) =
+                    if estimated_from.is_some() { ("~", ">=") } else { ("", "") };
+                rows.push(vec![
+                    by.name().to_owned(),
+                    format!("{about}{images}"),
+                    format!("{about}{}", size(bytes)),
+                    format!("{at_least}{}", size(largest_bytes)),
+                    format!("{about}{duplication:.2}x"),
+                ]);
+                remarks.extend(estimated_from.map(|sample| {
+                    let (by, sample) = (by.name(), count(sample, "image"));
+                    format!("--by {by} is estimated from {sample}; pass it for exact figures\n")
+                }));
+            }
             Err(ref failure) => {
                 let cause = failure.to_string();
-                failures += &format!(
+                remarks += &format!(
                     "--by {} fails: {}\n",
                     by.name(),
                     cause.lines().next().unwrap_or_default()
@@ -139,7 +148,7 @@ fn modes(survey: &Survey<'_>) -> String {
         Right("largest"),
         Right("duplication"),
     ];
-    table(&titles, rows) + &failures
+    table(&titles, rows) + &remarks
 }
 
 fn duplicated(survey: &Survey<'_>, limit: usize) -> Option<String> {

@@ -37,6 +37,7 @@ fn post_link(tool: &str, settings: Settings, input: PathBuf) -> Result {
     let splitter = splitting::analyse(ir_file::read(&input)?, options)?;
 
     let warnings = if settings.ir_output_only {
+        tables[0].check_spares_inputs()?;
         let path = &tables[0].path;
         if !settings.force {
             format.check_destination(path)?;
@@ -67,12 +68,13 @@ fn tables(settings: &Settings, input: &Path) -> Result<Vec<Table>> {
     if settings.outputs.is_empty() {
         let extension = if settings.ir_output_only { ".out" } else { ".files" };
         let path = with_suffix(input.file_stem().unwrap_or_default().as_ref(), extension);
-        return Ok(vec![Table { path, target: None }]);
+        return Ok(vec![Table::derived(path, None)]);
     }
     let catalog = Catalog::load(&settings.device_configs)?;
     let tables = settings.outputs.iter().map(|it| Table {
         path: it.file.clone(),
         target: it.target.as_ref().map(|name| catalog.target(name)),
+        is_named_by_user: true,
     });
     Ok(tables.collect())
 }
@@ -95,5 +97,6 @@ fn image_files<'a>(
         columns,
         tables,
         library_directory: settings.device_lib_dir.as_deref(),
+        replaces_earlier_split: false,
     }
 }

@@ -55,12 +55,14 @@ const duplicateColumns = [
   number("copies", member => member.copies),
   text("function", member => member.name),
 ];
+const figure = (title, mark, spell) =>
+  number(title, mode => mode.error ? "" : (mode.estimated_from ? mark : "") + spell(mode));
 const modeColumns = [
-  text("--by", mode => mode.by),
-  number("images", mode => mode.images ?? ["fails: " + mode.error, "lacks"]),
-  number("total size", mode => mode.error ? "" : size(mode.bytes)),
-  number("largest", mode => mode.error ? "" : size(mode.largest_bytes)),
-  number("duplication", mode => mode.error ? "" : mode.duplication.toFixed(2) + "x"),
+  text("--by", mode => mode.by + (mode.estimated_from ? `, estimated from ${count(mode.estimated_from, "image")}` : "")),
+  number("images", mode => mode.error ? ["fails: " + mode.error, "lacks"] : (mode.estimated_from ? "~" : "") + mode.images),
+  figure("total size", "~", mode => size(mode.bytes)),
+  figure("largest", "\u2265", mode => size(mode.largest_bytes)),
+  figure("duplication", "~", mode => mode.duplication.toFixed(2) + "x"),
 ];
 
 function render() {
