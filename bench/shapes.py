@@ -54,6 +54,26 @@ def indirect_calls(size):
         yield kernel(number, ["%callee"], code="  %callee = load ptr, ptr %out\n")
 
 
+def shared_helpers(size):
+    """Every kernel calls the start of one chain of as many helpers."""
+    for number in range(size):
+        yield kernel(number, ["@helper0"])
+        yield function(f"helper{number}", [f"@helper{number + 1}"])
+    yield leaf(f"helper{size}")
+
+
+def call_table(size):
+    """Every kernel calls an entry of one constant table of as many functions."""
+    entries = ", ".join(f"ptr @helper{number + 1}" for number in range(size))
+    yield f"@table = internal constant [{size} x ptr] [{entries}]"
+    for number in range(size):
+        yield leaf(f"helper{number + 1}")
+        yield kernel(number, ["%callee"], code="""  %index = load i64, ptr %out
+  %entry = getelementptr ptr, ptr @table, i64 %index
+  %callee = load ptr, ptr %entry
+""")
+
+
 def annotations(size):
     yield leaf("common")
     for number in range(size):
