@@ -9,6 +9,7 @@ use petgraph::visit::EdgeRef;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::order::printed_order;
 use crate::sycl::{self, Kernels, attribute};
 
 /// A vertex of a [`CallGraph`].
@@ -88,6 +89,9 @@ impl Edge {
 }
 
 /// The needs of a module's globals. Mentions in metadata and shared comdats are not needs.
+///
+/// A vertex has its edges in the order in which the globals at their other ends are printed, so
+/// every walk is the same for the text and the bitcode of a module.
 #[derive(Clone, Debug)]
 pub struct CallGraph {
     graph: DiGraph<Vertex, EdgeKind>,
@@ -98,8 +102,10 @@ impl CallGraph {
     /// Builds the graph, on rayon's current pool.
     pub fn new(module: &Module) -> Self {
         let kernels = Kernels::new(module);
-        let globals = module.global_ids();
-        let edges: Vec<_> = globals.par_iter().map(|&id| edges_of(module, &kernels, id)).collect();
+        let globals = printed_order(module);
+        let places: FxHashMap<_, _> = globals.iter().copied().zip(0..).collect();
+        let edges: Vec<_> =
+            globals.par_iter().map(|&id| edges_of(module, &kernels, &places, id)).collect();
 
         let mut graph = DiGraph::with_capacity(globals.len(), edges.iter().map(Vec::len).sum());
         let mut indices = FxHashMap::with_capacity_and_hasher(globals.len(), Default::default());
@@ -194,8 +200,14 @@ impl CallGraph {
     }
 }
 
-/// The edges that one global gives rise to.
-fn edges_of(module: &Module, kernels: &Kernels, id: GlobalId) -> Vec<Edge> {
+/// The edges that one global gives rise to: by the places of their targets, and last those to
+/// signatures, in the order of the calls.
+fn edges_of(
+    module: &Module,
+    kernels: &Kernels,
+    places: &FxHashMap<GlobalId, usize>,
+    id: GlobalId,
+) -> Vec<Edge> {
     let global = module.global(id);
     let from = Vertex::Global(id);
     let mut scan = Scan::new(module, from);
@@ -221,7 +233,10 @@ fn edges_of(module: &Module, kernels: &Kernels, id: GlobalId) -> Vec<Edge> {
             }
         }
     }
-    scan.edges.sort_unstable();
+    scan.edges.sort_by_cached_key(|edge| {
+        let place = edge.to.as_global().and_then(|id| places.get(&id));
+        (place.copied().unwrap_or(usize::MAX), edge.kind)
+    });
     scan.edges.dedup();
     scan.edges
 }
@@ -233,11 +248,13 @@ struct Scan<'a> {
     edges: Vec<Edge>,
     /// Constants share their parts, so entering one twice could take exponential time.
     entered: FxHashSet<(ConstId, EdgeKind)>,
+    signatures: FxHashSet<TypeId>,
 }
 
 impl<'a> Scan<'a> {
     fn new(module: &'a Module, from: Vertex) -> Self {
-        Self { module, from, edges: Vec::new(), entered: FxHashSet::default() }
+        let (edges, entered, signatures) = Default::default();
+        Self { module, from, edges, entered, signatures }
     }
 
     fn add(&mut self, to: Vertex, kind: EdgeKind) {
@@ -252,7 +269,9 @@ impl<'a> Scan<'a> {
                 Some(callee) => self.constants([callee], EdgeKind::Call),
                 None => {
                     let ty = self.module.signature(signature).ty;
-                    self.add(Vertex::Signature(ty), EdgeKind::IndirectCall);
+                    if self.signatures.insert(ty) {
+                        self.add(Vertex::Signature(ty), EdgeKind::IndirectCall);
+                    }
                 }
             }
         }

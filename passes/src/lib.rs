@@ -16,6 +16,7 @@ mod graph;
 mod internalize;
 mod joint_matrix;
 mod kernel_params;
+mod order;
 mod sanitizers;
 mod self_check;
 pub mod spec_constants;

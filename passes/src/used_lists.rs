@@ -9,6 +9,7 @@ use kerf_ir::{
 };
 use rustc_hash::FxHashSet;
 
+use crate::order::printed_order;
 use crate::sycl::{self, attribute};
 
 pub(crate) const LLVM_USED: &str = "llvm.used";
@@ -109,7 +110,7 @@ fn for_each_use_outside(
     list: GlobalId,
     mut visit: impl FnMut(GlobalId, GlobalId),
 ) {
-    for &user in module.global_ids().iter().filter(|&&id| id != list) {
+    for user in printed_order(module).into_iter().filter(|&id| id != list) {
         module.for_each_mention(user, |used| visit(user, used));
     }
 }

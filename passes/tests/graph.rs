@@ -55,3 +55,24 @@ fn a_walk_survives_a_long_cycle() {
     let reached = CallGraph::new(&module).reachable(module.find_global("v0"), |_| true);
     assert_eq!(reached, module.global_ids());
 }
+
+#[test]
+fn text_and_bitcode_are_walked_in_one_order() {
+    let text = Module::parse(
+        "define void @start() { call void @late(ptr @data)  call void @early()  ret void }
+         define void @early() { call void @late(ptr null)  ret void }
+         declare void @late(ptr)
+         @data = global ptr @late",
+    )
+    .unwrap();
+    let bitcode = Module::read(text.to_bitcode().unwrap()).unwrap();
+    for module in [text, bitcode] {
+        let graph = CallGraph::new(&module);
+        let id = |name| module.find_global(name).unwrap();
+        let names = |ids: Vec<_>| Vec::from_iter(ids.into_iter().map(|id| module.global_name(id)));
+        let (forwards, backwards) =
+            (graph.reachable([id("start")], |_| true), graph.reaching([id("late")], |_| true));
+        assert_eq!(names(forwards), ["start", "data", "early", "late"]);
+        assert_eq!(names(backwards), ["late", "data", "start", "early"]);
+    }
+}

@@ -90,9 +90,11 @@ struct Reader {
     reads_below: Vec<Read>,
 }
 
-/// All reads, in the order in which constants are numbered: by declaration, and then as in LLVM's
-/// list of its uses. That has the last call first, except that the text parser reverses the calls
-/// that precede the declaration.
+/// All reads, in the order in which constants are numbered: by declaration, then the calls below it
+/// from the last to the first, then those above it from the first to the last.
+///
+/// That is LLVM's list of uses after it has parsed text, which upstream's tests expect. Bitcode gets
+/// the same order, so that the form of the input does not show in the images.
 pub(super) fn find(module: &Module, skips_allocas: bool) -> Result<Vec<Read>, PassError> {
     let mut readers = indexmap::IndexMap::new();
     for (position, &id) in module.global_ids().iter().enumerate() {
@@ -121,12 +123,8 @@ pub(super) fn find(module: &Module, skips_allocas: bool) -> Result<Vec<Read>, Pa
         }
     }
 
-    let in_use_order = |mut reader: Reader| {
-        if module.is_from_bitcode() {
-            reader.reads_above.reverse();
-        }
-        reader.reads_below.into_iter().rev().chain(reader.reads_above)
-    };
+    let in_use_order =
+        |reader: Reader| reader.reads_below.into_iter().rev().chain(reader.reads_above);
     Ok(readers.into_values().flat_map(in_use_order).collect())
 }
 

@@ -23,7 +23,7 @@ fn function(code: &str) -> String {
 }
 
 #[test]
-fn the_last_call_is_numbered_first_unless_text_declares_its_callee_below() {
+fn the_last_call_is_numbered_first_unless_its_callee_is_declared_below() {
     let code = read("@a.id", "@a") + &read("@b.id", "@b");
     assert_eq!(Lowered::new(Native, &function(&code)).symbolic_ids(), [r"b\xff", "a"]);
 
@@ -33,7 +33,7 @@ fn the_last_call_is_numbered_first_unless_text_declares_its_callee_below() {
     assert_eq!(Lowered::new(Native, &below).symbolic_ids(), ["a", r"b\xff"]);
     let bitcode = Module::parse(below).unwrap().to_bitcode().unwrap();
     let lowered = Lowered::from(Native, Module::read(bitcode).unwrap());
-    assert_eq!(lowered.symbolic_ids(), [r"b\xff", "a"]);
+    assert_eq!(lowered.symbolic_ids(), ["a", r"b\xff"]);
 }
 
 #[test]
