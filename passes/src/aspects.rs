@@ -4,8 +4,10 @@ use kerf_ir::{
     Attribute, Body, FloatKind, GlobalId, InstId, Metadata, Module, NodeId, Op, Operand, Signature,
     Type, TypeId,
 };
+use petgraph::Direction::{Incoming, Outgoing};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::graph::VirtualCalls::Followed;
 use crate::sycl::{self, attribute, metadata};
 use crate::type_search::TypeSearch;
 use crate::{CallGraph, Edge, EdgeKind, Vertex};
@@ -33,7 +35,7 @@ pub fn record_aspect_names(module: &mut Module) -> bool {
 }
 
 /// Adds `fp16` and `fp64` to the `!sycl_used_aspects` of each function that uses such numbers or
-/// needs one that does. What is listed already stays.
+/// needs one that does, or may call a virtual function that does. What is listed already stays.
 pub fn infer_aspects(module: &mut Module) -> bool {
     let graph = CallGraph::new(module);
     let mut changed = false;
@@ -44,7 +46,7 @@ pub fn infer_aspects(module: &mut Module) -> bool {
         };
         let users = (module.global_ids().iter().copied())
             .filter(|&id| lists_it(module, id) || uses.find(module, id).is_some());
-        let users = graph.reaching(users, |edge| passes_on_aspects(module, edge));
+        let users = graph.search(users, Incoming, Followed, |edge| passes_on_aspects(module, edge));
 
         for id in users {
             if module.global(id).body().is_some() && !lists_it(module, id) {
@@ -64,7 +66,7 @@ pub fn infer_aspects(module: &mut Module) -> bool {
 /// A virtual function is in an image of its own, so holding its address asks nothing of the device.
 fn passes_on_aspects(module: &Module, edge: Edge) -> bool {
     let is_virtual = |id| sycl::has_attribute(module, id, attribute::INDIRECTLY_CALLABLE);
-    edge.kind == EdgeKind::Call || !edge.to.as_global().is_some_and(is_virtual)
+    matches!(edge.kind, EdgeKind::Call | EdgeKind::VirtualCall) || !edge.to.as_global().is_some_and(is_virtual)
 }
 
 /// How a function comes to need an aspect.
@@ -98,9 +100,9 @@ impl AspectPath {
     pub fn find(module: &Module, graph: &CallGraph, start: GlobalId, aspect: &str) -> Option<Self> {
         let follow = |edge| passes_on_aspects(module, edge);
         let path_to = |user, place| {
-            Some(Self { edges: graph.shortest_path(start, |id| id == user, follow)?, user, place })
+            Some(Self { edges: graph.path(start, Followed, |id| id == user, follow)?, user, place })
         };
-        let reached = graph.reachable([start], follow);
+        let reached = graph.search([start], Outgoing, Followed, follow);
         let float = (FloatAspect::ALL.into_iter())
             .find(|it| it.name() == aspect || aspect.parse() == Ok(it.number(module)));
         if let Some(mut uses) = float.map(FloatUses::new) {
@@ -129,8 +131,13 @@ impl AspectPath {
         let signatures =
             Vec::from_iter(users.iter().copied().filter(|it| it.as_global().is_none()));
         users.extend(signatures.into_iter().flat_map(users_of));
-        let callers = graph.reaching(users.into_iter().filter_map(Vertex::as_global), follow);
-        let callers = FxHashSet::from_iter(callers);
+        let mut crossed = FxHashSet::default();
+        for &id in &listing {
+            let calls = graph.virtual_sets.cross(id.into(), Incoming, &mut crossed);
+            users.extend(calls.into_iter().map(|it| it.from));
+        }
+        let users = users.into_iter().filter_map(Vertex::as_global);
+        let callers = FxHashSet::from_iter(graph.search(users, Incoming, Followed, follow));
         let last = listing.iter().find(|id| !callers.contains(id)).or(listing.last())?;
         path_to(*last, AspectUse::Listed)
     }

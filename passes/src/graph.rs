@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::order::printed_order;
 use crate::sycl::{self, Kernels, attribute};
+use crate::virtual_sets::VirtualSets;
 
 /// A vertex of a [`CallGraph`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -55,6 +56,16 @@ pub enum EdgeKind {
     IndirectCall,
     /// It is a `"referenced-indirectly"` function with that [`Vertex::Signature`].
     Candidate,
+    /// It is a virtual function in a set that a kernel's `"calls-indirectly"` names. The two are in
+    /// different images, so this is no need: only an [`AspectPath`](crate::AspectPath) has it.
+    VirtualCall,
+}
+
+/// Whether a walk takes [`EdgeKind::VirtualCall`]s.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum VirtualCalls {
+    Skipped,
+    Followed,
 }
 
 impl EdgeKind {
@@ -96,6 +107,7 @@ impl Edge {
 pub struct CallGraph {
     graph: DiGraph<Vertex, EdgeKind>,
     indices: FxHashMap<Vertex, NodeIndex>,
+    pub(crate) virtual_sets: VirtualSets,
 }
 
 impl CallGraph {
@@ -115,7 +127,7 @@ impl CallGraph {
                 .map(|vertex| *indices.entry(vertex).or_insert_with(|| graph.add_node(vertex)));
             graph.add_edge(from, to, edge.kind);
         }
-        Self { graph, indices }
+        Self { graph, indices, virtual_sets: VirtualSets::new(module) }
     }
 
     /// The edges to what `vertex` needs, each once.
@@ -146,7 +158,7 @@ impl CallGraph {
         roots: impl IntoIterator<Item = GlobalId>,
         follow: impl FnMut(Edge) -> bool,
     ) -> Vec<GlobalId> {
-        self.search(roots, Direction::Outgoing, follow)
+        self.search(roots, Direction::Outgoing, VirtualCalls::Skipped, follow)
     }
 
     /// As [`CallGraph::reachable`], but against the edges: the targets and all that needs them.
@@ -155,7 +167,7 @@ impl CallGraph {
         targets: impl IntoIterator<Item = GlobalId>,
         follow: impl FnMut(Edge) -> bool,
     ) -> Vec<GlobalId> {
-        self.search(targets, Direction::Incoming, follow)
+        self.search(targets, Direction::Incoming, VirtualCalls::Skipped, follow)
     }
 
     /// The edges of a shortest path from `start` to a global that `is_goal` accepts, by edges that
@@ -163,12 +175,23 @@ impl CallGraph {
     pub fn shortest_path(
         &self,
         start: GlobalId,
+        is_goal: impl FnMut(GlobalId) -> bool,
+        follow: impl FnMut(Edge) -> bool,
+    ) -> Option<Vec<Edge>> {
+        self.path(start, VirtualCalls::Skipped, is_goal, follow)
+    }
+
+    pub(crate) fn path(
+        &self,
+        start: GlobalId,
+        virtual_calls: VirtualCalls,
         mut is_goal: impl FnMut(GlobalId) -> bool,
         mut follow: impl FnMut(Edge) -> bool,
     ) -> Option<Vec<Edge>> {
         let mut arrivals = FxHashMap::default();
-        let reached = self
-            .reachable([start], |edge| follow(edge) && arrivals.insert(edge.to, edge).is_none());
+        let reached = self.search([start], Direction::Outgoing, virtual_calls, |edge| {
+            follow(edge) && arrivals.insert(edge.to, edge).is_none()
+        });
         let goal = reached.into_iter().find(|&id| is_goal(id))?;
         let backwards = successors(arrivals.get(&goal.into()), |edge| arrivals.get(&edge.from));
         let mut path: Vec<_> = backwards.copied().collect();
@@ -176,19 +199,24 @@ impl CallGraph {
         Some(path)
     }
 
-    fn search(
+    pub(crate) fn search(
         &self,
         roots: impl IntoIterator<Item = GlobalId>,
         direction: Direction,
+        virtual_calls: VirtualCalls,
         mut follow: impl FnMut(Edge) -> bool,
     ) -> Vec<GlobalId> {
         let mut reached = FxHashSet::default();
         let mut queue: Vec<_> =
             roots.into_iter().map(Vertex::Global).filter(|&root| reached.insert(root)).collect();
-        let mut next = 0;
+        let (mut next, mut crossed) = (0, FxHashSet::default());
         while let Some(&vertex) = queue.get(next) {
             next += 1;
-            for edge in self.edges(vertex, direction) {
+            let through_sets = match virtual_calls {
+                VirtualCalls::Skipped => Vec::new(),
+                VirtualCalls::Followed => self.virtual_sets.cross(vertex, direction, &mut crossed),
+            };
+            for edge in self.edges(vertex, direction).chain(through_sets) {
                 let far = if direction == Direction::Outgoing { edge.to } else { edge.from };
                 if !reached.contains(&far) && follow(edge) {
                     reached.insert(far);

@@ -23,6 +23,7 @@ pub mod spec_constants;
 pub mod sycl;
 mod type_search;
 mod used_lists;
+mod virtual_sets;
 
 pub use aspects::{AspectPath, AspectUse, infer_aspects, record_aspect_names};
 pub use dead_globals::remove_dead_globals;
