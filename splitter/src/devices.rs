@@ -6,9 +6,23 @@ use indexmap::IndexMap;
 
 use crate::{Aspect, Requirements};
 
-/// Targets by name. The default has those that intel/llvm knew in mid-2025.
+/// Targets by name. The default has those that intel/llvm knew in mid-2025, and its later
+/// names for families of them.
 #[derive(Clone, Debug)]
-pub struct Devices(IndexMap<String, Device>);
+pub struct Devices {
+    devices: IndexMap<String, Device>,
+    families: IndexMap<&'static str, Device>,
+}
+
+/// Each name that only newer tables have, and a device that supports the same.
+const FAMILIES: [(&str, &str); 6] = [
+    ("intel_gpu_dg2", "intel_gpu_acm_g10"),
+    ("intel_gpu_mtl", "intel_gpu_mtl_h"),
+    ("intel_gpu_bmg", "intel_gpu_pvc"),
+    ("intel_gpu_ptl", "intel_gpu_pvc"),
+    ("intel_cpu_spr", "x86_64"),
+    ("intel_cpu_gnr", "x86_64"),
+];
 
 /// What a target supports.
 #[derive(Clone, Debug)]
@@ -49,9 +63,10 @@ pub struct DeviceFileError {
 
 impl Default for Devices {
     fn default() -> Self {
-        let mut devices = Self(IndexMap::new());
-        devices.add(include_bytes!("devices.tsv")).expect("the embedded table is well-formed");
-        devices
+        let mut all = Self { devices: IndexMap::new(), families: IndexMap::new() };
+        all.add(include_bytes!("devices.tsv")).expect("the embedded table is well-formed");
+        all.families = FAMILIES.map(|(family, like)| (family, all.devices[like].clone())).into();
+        all
     }
 }
 
@@ -77,7 +92,7 @@ impl Devices {
                     };
                     let sub_group_sizes = list(sizes).map(size).collect::<Result<_, _>>()?;
                     let aspects = list(aspects).map(str::to_owned).collect();
-                    self.0.insert(name.to_owned(), Device { aspects, sub_group_sizes });
+                    self.devices.insert(name.to_owned(), Device { aspects, sub_group_sizes });
                 }
                 _ => return Err(fault("expected a name, aspects and sub-group sizes".into())),
             }
@@ -85,14 +100,14 @@ impl Devices {
         Ok(())
     }
 
-    /// The target with this name.
+    /// The device or family with this name.
     pub fn get(&self, name: &str) -> Option<&Device> {
-        self.0.get(name)
+        self.devices.get(name).or_else(|| self.families.get(name))
     }
 
-    /// The names of all targets.
+    /// The names of all devices, without those of families.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
+        self.devices.keys().map(String::as_str)
     }
 }
 
@@ -106,5 +121,26 @@ impl Device {
             .filter(|size| !required.is_esimd && !self.sub_group_sizes.contains(size));
         let aspects = required.aspects.iter().filter(lacks).cloned().map(Unmet::Aspect);
         aspects.chain(size.map(Unmet::SubGroupSize)).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_family_filters_until_a_file_replaces_it() {
+        let aspects = vec![Aspect { number: 6, name: Some("fp64".into()) }];
+        let required = Requirements { aspects, sub_group_size: Some(8), is_esimd: false };
+        let unmet = |devices: &Devices, name| {
+            let unmet = devices.get(name).unwrap().unmet(&required);
+            Vec::from_iter(unmet.iter().map(Unmet::to_string)).join(", ")
+        };
+        let mut devices = Devices::default();
+        let expected = ["fp64", "", "sub-group size 8", "sub-group size 8", "", ""];
+        assert_eq!(FAMILIES.map(|(family, _)| unmet(&devices, family)), expected);
+
+        devices.add(b"intel_gpu_dg2 fp64 8").unwrap();
+        assert_eq!(unmet(&devices, "intel_gpu_dg2"), "");
     }
 }
