@@ -140,7 +140,7 @@ impl PropertyValue {
 }
 
 impl Properties {
-    /// Reads a `.prop` file. Of two values for one key the first counts.
+    /// Reads a `.prop` file. Of two values for one key the last counts.
     pub fn parse(text: &[u8]) -> Result<Self, PropertyFileError> {
         let (mut properties, mut set) = (Self::default(), None);
         for (line, text) in crate::table::lines(text) {
@@ -156,7 +156,7 @@ impl Properties {
                 text.split_at(equals.ok_or(fault("expected `[SET]` or `KEY=VALUE`"))?);
             let set = set.ok_or(fault("a property comes before any set"))?;
             let value = PropertyValue::parse(&value[1..]).map_err(fault)?;
-            properties.ensure_set(set).entry(key.into()).or_insert(value);
+            properties.ensure_set(set).insert(key.into(), value);
         }
         Ok(properties)
     }
@@ -214,7 +214,7 @@ mod tests {
     fn a_file_reads_back_and_its_faults_name_the_line() {
         let read = |text: &str| Properties::parse(text.as_bytes()).map_err(|it| it.to_string());
         let properties = read("[a]\r\n\nx|y=1|7\nx|y=1|8\n[empty]").unwrap();
-        assert_eq!(properties.to_bytes(), b"[a]\nx|y=1|7\n[empty]\n");
+        assert_eq!(properties.to_bytes(), b"[a]\nx|y=1|8\n[empty]\n");
         assert_eq!(read("x=1|7").unwrap_err(), "line 1: a property comes before any set");
         assert_eq!(read("[a]\nx").unwrap_err(), "line 2: expected `[SET]` or `KEY=VALUE`");
         assert!(read("[a]\nx=2|gAAAAAAAAAQYz").unwrap_err().contains("length"));
