@@ -208,7 +208,11 @@ fn replace(
         [only] => only,
         _ => from,
     };
-    table.set_column(to, source.column(title).map_err(in_replacement)?).map_err(|error| match error
+    let destination = match table.titles().collect::<Vec<_>>()[..] {
+        [only] => only.to_vec(),
+        _ => to.to_vec(),
+    };
+    table.set_column(destination, source.column(title).map_err(in_replacement)?).map_err(|error| match error
     {
         TableError::ColumnLength => Problem::Table(format!(
             "{error} for '{}' and '{}'",
