@@ -66,7 +66,8 @@ pub fn infer_aspects(module: &mut Module) -> bool {
 /// A virtual function is in an image of its own, so holding its address asks nothing of the device.
 fn passes_on_aspects(module: &Module, edge: Edge) -> bool {
     let is_virtual = |id| sycl::has_attribute(module, id, attribute::INDIRECTLY_CALLABLE);
-    matches!(edge.kind, EdgeKind::Call | EdgeKind::VirtualCall) || !edge.to.as_global().is_some_and(is_virtual)
+    matches!(edge.kind, EdgeKind::Call | EdgeKind::VirtualCall)
+        || !edge.to.as_global().is_some_and(is_virtual)
 }
 
 /// How a function comes to need an aspect.

@@ -212,14 +212,15 @@ fn replace(
         [only] => only.to_vec(),
         _ => to.to_vec(),
     };
-    table.set_column(destination, source.column(title).map_err(in_replacement)?).map_err(|error| match error
-    {
-        TableError::ColumnLength => Problem::Table(format!(
-            "{error} for '{}' and '{}'",
-            to.escape_ascii(),
-            from.escape_ascii()
-        )),
-        other => in_replacement(other),
+    table.set_column(destination, source.column(title).map_err(in_replacement)?).map_err(|error| {
+        match error {
+            TableError::ColumnLength => Problem::Table(format!(
+                "{error} for '{}' and '{}'",
+                to.escape_ascii(),
+                from.escape_ascii()
+            )),
+            other => in_replacement(other),
+        }
     })
 }
 

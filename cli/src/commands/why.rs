@@ -188,6 +188,7 @@ fn verb(module: &Module, edge: Edge) -> &'static str {
         (EdgeKind::Personality, ..) => "has the personality function",
         (EdgeKind::IndirectCall, ..) => "calls through a pointer to",
         (EdgeKind::Candidate, ..) => "which may be",
+        (EdgeKind::VirtualCall, ..) => "may call the virtual function",
         _ => "needs",
     }
 }
