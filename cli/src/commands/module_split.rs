@@ -58,10 +58,10 @@ const SYNTAX: Syntax<Settings> = Syntax {
 
 fn run(tool: &str, args: &[OsString]) -> Result {
     let (settings, operands) = SYNTAX.parse(tool, args)?;
-    settings.common.threads.run(|| split(tool, settings, upstream::input(operands)))
+    settings.common.threads.run(|| split(settings, upstream::input(operands)))
 }
 
-fn split(tool: &str, settings: Settings, input: PathBuf) -> Result {
+fn split(settings: Settings, input: PathBuf) -> Result {
     let mut options = settings.common.options()?;
     options.pipeline = Pipeline::SplitOnly;
 
@@ -70,7 +70,6 @@ fn split(tool: &str, settings: Settings, input: PathBuf) -> Result {
     let splitter = splitting::analyse(module, options)?;
     let prefix = settings.prefix.unwrap_or_else(|| "output".into());
     let files = ImageFiles {
-        tool,
         library_directory: None,
         replaces_earlier_split: false,
         tables: vec![Table::derived(with_suffix(&prefix, ".table"), None)],

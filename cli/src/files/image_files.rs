@@ -62,8 +62,6 @@ impl Table {
 
 /// Which files a split writes.
 pub struct ImageFiles<'a> {
-    /// The name with which a note starts.
-    pub tool: &'a str,
     /// The files of image N are named `PREFIX_N.EXTENSION`.
     pub prefix: PathBuf,
     pub columns: Vec<Column>,
@@ -97,13 +95,8 @@ impl ImageFiles<'_> {
         let mut written = splitter.map_images(write)?;
         if let Some(directory) = self.library_directory.filter(|_| written.iter().any(|it| it.1)) {
             for (library, name) in BFLOAT16_LIBRARIES {
-                match ir_file::read(&directory.join(name)) {
-                    Ok(module) => written.push(write(splitter.library_image(library, module))?),
-                    Err(cause) => output::to_stderr(&format!(
-                        "{} NOTE: fail to load bfloat16 device library modules\n  {cause}\n",
-                        self.tool
-                    )),
-                }
+                let module = ir_file::read(&directory.join(name))?;
+                written.push(write(splitter.library_image(library, module))?);
             }
         }
 

@@ -48,7 +48,9 @@ fn the_bfloat16_libraries_follow_an_image_that_needs_them() {
         "{HEAD} declare {CONVERT} define spir_kernel void @k() {{ call {CONVERT} ret void }}"
     ));
     let args = "post-link -properties -S in.ll -o t.table -device-lib-dir .";
-    assert!(sandbox.run(args).contains("NOTE: fail to load bfloat16 device library modules"));
+    let failure = sandbox.run(args);
+    assert!(failure.contains("libsycl-fallback-bfloat16.bc: error: Could not open"), "{failure}");
+    assert!(failure.ends_with("[exit 1]\n") && !sandbox.path("t.table").exists());
 
     fs::write(sandbox.path("lib.ll"), format!("{HEAD} define {CONVERT} {{ ret void }}")).unwrap();
     for kind in ["fallback", "native"] {

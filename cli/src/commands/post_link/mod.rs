@@ -56,7 +56,7 @@ fn post_link(tool: &str, settings: Settings, input: PathBuf) -> Result {
         } else {
             Column::Code(format)
         };
-        let files = image_files(tool, &settings, code, tables);
+        let files = image_files(&settings, code, tables);
         files.write(&splitter, |image| wording::warnings(image, &input))?
     };
     output::to_stderr(&warnings.concat().concat());
@@ -79,12 +79,7 @@ fn tables(settings: &Settings, input: &Path) -> Result<Vec<Table>> {
     Ok(tables.collect())
 }
 
-fn image_files<'a>(
-    tool: &'a str,
-    settings: &'a Settings,
-    code: Column,
-    tables: Vec<Table>,
-) -> ImageFiles<'a> {
+fn image_files(settings: &Settings, code: Column, tables: Vec<Table>) -> ImageFiles<'_> {
     let first = &tables[0].path;
     let directory = settings.out_dir.as_deref().or(first.parent()).unwrap_or(Path::new(""));
     let prefix = directory.join(first.file_stem().unwrap_or_default());
@@ -92,7 +87,6 @@ fn image_files<'a>(
     columns.extend(settings.properties.then(|| Column::Properties(settings.property_options())));
     columns.extend(settings.symbols.then_some(Column::Symbols));
     ImageFiles {
-        tool,
         prefix,
         columns,
         tables,
