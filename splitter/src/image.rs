@@ -7,8 +7,8 @@ use kerf_passes::sycl;
 
 use crate::grouping::{Extent, name_bytes};
 use crate::{
-    Bfloat16Library, Compat, Error, Pipeline, Properties, PropertyOptions, Splitter, Warning,
-    esimd, properties,
+    Bfloat16Library, Compat, DeviceLibraries, Error, Pipeline, Properties, PropertyOptions,
+    Splitter, Warning, esimd, properties,
 };
 
 /// One device image: some entry points and the code that they need.
@@ -93,6 +93,7 @@ impl Image<'_> {
         let name = |id| self.module.global_name(id);
         let mut warnings: Vec<_> = self
             .undefined_functions()
+            .chain(self.unsupplied_conversions())
             .map(|id| Warning::UndefinedFunction(name(id).into()))
             .collect();
         if options.lower_esimd && matches!(self.kind, ImageKind::Esimd | ImageKind::Joined) {
@@ -122,6 +123,18 @@ impl Image<'_> {
                 && !sycl::is_reserved_name(name)
                 && !esimd::is_invoke_simd(name)
                 && !is_supplied(id)
+        })
+    }
+
+    /// The runtime of 2024 loads the bfloat16 library by itself; later ones look for its image.
+    fn unsupplied_conversions(&self) -> impl Iterator<Item = GlobalId> {
+        let options = &self.splitter.options;
+        let lacks_library = options.device_libraries == DeviceLibraries::Absent
+            && options.pipeline == Pipeline::PostLink
+            && options.compat != Compat::Mid2024
+            && sycl::targets_spir(&self.module);
+        self.declared_functions().filter(move |&id| {
+            lacks_library && sycl::is_bfloat16_conversion(self.module.global_name(id))
         })
     }
 

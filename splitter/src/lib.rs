@@ -41,7 +41,9 @@ pub use criteria::Criterion;
 pub use devices::{Device, DeviceFileError, Devices, Unmet};
 pub use error::{Error, Warning};
 pub use image::{Image, ImageKind};
-pub use options::{Compat, EntryPoints, ImageScope, Mode, Options, Pipeline, SpecConstants};
+pub use options::{
+    Compat, DeviceLibraries, EntryPoints, ImageScope, Mode, Options, Pipeline, SpecConstants,
+};
 pub use properties::{
     Bfloat16Library, Properties, PropertyFileError, PropertyOptions, PropertyValue,
 };

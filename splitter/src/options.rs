@@ -29,6 +29,21 @@ pub struct Options {
     pub prune_debug_info: bool,
     /// The age of the upstream tools to behave like.
     pub compat: Compat,
+    /// Whether the caller adds the bfloat16 libraries to images that need them.
+    pub device_libraries: DeviceLibraries,
+}
+
+/// Whether [library images](crate::Splitter::library_image) will follow the others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DeviceLibraries {
+    /// The caller does not say.
+    #[default]
+    Unstated,
+    /// They will, so no image asks the runtime for a second copy.
+    Appended,
+    /// They will not, so an image that needs one has a [warning](crate::Warning::UndefinedFunction).
+    Absent,
 }
 
 /// Which entry points share an image. A module without any is one image in every mode.

@@ -1,6 +1,9 @@
 //! The property sets that upstream's tests leave out.
 
-use kerf_splitter::{Error, Mode, Properties, PropertyOptions, PropertyValue, SpecConstants};
+use kerf_splitter::{
+    Compat, DeviceLibraries, Error, Mode, Properties, PropertyOptions, PropertyValue,
+    SpecConstants, Warning,
+};
 
 use crate::{images, property_file, split};
 
@@ -55,4 +58,27 @@ fn a_name_that_would_break_a_file_is_an_error() {
     let image = &images(&splitter)[0];
     assert!(matches!(image.symbol_list(), Err(Error::UnwritableName { .. })));
     assert!(matches!(image.properties(&PropertyOptions::all()), Err(Error::UnwritableName { .. })));
+}
+
+#[test]
+fn the_bfloat16_library_comes_in_exactly_one_way() {
+    const CONVERT: &str = "__devicelib_ConvertFToBF16INTEL";
+    let text = format!(
+        "target triple = \"spir64\"
+         declare void @{CONVERT}()
+         define spir_kernel void @k() {{ call void @{CONVERT}()  ret void }}"
+    );
+    for (compat, libraries, mask, warns) in [
+        (Compat::Late2025, DeviceLibraries::Appended, 0, false),
+        (Compat::Late2025, DeviceLibraries::Absent, 0, true),
+        (Compat::Mid2024, DeviceLibraries::Appended, 0, false),
+        (Compat::Mid2024, DeviceLibraries::Absent, 0x200, false),
+    ] {
+        let splitter = split(&text, |it| (it.compat, it.device_libraries) = (compat, libraries));
+        let splitter = splitter.unwrap();
+        let image = &images(&splitter)[0];
+        assert!(property_file(image).contains(&format!("DeviceLibReqMask=1|{mask}\n")));
+        let warning = warns.then(|| Warning::UndefinedFunction(CONVERT.into()));
+        assert_eq!(image.warnings(), Vec::from_iter(warning));
+    }
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use clap_lex::OsStrExt;
 use kerf_splitter::{
-    EntryPoints, ImageScope, Mode, Options, Pipeline, PropertyOptions, SpecConstants,
+    DeviceLibraries, EntryPoints, ImageScope, Mode, Options, Pipeline, PropertyOptions,
+    SpecConstants,
 };
 
 use crate::commands::upstream::{self, Common};
@@ -221,6 +222,10 @@ impl Settings {
         if self.ir_output_only {
             options.pipeline = Pipeline::SingleModule;
         }
+        options.device_libraries = match self.device_lib_dir {
+            Some(_) => DeviceLibraries::Appended,
+            None => DeviceLibraries::Absent,
+        };
         options.spec_constants = self.spec_constants;
         options.default_value_images = self.default_spec_constants == Some(true);
         options.split_esimd = self.split_esimd == Some(true);
