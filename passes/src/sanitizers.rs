@@ -1,9 +1,10 @@
 //! Turning a sanitizer's table of kernels into a device global, which the runtime can read.
 
 use kerf_ir::{
-    Attribute, Body, CallKind, ConstantKind, DataLayout, GlobalId, InstId, Linkage, Metadata,
-    Module, Type, TypeId,
+    Attribute, BlockId, Body, CallKind, CallingConv, ConstantKind, DataLayout, GlobalId, InstId,
+    Linkage, Metadata, Module, NewInst, Op, Position, Signature, Symbol, Type, TypeId,
 };
+use rustc_hash::FxHashMap;
 
 use crate::PassError;
 use crate::sycl::{self, attribute};
@@ -17,16 +18,69 @@ const HOST_ACCESS: i64 = 6147;
 const HOST_READS: i64 = 0;
 const NAME_ON_HOST: &str = "_Z20__SanitizerKernelMetadata";
 
-/// Makes the kernel table of ASan, MSan or TSan a device global that the host can read, and tells
+/// Each instrumented source file defines these alike.
+const SETTINGS: [&str; 2] = ["__asan_check_shadow_bounds", "__msan_track_origins"];
+const MARKER_PREFIX: &str = "__sanitizerModule";
+
+/// Makes the kernel tables of ASan, MSan or TSan device globals that the host can read, and tells
 /// whether there was one. Under MSan it also removes the checks that can never warn.
 pub fn rewrite_sanitizer_metadata(module: &mut Module) -> Result<bool, PassError> {
-    let Some((sanitizer, table)) = sycl::sanitizer_table(module) else { return Ok(false) };
-    let table = replace_with_device_global(module, table)?;
-    let_host_read(module, table);
+    let tables = sycl::sanitizer_tables(module);
+    let Some(sanitizer) = tables.first().map(|it| it.sanitizer) else { return Ok(false) };
+    let has_suffixes = tables.iter().any(|it| !it.suffix.is_empty());
+    let tables = tables.iter().filter(|it| it.sanitizer == sanitizer || !it.suffix.is_empty());
+
+    let mut places = FxHashMap::default();
+    for table in Vec::from_iter(tables.map(|it| it.id)) {
+        let table = replace_with_device_global(module, table)?;
+        let_host_read(module, table);
+        places.insert(table, places.len());
+    }
+    module.sort_globals_by_key(|_, id| places.get(&id).copied());
     if sanitizer == "msan" {
         remove_checks_of_clean_shadows(module);
     }
+    if has_suffixes {
+        let_settings_merge(module);
+    }
     Ok(true)
+}
+
+/// Gives an image an empty kernel `__sanitizerModule_ID` for each table whose name ends in `_ID`,
+/// and tells whether it added one. The runtime can list an image's kernels but not its variables,
+/// so it learns the names of the tables from these.
+pub fn add_sanitizer_markers(module: &mut Module) -> bool {
+    let tables = sycl::sanitizer_tables(module).into_iter().filter(|it| !it.suffix.is_empty());
+    let mut changed = false;
+    for name in Vec::from_iter(tables.map(|it| format!("{MARKER_PREFIX}{}", it.suffix))) {
+        if module.find_global(&name).is_none() {
+            add_empty_kernel(module, &name);
+            changed = true;
+        }
+    }
+    changed
+}
+
+fn add_empty_kernel(module: &mut Module, name: &str) {
+    let ty = Type::Function { result: TypeId::VOID, params: [].into(), variadic: false };
+    let mut signature = Signature::new(module.intern_type(ty), CallingConv::SPIR_KERNEL);
+    let mark = Attribute::String(module.intern(attribute::ENTRY_POINT), Symbol::EMPTY);
+    signature.function = module.intern_attributes(vec![mark]);
+    let kernel = module.declare_function(name, signature);
+    let global = module.global_mut(kernel);
+    (global.linkage, global.dso_local) = (Linkage::WeakOdr, true);
+    let ret = NewInst::new(Op::Ret, TypeId::VOID, []);
+    module.edit(kernel).insert(Position::End(BlockId::ENTRY), ret);
+}
+
+/// Of the linkages that merge, SPIR-V has only `linkonce_odr`.
+fn let_settings_merge(module: &mut Module) {
+    for name in SETTINGS {
+        if let Some(id) = module.find_global(name).filter(|&id| !module.global(id).is_declaration())
+        {
+            module.global_mut(id).linkage = Linkage::LinkOnceOdr;
+        }
+    }
 }
 
 /// The runtime expects a device global to be a struct around its value.
@@ -72,7 +126,6 @@ fn replace_with_device_global(module: &mut Module, table: GlobalId) -> Result<Gl
         return Ok(module.add_global(global));
     }
     *module.global_mut(table) = global;
-    module.sort_globals_by_key(|_, id| id == table);
     Ok(table)
 }
 

@@ -243,16 +243,32 @@ pub fn named_aspect(module: &Module, pair: NodeId) -> Option<(u64, Symbol)> {
     Some((integer(module, pair.get(1)?)?, pair.get(0)?.as_string()?))
 }
 
-/// The sanitizer that instrumented the module (`asan`, `msan` or `tsan`), and its table of kernels.
+/// The sanitizer that instrumented the module (`asan`, `msan` or `tsan`), and its table of kernels:
+/// the first, if there is one for each source file.
 pub fn sanitizer_table(module: &Module) -> Option<(&'static str, GlobalId)> {
-    let tables = [
+    sanitizer_tables(module).first().map(|it| (it.sanitizer, it.id))
+}
+
+/// A sanitizer's table of kernels.
+pub(crate) struct SanitizerTable<'m> {
+    pub sanitizer: &'static str,
+    pub id: GlobalId,
+    /// What newer compilers append to its name, to tell the tables of source files apart.
+    pub suffix: &'m str,
+}
+
+/// All such tables, by sanitizer and then in module order.
+pub(crate) fn sanitizer_tables(module: &Module) -> Vec<SanitizerTable<'_>> {
+    let prefixes = [
         ("asan", "__AsanKernelMetadata"),
         ("msan", "__MsanKernelMetadata"),
         ("tsan", "__TsanKernelMetadata"),
     ];
-    tables.into_iter().find_map(|(sanitizer, name)| {
-        let table =
-            module.find_global(name).filter(|&id| module.global(id).variable().is_some())?;
-        Some((sanitizer, table))
-    })
+    let tables_of = |(sanitizer, prefix)| {
+        module.globals().filter(|(_, it)| it.variable().is_some()).filter_map(move |(id, _)| {
+            let suffix = module.global_name(id).strip_prefix(prefix)?;
+            Some(SanitizerTable { sanitizer, id, suffix })
+        })
+    };
+    prefixes.into_iter().flat_map(tables_of).collect()
 }

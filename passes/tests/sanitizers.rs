@@ -1,7 +1,7 @@
 //! The rewriting of a sanitizer's table of kernels.
 
 use kerf_ir::Module;
-use kerf_passes::rewrite_sanitizer_metadata;
+use kerf_passes::{add_sanitizer_markers, rewrite_sanitizer_metadata};
 
 const CHECKS: &str = "
     declare void @__msan_maybe_warning_4(i32, ptr)
@@ -82,4 +82,30 @@ fn a_table_that_cannot_be_rewritten_is_named() {
     let used = "@__AsanKernelMetadata = global [1 x i8] zeroinitializer
                 @user = global ptr @__AsanKernelMetadata";
     assert!(error(used).contains("it is in use"));
+}
+
+#[test]
+fn each_table_with_a_suffix_is_rewritten_and_gets_a_kernel() {
+    let text = rewritten(&format!(
+        "@__MsanKernelMetadata_b = addrspace(1) global [1 x i8] zeroinitializer
+         @__MsanKernelMetadata_a = global [2 x i8] zeroinitializer
+         @__msan_track_origins = weak_odr constant i32 1 {CHECKS}"
+    ));
+    assert!(
+        text.contains("origins = linkonce_odr constant i32 1\n@__MsanKernelMetadata_b"),
+        "{text}"
+    );
+    assert_eq!((text.matches("!spirv.Decorations").count(), text.matches("call ").count()), (2, 3));
+
+    let mut module = Module::parse(text).unwrap();
+    assert!(add_sanitizer_markers(&mut module) && !add_sanitizer_markers(&mut module));
+    module.verify().unwrap();
+    for id in ["a", "b"] {
+        let header =
+            format!("define weak_odr dso_local spir_kernel void @__sanitizerModule_{id}()");
+        assert!(module.to_string().contains(&header), "{module}");
+    }
+
+    let plain = "@__AsanKernelMetadata = global [1 x i8] zeroinitializer";
+    assert!(!add_sanitizer_markers(&mut Module::parse(plain).unwrap()));
 }

@@ -157,6 +157,9 @@ impl Splitter {
         }
         images.extend(copies);
         for image in &mut images {
+            if self.options.pipeline != Pipeline::SplitOnly {
+                kerf_passes::add_sanitizer_markers(&mut image.module);
+            }
             image.record_kind();
             self.self_check.after("making an image", &image.module);
         }
