@@ -32,10 +32,10 @@ impl Cleaner {
     pub fn new(source: &Module, kernels: &Kernels, options: &Options) -> Self {
         let (exports, registered_kernels) = match options.compat {
             Compat::Mid2024 => (Exports::All, None),
-            Compat::Late2025 if options.allow_dependencies => {
+            _ if options.allow_dependencies => {
                 (Exports::KernelsAndImportable(kernels.clone()), RegisteredKernels::new(source))
             }
-            Compat::Late2025 => (Exports::EntryPoints, RegisteredKernels::new(source)),
+            _ => (Exports::EntryPoints, RegisteredKernels::new(source)),
         };
         let mut debug_info = DebugInfoPruner::new(source);
         if options.prune_debug_info {

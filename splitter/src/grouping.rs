@@ -62,7 +62,7 @@ pub(crate) fn name_bytes(module: &Module, id: GlobalId) -> Vec<u8> {
 fn is_entry_point(module: &Module, kernels: &Kernels, id: GlobalId, options: &Options) -> bool {
     let is_kernel = match options.compat {
         Compat::Mid2024 => sycl::convention(module, id) == Some(CallingConv::SPIR_KERNEL),
-        Compat::Late2025 => kernels.contains(id),
+        Compat::Late2025 | Compat::Mid2026 => kernels.contains(id),
     };
     is_kernel
         || match options.entry_points {
@@ -79,7 +79,12 @@ fn is_entry_point(module: &Module, kernels: &Kernels, id: GlobalId, options: &Op
 }
 
 fn source_key(module: &Module, id: GlobalId, compat: Compat) -> Vec<u8> {
-    criteria::key(module, id, |it| compat != Compat::Mid2024 || it != Criterion::VirtualFunctionSet)
+    let unknown = match compat {
+        Compat::Mid2024 => Some(Criterion::VirtualFunctionSet),
+        Compat::Late2025 => None,
+        Compat::Mid2026 => Some(Criterion::RegisterAllocation),
+    };
+    criteria::key(module, id, |it| Some(it) != unknown)
 }
 
 /// Equal for entry points that can be in one image, whatever their source files.

@@ -45,7 +45,7 @@ pub use options::{
     Compat, DeviceLibraries, EntryPoints, ImageScope, Mode, Options, Pipeline, SpecConstants,
 };
 pub use properties::{
-    Bfloat16Library, Properties, PropertyFileError, PropertyOptions, PropertyValue,
+    Bfloat16Library, IdQueriesRange, Properties, PropertyFileError, PropertyOptions, PropertyValue,
 };
 pub use requirements::{Aspect, Requirements};
 pub use splitter::Splitter;

@@ -118,4 +118,7 @@ pub enum Compat {
     /// DPC++ 6.3.
     #[default]
     Late2025,
+    /// Device globals are exported and imported. There are no properties for device libraries,
+    /// asserts, host pipes or the register mode, and that mode keeps no kernels apart.
+    Mid2026,
 }

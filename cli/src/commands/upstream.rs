@@ -46,7 +46,10 @@ pub fn input(mut operands: Vec<OsString>) -> PathBuf {
 }
 
 fn compat(year: &OsStr) -> Result<Compat, String> {
-    choose(year, &[("2024", Compat::Mid2024), ("2025", Compat::Late2025)])
+    choose(
+        year,
+        &[("2024", Compat::Mid2024), ("2025", Compat::Late2025), ("2026", Compat::Mid2026)],
+    )
 }
 
 pub const fn text_option<S: AsMut<Common>>() -> Opt<S> {
@@ -54,11 +57,15 @@ pub const fn text_option<S: AsMut<Common>>() -> Opt<S> {
 }
 
 pub const fn split_option<S: AsMut<Common>>() -> Opt<S> {
-    const MODES: [(&str, Mode); 3] =
-        [("source", Mode::Source), ("kernel", Mode::Kernel), ("auto", Mode::Auto)];
+    const MODES: [(&str, Mode); 4] = [
+        ("source", Mode::Source),
+        ("kernel", Mode::Kernel),
+        ("auto", Mode::Auto),
+        ("none", Mode::None),
+    ];
     Opt::value(
         "split",
-        "source|kernel|auto",
+        "source|kernel|auto|none",
         "Make an image per source file or kernel",
         |it, mode| choose(mode, &MODES).map(|mode| it.as_mut().split = Some(mode)),
     )
@@ -77,7 +84,7 @@ pub const fn dynamic_linking_option<S: AsMut<Common>>() -> Opt<S> {
 pub const fn compat_option<S: AsMut<Common>>() -> Opt<S> {
     Opt::value(
         "compat",
-        "2024|2025",
+        "2024|2025|2026",
         "Behave as upstream did then (or set KERF_COMPAT)",
         |it, year| compat(year).map(|compat| it.as_mut().compat = Some(compat)),
     )

@@ -2,8 +2,10 @@
 
 mod aspects;
 mod command_line;
+mod drivers;
 mod explaining;
 mod files;
+mod forms;
 mod images;
 mod llvm;
 mod passes;

@@ -5,7 +5,7 @@ use kerf_passes::sycl::{self, attribute, metadata};
 
 use super::MISCELLANY;
 use crate::grouping::name_bytes;
-use crate::{Compat, Image, ImageKind, Properties, PropertyValue};
+use crate::{Compat, IdQueriesRange, Image, ImageKind, Properties, PropertyValue};
 
 pub(super) fn omitted_parameters(image: &Image<'_>, properties: &mut Properties) {
     let module = image.module();
@@ -61,8 +61,12 @@ pub(super) fn compile_options(image: &Image<'_>, properties: &mut Properties) {
     ];
     let is_esimd = image.kind() == ImageKind::Esimd;
     properties.add_set(MISCELLANY, is_esimd.then_some(("isEsimdImage", PropertyValue::TRUE)));
-    // The two kinds of code are compiled in different ways, so no one level describes both.
-    let applies = |&(key, _): &_| key != "optLevel" || image.kind() != ImageKind::Joined;
+    let applies = |&(_, attribute): &_| match attribute {
+        // The two kinds of code are compiled in different ways, so no one level describes both.
+        attribute::OPT_LEVEL => image.kind() != ImageKind::Joined,
+        attribute::REGISTER_ALLOC_MODE => image.splitter.options.compat != Compat::Mid2026,
+        _ => true,
+    };
     let given = options.into_iter().filter(applies).filter_map(|(key, attribute)| {
         let mut entry_points = image.entry_points().iter();
         let value =
@@ -70,6 +74,15 @@ pub(super) fn compile_options(image: &Image<'_>, properties: &mut Properties) {
         Some((key, PropertyValue::Int(value)))
     });
     properties.add_set(MISCELLANY, given);
+}
+
+pub(super) fn id_queries_range(range: IdQueriesRange, properties: &mut Properties) {
+    let number = match range {
+        IdQueriesRange::Int => return,
+        IdQueriesRange::Uint => 1,
+        IdQueriesRange::SizeT => 2,
+    };
+    properties.add_set(MISCELLANY, [("idQueriesRange", PropertyValue::Int(number))]);
 }
 
 pub(super) fn implicit_local_arguments(image: &Image<'_>, properties: &mut Properties) {

@@ -1,7 +1,7 @@
 //! The names by which other images and the host reach into an image, and it into them.
 
 use indexmap::IndexSet;
-use kerf_ir::{CallingConv, GlobalId};
+use kerf_ir::{CallingConv, GlobalId, Linkage, Type};
 use kerf_passes::sycl::{self, attribute};
 
 use crate::global_lists::registrations;
@@ -13,7 +13,34 @@ pub(super) fn exported_symbols(image: &Image<'_>, properties: &mut Properties) {
         sycl::convention(image.module(), id) == Some(CallingConv::SPIR_FUNC)
             && !is_virtual(image, id)
     });
-    properties.add_set("SYCL/exported symbols", names(image, exported));
+    let variables = linked_variables(image).filter(|&id| is_exported_device_global(image, id));
+    properties.add_set("SYCL/exported symbols", names(image, exported.chain(variables)));
+}
+
+/// The variables that may be symbols. Before 2026 only functions are.
+fn linked_variables(image: &Image<'_>) -> impl Iterator<Item = GlobalId> {
+    let are_symbols = image.splitter.options.compat == Compat::Mid2026;
+    let globals = image.module().globals();
+    globals.filter(move |(_, it)| are_symbols && it.variable().is_some()).map(|(id, _)| id)
+}
+
+fn is_exported_device_global(image: &Image<'_>, id: GlobalId) -> bool {
+    let (module, source) = (image.module(), image.splitter.source());
+    sycl::has_attribute(module, id, attribute::DEVICE_GLOBAL_SIZE)
+        && !sycl::has_image_scope(module, id)
+        && !module.global(id).is_declaration()
+        // A copy may have a weaker linkage than the program gave it.
+        && source.global(id).linkage == Linkage::External
+}
+
+/// A declaration has no attributes, so only the name of its type tells.
+fn is_imported_device_global(image: &Image<'_>, id: GlobalId) -> bool {
+    let source = image.splitter.source();
+    let (global, ty) = (source.global(id), source.value_type(id));
+    global.is_declaration()
+        && global.linkage == Linkage::External
+        && matches!(source.ty(ty), Type::Named(_))
+        && source.type_to_string(ty).contains("device_global")
 }
 
 pub(super) fn kernel_names(image: &Image<'_>, properties: &mut Properties) {
@@ -29,7 +56,9 @@ pub(super) fn imported_symbols(image: &Image<'_>, properties: &mut Properties) {
         sycl::is_bfloat16_conversion(module.global_name(id))
             || (may_import && sycl::is_importable(module, id) && !is_virtual(image, id))
     });
-    properties.add_set("SYCL/imported symbols", names(image, imported));
+    let variables = linked_variables(image)
+        .filter(|&id| options.allow_dependencies && is_imported_device_global(image, id));
+    properties.add_set("SYCL/imported symbols", names(image, imported.chain(variables)));
 }
 
 /// An image that is not split may both provide a set and use some.
@@ -64,10 +93,10 @@ fn is_virtual(image: &Image<'_>, id: GlobalId) -> bool {
     sycl::has_attribute(image.module(), id, attribute::INDIRECTLY_CALLABLE)
 }
 
-/// The entries of a set that just lists functions.
+/// The entries of a set that just lists globals.
 pub(super) fn names(
     image: &Image<'_>,
-    functions: impl Iterator<Item = GlobalId>,
+    globals: impl Iterator<Item = GlobalId>,
 ) -> impl Iterator<Item = (Vec<u8>, PropertyValue)> {
-    functions.map(|id| (name_bytes(image.module(), id), PropertyValue::TRUE))
+    globals.map(|id| (name_bytes(image.module(), id), PropertyValue::TRUE))
 }

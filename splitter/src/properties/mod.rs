@@ -12,7 +12,7 @@ pub use format::{Properties, PropertyFileError, PropertyValue};
 
 pub use device_library::Bfloat16Library;
 
-use crate::{Error, Image, ImageKind};
+use crate::{Compat, Error, Image, ImageKind};
 
 /// Which property sets to write, besides those that follow from an image's contents.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +30,21 @@ pub struct PropertyOptions {
     pub program_metadata: bool,
     /// `SYCL/device globals`: the variables that the host can read and write.
     pub device_globals: bool,
+    /// What the code assumes of ids and ranges. The runtime refuses a launch that is larger.
+    pub id_queries_range: IdQueriesRange,
+}
+
+/// The C++ type in which the ids and ranges of every launch fit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum IdQueriesRange {
+    /// `int`
+    #[default]
+    Int,
+    /// `unsigned`
+    Uint,
+    /// `size_t`
+    SizeT,
 }
 
 impl PropertyOptions {
@@ -42,12 +57,13 @@ impl PropertyOptions {
             imported_symbols: true,
             program_metadata: true,
             device_globals: true,
+            id_queries_range: IdQueriesRange::default(),
         }
     }
 }
 
 /// Adds one set, if the image has anything to say in it.
-type Describer = fn(&Image<'_>, &mut Properties);
+type Describer<'a> = &'a dyn Fn(&Image<'_>, &mut Properties);
 
 pub(crate) fn describe(image: &Image<'_>, options: &PropertyOptions) -> Result<Properties, Error> {
     let mut properties = Properties::default();
@@ -55,25 +71,29 @@ pub(crate) fn describe(image: &Image<'_>, options: &PropertyOptions) -> Result<P
         device_library::describe_library(image, library, &mut properties);
         return properties.checked();
     }
-    device_library::required_libraries(image, &mut properties);
+    let is_before_2026 = image.splitter.options.compat != Compat::Mid2026;
+    if is_before_2026 {
+        device_library::required_libraries(image, &mut properties);
+    }
     requirements::device_requirements(image, &mut properties);
     variables::spec_constants(image, &mut properties)?;
-    // Three of these add to `SYCL/misc properties`, and the first to do so decides its place.
-    let others_in_file_order: [(bool, Describer); _] = [
-        (options.param_info, kernels::omitted_parameters),
-        (options.exported_symbols, linking::exported_symbols),
-        (options.kernel_names, linking::kernel_names),
-        (options.imported_symbols, linking::imported_symbols),
-        (options.program_metadata, kernels::program_metadata),
-        (true, kernels::compile_options),
-        (true, asserts::asserting_kernels),
-        (true, kernels::implicit_local_arguments),
-        (true, variables::sanitizer),
-        (options.device_globals, variables::device_globals),
-        (true, variables::host_pipes),
-        (true, variables::folded_defaults),
-        (true, linking::virtual_functions),
-        (true, linking::registered_kernels),
+    // Four of these add to `SYCL/misc properties`, and the first to do so decides its place.
+    let others_in_file_order: [(bool, Describer<'_>); _] = [
+        (options.param_info, &kernels::omitted_parameters),
+        (options.exported_symbols, &linking::exported_symbols),
+        (options.kernel_names, &linking::kernel_names),
+        (options.imported_symbols, &linking::imported_symbols),
+        (options.program_metadata, &kernels::program_metadata),
+        (true, &kernels::compile_options),
+        (true, &|_, properties| kernels::id_queries_range(options.id_queries_range, properties)),
+        (is_before_2026, &asserts::asserting_kernels),
+        (true, &kernels::implicit_local_arguments),
+        (true, &variables::sanitizer),
+        (options.device_globals, &variables::device_globals),
+        (is_before_2026, &variables::host_pipes),
+        (true, &variables::folded_defaults),
+        (true, &linking::virtual_functions),
+        (true, &linking::registered_kernels),
     ];
     for (_, describer) in others_in_file_order.into_iter().filter(|&(wanted, _)| wanted) {
         describer(image, &mut properties);

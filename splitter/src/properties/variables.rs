@@ -29,7 +29,9 @@ pub(super) fn sanitizer(image: &Image<'_>, properties: &mut Properties) {
     let used = sycl::sanitizer_table(image.module()).map(|(name, _)| name);
     let entry = match image.splitter.options.compat {
         Compat::Mid2024 => (used == Some("asan")).then_some(("asanUsed", PropertyValue::TRUE)),
-        Compat::Late2025 => used.map(|name| ("sanUsed", PropertyValue::bytes(name))),
+        Compat::Late2025 | Compat::Mid2026 => {
+            used.map(|name| ("sanUsed", PropertyValue::bytes(name)))
+        }
     };
     properties.add_set(MISCELLANY, entry);
 }

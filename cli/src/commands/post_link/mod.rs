@@ -84,7 +84,9 @@ fn image_files(settings: &Settings, code: Column, tables: Vec<Table>) -> ImageFi
     let directory = settings.out_dir.as_deref().or(first.parent()).unwrap_or(Path::new(""));
     let prefix = directory.join(first.file_stem().unwrap_or_default());
     let mut columns = vec![code];
-    columns.extend(settings.properties.then(|| Column::Properties(settings.property_options())));
+    columns.extend(
+        settings.writes_properties().then(|| Column::Properties(settings.property_options())),
+    );
     columns.extend(settings.symbols.then_some(Column::Symbols));
     ImageFiles {
         prefix,

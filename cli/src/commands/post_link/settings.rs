@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use clap_lex::OsStrExt;
 use kerf_splitter::{
-    DeviceLibraries, EntryPoints, ImageScope, Mode, Options, Pipeline, PropertyOptions,
-    SpecConstants,
+    Compat, DeviceLibraries, EntryPoints, IdQueriesRange, ImageScope, Mode, Options, Pipeline,
+    PropertyOptions, SpecConstants,
 };
 
 use crate::commands::upstream::{self, Common};
@@ -24,8 +24,10 @@ pub struct Settings {
     pub ir_output_only: bool,
     pub force: bool,
     pub symbols: bool,
-    pub properties: bool,
+    properties: bool,
+    has_old_driver: bool,
     only_kernels: bool,
+    id_queries_range: IdQueriesRange,
     merge_image_scope: bool,
     spec_constants: Option<SpecConstants>,
     default_spec_constants: Option<bool>,
@@ -66,6 +68,16 @@ impl AsMut<Common> for Settings {
 
 const SPEC_CONSTANT_MODES: [(&str, SpecConstants); 2] =
     [("native", SpecConstants::Native), ("emulation", SpecConstants::Emulated)];
+
+/// The same as drivers up to 2023 spell them. Those get property files without asking.
+const OLD_SPEC_CONSTANT_MODES: [(&str, SpecConstants); 2] =
+    [("rt", SpecConstants::Native), ("default", SpecConstants::Emulated)];
+
+const ID_RANGES: [(&str, IdQueriesRange); 3] = [
+    ("int", IdQueriesRange::Int),
+    ("uint", IdQueriesRange::Uint),
+    ("size_t", IdQueriesRange::SizeT),
+];
 
 /// These only tune the lowering of ESIMD code, which kerf does not do.
 const fn esimd_tuning(name: &'static str) -> Opt<Settings> {
@@ -123,6 +135,12 @@ pub const SYNTAX: Syntax<Settings> = Syntax {
         Opt::flag("emit-imported-symbols", "List imported functions in it", |it, on| {
             it.imported_symbols = Some(on)
         }),
+        Opt::value(
+            "id-queries-range",
+            "int|uint|size_t",
+            "State in it the type that holds all ids",
+            |it, range| choose(range, &ID_RANGES).map(|range| it.id_queries_range = range),
+        ),
         upstream::compat_option(),
         upstream::prune_option(),
         upstream::jobs_option(),
@@ -132,7 +150,10 @@ pub const SYNTAX: Syntax<Settings> = Syntax {
             "native|emulation",
             "Lower specialization constants",
             |it, mode| {
-                choose(mode, &SPEC_CONSTANT_MODES).map(|mode| it.spec_constants = Some(mode))
+                let old = choose(mode, &OLD_SPEC_CONSTANT_MODES);
+                it.has_old_driver = old.is_ok();
+                it.spec_constants = Some(old.or_else(|_| choose(mode, &SPEC_CONSTANT_MODES))?);
+                Ok(())
             },
         ),
         Opt::flag(
@@ -162,6 +183,7 @@ pub const SYNTAX: Syntax<Settings> = Syntax {
         Opt::flag("lower-esimd", "Fail at ESIMD code that has to be lowered", |it, on| {
             it.lower_esimd = Some(on)
         }),
+        esimd_tuning("lower-esimd-force-stateless-mem"),
         esimd_tuning("force-disable-esimd-opt"),
         esimd_tuning("O0"),
         esimd_tuning("O1"),
@@ -216,6 +238,9 @@ impl Settings {
 
     pub fn split_options(&self) -> Result<Options> {
         let mut options = self.common.options()?;
+        if self.common.split.is_none() && options.compat == Compat::Mid2026 {
+            options.mode = Mode::Auto;
+        }
         if self.only_kernels {
             options.entry_points = EntryPoints::KernelsAndVirtual;
         }
@@ -238,8 +263,13 @@ impl Settings {
         Ok(options)
     }
 
+    pub fn writes_properties(&self) -> bool {
+        self.properties || self.has_old_driver
+    }
+
     pub fn property_options(&self) -> PropertyOptions {
         let mut options = PropertyOptions::default();
+        options.id_queries_range = self.id_queries_range;
         options.param_info = self.param_info == Some(true);
         options.program_metadata = self.program_metadata == Some(true);
         options.kernel_names = self.kernel_names == Some(true);
