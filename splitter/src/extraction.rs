@@ -7,6 +7,7 @@ use kerf_passes::sycl::{self, attribute};
 use kerf_passes::{CallGraph, Edge, EdgeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::copies::{self, Vtables};
 use crate::grouping::{Extent, Group};
 use crate::image_scope::{Home, Homes};
 use crate::kept_list::KeptList;
@@ -19,12 +20,19 @@ pub(crate) struct Extractor {
     graph: Arc<CallGraph>,
     /// The variables that code outside the module may use, which every image therefore has.
     shared_roots: Vec<GlobalId>,
+    /// Those of them that an image lacks if it is linked to others and does not use them.
+    used_host_variables: FxHashSet<GlobalId>,
+    /// By group: whether its entry points show that it is so linked.
+    is_linked: Vec<bool>,
+    vtables: Vtables,
     /// Such variables that belong in one image.
     own_roots: FxHashMap<Home, Vec<GlobalId>>,
     homes: Homes,
     kept_list: Option<KeptList>,
     /// Definitions that belong in the images of virtual functions, and that others only declare.
     virtual_functions: FxHashSet<GlobalId>,
+    /// Those of them that are entry points, each with its group.
+    virtual_homes: FxHashMap<GlobalId, usize>,
     /// Definitions that belong in their own group's image, and that others only declare.
     importable: FxHashSet<GlobalId>,
 }
@@ -33,9 +41,21 @@ impl Extractor {
     pub fn new(
         module: Arc<SharedModule>,
         graph: Arc<CallGraph>,
+        groups: &[Group],
         homes: Homes,
         options: &Options,
     ) -> Self {
+        let definitions = || module.bodies().map(|(id, _)| id);
+        let virtual_functions: FxHashSet<_> = definitions()
+            .filter(|_| options.compat != Compat::Mid2024)
+            .filter(|&id| sycl::has_attribute(&module, id, attribute::INDIRECTLY_CALLABLE))
+            .collect();
+        let virtual_homes = (groups.iter().enumerate())
+            .flat_map(|(index, group)| group.entry_points.iter().map(move |&id| (id, index)))
+            .filter(|(id, _)| virtual_functions.contains(id))
+            .collect();
+        let vtables = Vtables::find(&module, &graph, &virtual_functions);
+
         let is_shared = |it: &Global| {
             it.variable().is_some() && !it.is_declaration() && !it.linkage.is_discardable()
         };
@@ -43,19 +63,25 @@ impl Extractor {
         for (id, _) in module.globals().filter(|(_, it)| is_shared(it)) {
             match homes.holders.get(&id) {
                 Some(&home) => own_roots.entry(home).or_default().push(id),
+                None if vtables.contains(id) => {}
                 None => shared_roots.push(id),
             }
         }
-        let definitions = || module.bodies().map(|(id, _)| id);
-        let virtual_functions = definitions()
-            .filter(|_| options.compat != Compat::Mid2024)
-            .filter(|&id| sycl::has_attribute(&module, id, attribute::INDIRECTLY_CALLABLE))
-            .collect();
+        let is_linked = |group: &Group| copies::is_linked(&module, &group.entry_points, options);
         let importable = definitions()
             .filter(|&id| options.allow_dependencies && sycl::is_importable(&module, id))
             .collect();
         Self {
             kept_list: KeptList::new(&module, &graph, &homes),
+            used_host_variables: copies::used_host_variables(
+                &module,
+                &graph,
+                groups,
+                &shared_roots,
+            ),
+            is_linked: groups.iter().map(is_linked).collect(),
+            vtables,
+            virtual_homes,
             source: module,
             graph,
             shared_roots,
@@ -76,7 +102,15 @@ impl Extractor {
 
     /// The variables that an image has whether or not its code uses them.
     pub fn variable_roots(&self, home: Home) -> impl Iterator<Item = GlobalId> {
-        self.shared_roots.iter().chain(self.own_roots.get(&home).into_iter().flatten()).copied()
+        let is_linked = self.is_linked[home.group];
+        let shared = self.shared_roots.iter();
+        let shared = shared.filter(move |id| !(is_linked && self.used_host_variables.contains(id)));
+        shared.chain(self.own_roots.get(&home).into_iter().flatten()).copied()
+    }
+
+    /// Whether a global is kept to one image for the sake of `device_image_scope`.
+    pub fn has_home(&self, id: GlobalId) -> bool {
+        self.homes.holders.contains_key(&id)
     }
 
     /// Whether an edge leads from a list such as `@llvm.compiler.used` to a variable that belongs in
@@ -102,6 +136,7 @@ impl Extractor {
                 roots.extend(self.variable_roots(Home { group: index, is_esimd_half: false }));
                 let esimd_half = Home { group: index, is_esimd_half: true };
                 roots.extend(self.own_roots.get(&esimd_half).into_iter().flatten());
+                roots.extend(self.vtables.kept_by(&group.entry_points));
             }
         }
         let kept = self.kept_list.as_ref().map(|list| (list, list.entries(index)));
@@ -139,10 +174,12 @@ impl Extractor {
             declare(&mut image, id);
         }
         for id in needed.into_iter().filter(|id| self.virtual_functions.contains(id)) {
-            if owns_virtual_functions {
+            let belongs_elsewhere = self.virtual_homes.get(&id).is_some_and(|&it| it != index);
+            if owns_virtual_functions && !belongs_elsewhere {
                 export(image.global_mut(id));
             } else {
-                // An alias or block address needs this copy, which must not pass for the real one.
+                // An alias, a block address or another virtual function needs this copy, which
+                // must not pass for the real one.
                 let attributes = image.global_attributes(id);
                 let attributes =
                     image.without_attribute(attributes, attribute::INDIRECTLY_CALLABLE);

@@ -21,6 +21,7 @@
 //! ```
 
 mod cleanup;
+mod copies;
 mod criteria;
 mod devices;
 mod error;

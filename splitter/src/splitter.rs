@@ -10,6 +10,7 @@ use kerf_passes::spec_constants::{self, Lowering};
 use kerf_passes::sycl::{self, Kernels};
 use kerf_passes::{CallGraph, SelfCheck};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::cleanup::Cleaner;
 use crate::extraction::Extractor;
@@ -17,7 +18,7 @@ use crate::grouping::{self, Extent, Group};
 use crate::image_scope::{Home, Homes, ScopedVariables};
 use crate::{
     Bfloat16Library, Error, Image, ImageKind, ImageScope, Mode, Options, Pipeline, SpecConstants,
-    esimd,
+    copies, esimd,
 };
 
 /// A module that is analysed and ready to give its images.
@@ -151,12 +152,16 @@ impl Splitter {
     /// The finished images of one group.
     fn images(&self, index: usize) -> Result<Vec<Image<'_>>, Error> {
         let mut images = self.parts(index)?;
+        let has_siblings = self.groups.len() > 1 || images.len() > 1;
         let copies = self.default_value_copies(&images)?;
         if let Some(lowering) = self.lowering() {
             images.iter_mut().try_for_each(|image| self.lower(image, lowering))?;
         }
         images.extend(copies);
         for image in &mut images {
+            if has_siblings {
+                self.weaken_copies(image, &self.groups[index]);
+            }
             if self.options.pipeline != Pipeline::SplitOnly {
                 kerf_passes::add_sanitizer_markers(&mut image.module);
             }
@@ -164,6 +169,17 @@ impl Splitter {
             self.self_check.after("making an image", &image.module);
         }
         Ok(images)
+    }
+
+    /// Comes after the last clean-up, which would take a weakened definition for a dead one.
+    fn weaken_copies(&self, image: &mut Image<'_>, group: &Group) {
+        if !copies::is_linked(&image.module, &Vec::from_iter(image.functions()), &self.options) {
+            return;
+        }
+        let is_here =
+            |&&id: &&_| image.kind != ImageKind::Esimd || sycl::is_esimd(self.source(), id);
+        let own: FxHashSet<_> = group.entry_points.iter().filter(is_here).collect();
+        copies::weaken(&mut image.module, |id| own.contains(&id) || self.extractor.has_home(id));
     }
 
     /// A group's code, cleaned up: one image, or its ESIMD and its SYCL half.
@@ -258,7 +274,8 @@ fn plan(
     for group in &mut groups {
         group.entry_points.sort_by_key(|&id| source.position(id));
     }
-    Ok((groups, Extractor::new(source, graph, homes, options)))
+    let extractor = Extractor::new(source, graph, &groups, homes, options);
+    Ok((groups, extractor))
 }
 
 /// Runs the passes that come before the split, and tells whether one changed the module.

@@ -1,5 +1,6 @@
 //! Promises about all splits, and the cases in which upstream goes wrong.
 
+mod copies;
 mod esimd;
 mod image_scope;
 mod properties;
