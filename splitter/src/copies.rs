@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::grouping::Group;
 use crate::{Compat, Options};
 
-/// Whether the runtime may link an image that has these functions to another.
+/// Whether the runtime may link an image that defines these functions to another.
 pub(crate) fn is_linked(module: &Module, functions: &[GlobalId], options: &Options) -> bool {
     let names_a_set = |&id: &GlobalId| {
         [attribute::INDIRECTLY_CALLABLE, attribute::CALLS_INDIRECTLY]
@@ -24,8 +24,6 @@ pub(crate) fn is_linked(module: &Module, functions: &[GlobalId], options: &Optio
 
 /// Lets each strong definition merge with its copies, but for those that `is_own` accepts.
 pub(crate) fn weaken(image: &mut Module, is_own: impl Fn(GlobalId) -> bool) {
-    // Of the linkages that merge, SPIR-V has only `linkonce_odr`.
-    let weak_is_strong = sycl::targets_spir(image);
     let mut mentioned = FxHashSet::default();
     for &id in image.global_ids() {
         image.for_each_mention(id, |id| mentioned.extend([id]));
@@ -34,13 +32,14 @@ pub(crate) fn weaken(image: &mut Module, is_own: impl Fn(GlobalId) -> bool) {
         let global = image.global(id);
         let is_strong = match global.linkage {
             Linkage::External => !global.is_declaration(),
-            Linkage::WeakOdr => weak_is_strong,
+            // Of the linkages that merge, SPIR-V has only `linkonce_odr`. Weak functions stay as
+            // upstream's tests expect them.
+            Linkage::WeakOdr => global.variable().is_some() && sycl::targets_spir(image),
             _ => false,
         };
         if is_strong && !is_own(id) {
-            // A backend may drop an unused `linkonce_odr`, and these are used from outside the code.
-            let must_stay = sycl::has_attribute(image, id, crate::esimd::INVOKE_SIMD_TARGET)
-                || (is_known_to_host(image, id) && !mentioned.contains(&id));
+            // A backend may drop an unused `linkonce_odr`, which the host would then miss.
+            let must_stay = is_known_to_host(image, id) && !mentioned.contains(&id);
             image.global_mut(id).linkage =
                 if must_stay { Linkage::WeakOdr } else { Linkage::LinkOnceOdr };
         }

@@ -11,9 +11,6 @@ use crate::extraction::{Extractor, declare};
 use crate::image_scope::Home;
 use crate::{Error, Image, ImageKind};
 
-/// The attribute of a function that `invoke_simd` calls.
-pub(crate) const INVOKE_SIMD_TARGET: &str = "__invoke_simd_target";
-
 pub(crate) fn is_invoke_simd(name: &str) -> bool {
     name.starts_with("_Z33__regcall3____builtin_invoke_simd")
 }
@@ -149,7 +146,7 @@ pub(crate) fn protect_invoke_simd_targets(module: &mut Module) {
             Linkage::LinkOnceOdr => (Linkage::WeakOdr, "3"),
             _ => continue,
         };
-        if sycl::has_attribute(module, id, INVOKE_SIMD_TARGET) {
+        if sycl::has_attribute(module, id, "__invoke_simd_target") {
             let note = Attribute::String(module.intern("__sycl_orig_linkage"), module.intern(old));
             let attributes = module.with_attribute(module.global_attributes(id), note);
             module.set_global_attributes(id, attributes);

@@ -173,7 +173,8 @@ impl Splitter {
 
     /// Comes after the last clean-up, which would take a weakened definition for a dead one.
     fn weaken_copies(&self, image: &mut Image<'_>, group: &Group) {
-        if !copies::is_linked(&image.module, &Vec::from_iter(image.functions()), &self.options) {
+        let functions = Vec::from_iter(image.module.bodies().map(|(id, _)| id));
+        if !copies::is_linked(&image.module, &functions, &self.options) {
             return;
         }
         let is_here =

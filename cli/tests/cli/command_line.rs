@@ -23,7 +23,7 @@ fn a_failure_gives_one_message_and_leaves_no_file() {
     let cases: &[(&[u8], &str)] = &[
         (b"", "post-link in.ll"),
         (b"", "post-link -bogus"),
-        (b"", "post-link -split=none"),
+        (b"", "post-link -split=file"),
         (b"", "post-link -symbols=maybe"),
         (b"", "post-link -symbols -o"),
         (b"", "post-link -symbols in.ll in.ll"),

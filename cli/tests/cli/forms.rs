@@ -8,8 +8,11 @@ use crate::sandbox::{Sandbox, testdata};
 fn results(input: &[u8], args: &str) -> String {
     let sandbox = Sandbox::new(input);
     let record = sandbox.run(args);
+    // Text may leave out fields of a compile unit that bitcode always has.
+    let read =
+        |name: &str| sandbox.read(name).replace("isOptimized: false, runtimeVersion: 0, ", "");
     let files = sandbox.outputs(".").into_iter();
-    files.fold(record, |record, name| format!("{record}==> {name} <==\n{}", sandbox.read(&name)))
+    files.fold(record, |record, name| format!("{record}==> {name} <==\n{}", read(&name)))
 }
 
 fn assert_forms_agree(text: &str, args: &str) {

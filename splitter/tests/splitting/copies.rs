@@ -8,7 +8,7 @@ use crate::{definitions, image_of, images, split};
 const SHAPES: &str = r#"
     target triple = "spir64"
     @vtable = constant [2 x ptr] [ptr @area, ptr @girth]
-    @exported_vtable = constant [1 x ptr] [ptr @girth]
+    @exported_vtable = weak_odr constant [1 x ptr] [ptr @girth]
     @count = global i32 0
     @tally = global ptr null "sycl-device-global-size"="4" "sycl-unique-id"="tally"
     @for_host = global ptr null "sycl-device-global-size"="4" "sycl-unique-id"="for_host"
@@ -69,6 +69,7 @@ fn a_vtable_is_only_where_it_is_used_or_else_beside_one_of_its_functions() {
     assert_eq!(strong_definitions(&apart), ["apart", "count", "for_host", "tally"]);
     assert_eq!(apart.global_ids().len(), 4);
     let girth = image_of(&splitter, "girth");
+    assert_eq!(linkage(&girth, "exported_vtable"), Some(Linkage::LinkOnceOdr));
     assert_eq!(definitions(&girth), ["count", "exported_vtable", "for_host", "girth"]);
 }
 
