@@ -35,6 +35,7 @@ pub use graph::{CallGraph, Edge, EdgeKind, Vertex};
 pub use internalize::internalize;
 pub use joint_matrix::transform_joint_matrices;
 pub use kernel_params::lower_kernel_array_params;
+pub use order::printed_order;
 pub use sanitizers::{add_sanitizer_markers, rewrite_sanitizer_metadata};
 pub use self_check::SelfCheck;
 pub use used_lists::{KernelInUse, release_device_globals, remove_llvm_used};

@@ -6,7 +6,7 @@ use kerf_ir::{GlobalId, GlobalKind, Module};
 ///
 /// Ids will not do, since text gives them out by first mention. Nor will module order alone, since
 /// text may mix the kinds and bitcode does not.
-pub(crate) fn printed_order(module: &Module) -> Vec<GlobalId> {
+pub fn printed_order(module: &Module) -> Vec<GlobalId> {
     let mut ids = module.global_ids().to_vec();
     ids.sort_by_cached_key(|&id| match module.global(id).kind {
         GlobalKind::Variable(_) => 0_u8,

@@ -41,7 +41,7 @@ impl Graph {
         let kernels = self.kernels.iter().map(|name| names::find_kernel(&module, name));
         let mut roots = kernels.collect::<Result<Vec<_>>>()?;
         if roots.is_empty() {
-            roots = module.global_ids().to_vec();
+            roots = kerf_passes::printed_order(&module);
         }
         let text = dot(&module, roots);
         output::replace(&self.output, |out| out.write_all(text.as_bytes()))

@@ -63,7 +63,8 @@ pub fn find_kernel(module: &Module, query: &str) -> Result<GlobalId> {
 /// The global that `query` names.
 pub fn find_global(module: &Module, query: &str) -> Result<GlobalId> {
     let found = exactly(module, query).map(|id| vec![id]);
-    let found = found.unwrap_or_else(|| matches(module, module.global_ids(), query));
+    let found =
+        found.unwrap_or_else(|| matches(module, &kerf_passes::printed_order(module), query));
     only(module, &found, "function or variable", query)
 }
 
