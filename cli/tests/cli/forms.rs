@@ -8,9 +8,10 @@ use crate::sandbox::{Sandbox, testdata};
 fn results(input: &[u8], args: &str) -> String {
     let sandbox = Sandbox::new(input);
     let record = sandbox.run(args);
-    // Text may leave out fields of a compile unit that bitcode always has.
+    // Text may leave out default values that bitcode always has.
+    let defaults = ["isOptimized: false, ", "runtimeVersion: 0, ", "scope: null, "];
     let read =
-        |name: &str| sandbox.read(name).replace("isOptimized: false, runtimeVersion: 0, ", "");
+        |name: &str| defaults.iter().fold(sandbox.read(name), |it, field| it.replace(field, ""));
     let files = sandbox.outputs(".").into_iter();
     files.fold(record, |record, name| format!("{record}==> {name} <==\n{}", read(&name)))
 }
