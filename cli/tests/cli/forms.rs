@@ -8,12 +8,8 @@ use crate::sandbox::{Sandbox, testdata};
 fn results(input: &[u8], args: &str) -> String {
     let sandbox = Sandbox::new(input);
     let record = sandbox.run(args);
-    // Text may leave out default values that bitcode always has.
-    let defaults = ["isOptimized: false, ", "runtimeVersion: 0, ", "scope: null, "];
-    let read =
-        |name: &str| defaults.iter().fold(sandbox.read(name), |it, field| it.replace(field, ""));
     let files = sandbox.outputs(".").into_iter();
-    files.fold(record, |record, name| format!("{record}==> {name} <==\n{}", read(&name)))
+    files.fold(record, |record, name| format!("{record}==> {name} <==\n{}", sandbox.read(&name)))
 }
 
 fn assert_forms_agree(text: &str, args: &str) {

@@ -37,7 +37,7 @@ fn stretch_len(source: &[u8]) -> usize {
 }
 
 impl Module {
-    /// Reads the text form of LLVM IR 15 to 22, on all threads of the current rayon pool.
+    /// Reads the text form of LLVM IR 15 to 23, on all threads of the current rayon pool.
     ///
     /// Like LLVM's parser it resolves all names, but it does not [verify](Module::verify) the module.
     pub fn parse(source: impl AsRef<[u8]>) -> std::result::Result<Self, ParseError> {
