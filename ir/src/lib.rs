@@ -47,6 +47,7 @@
 //! | read text or bitcode | [`Module::read`] |
 //! | walk | [`Module::globals`], [`Module::bodies`], [`Body`], [`Module::walk_nodes`] |
 //! | change code | [`Module::edit`], [`Editor::at`], [`Module::clone_global`] |
+//! | join modules | [`Linker`] |
 //! | cut out many parts of one module | [`SharedModule`] |
 //! | size a type | [`DataLayout`] |
 //! | check | [`Module::verify`] |
@@ -55,6 +56,7 @@
 mod bitcode;
 mod edit;
 mod layout;
+mod link;
 mod model;
 mod print;
 mod text;
@@ -63,6 +65,7 @@ mod verify;
 pub use bitcode::{BitcodeError, EncodeError, ReadError};
 pub use edit::{Cursor, Editor, NewInst, Position, Use};
 pub use layout::{DataLayout, LayoutError, TypeLayout};
+pub use link::{LinkError, LinkOptions, LinkWarning, Linker};
 pub use model::attribute::{Attribute, CallingConv, Signature, Term};
 pub use model::body::{Block, Body, Param};
 pub use model::constant::{ConstExpr, Constant, ConstantKind, InRange, InlineAsm};

@@ -186,7 +186,7 @@ fn errors_say_where_and_what() {
         "@g = globl i32 0",
         "@g = global i32",
         "@g = global i32 1.5",
-        "@g = global float 0.1",
+        "@g = global float 1.0e99",
         "@g = global [2 x i32] [i32 1]",
         "@g = global ptr @h",
         "@g = global ptr addrspace(1) @g",

@@ -2,6 +2,7 @@
 
 mod attribute_values;
 mod codes;
+mod dialect;
 mod flags;
 mod read;
 mod stream;
@@ -9,10 +10,9 @@ mod write;
 
 use std::fmt;
 
-use rustc_hash::FxHashMap;
-
-pub(crate) use self::write::SharedRecords;
-use crate::{Attribute, Module, Op, ParseError, Symbol};
+pub(crate) use self::dialect::Dialect;
+pub(crate) use self::write::RecordPage;
+use crate::{Attribute, Module, Op, ParseError};
 
 /// Why some bytes are not a module in bitcode. It displays as the place and the message.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -94,21 +94,6 @@ impl EncodeError {
     fn after_22(what: impl fmt::Display) -> Self {
         Self::in_bitcode(format_args!("{what}, which came after LLVM 22,"))
     }
-}
-
-/// What the writer has to know about the LLVM that wrote the input.
-#[derive(Clone, Debug)]
-pub(crate) struct Dialect {
-    producer: Vec<u8>,
-    /// How many locations `memory(...)` has.
-    memory_locations: usize,
-    /// The numbers of the attachment kinds, in whose order LLVM prints attachments.
-    kinds: FxHashMap<Symbol, u64>,
-    /// By code: the length of the debug-info records, which vendors extend.
-    record_lens: FxHashMap<u32, usize>,
-    has_unnamed_attributes: bool,
-    /// Whether a derived type's record ends with its annotations, as until LLVM 18.
-    ends_with_annotations: bool,
 }
 
 /// An attribute whose number is unknown is carried as a word that no text can spell: this and the number.

@@ -1,11 +1,10 @@
 //! Cloning a function with its debug info.
 
-use std::sync::Arc;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::constants::Substitution;
-use crate::{Body, ConstantKind, Field, GlobalId, Metadata, Module, Node, NodeId, Operand, Symbol};
+use super::rewrite::Rewriter;
+use crate::model::walk::Remap;
+use crate::{ConstantKind, Field, GlobalId, Metadata, Module, Node, NodeId, Symbol};
 
 /// Cloning.
 impl Module {
@@ -17,36 +16,22 @@ impl Module {
     pub fn clone_global(&mut self, original: GlobalId, name: Option<Symbol>) -> GlobalId {
         let mut global = self.global(original).clone();
         global.name = name;
-        let Some(mut body) = global.body().cloned() else { return self.add_global(global) };
+        if global.body().is_none() {
+            return self.add_global(global);
+        }
         let copies = self.copy_local_nodes(original);
-        let copy = |node: &mut NodeId| *node = copies.get(node).copied().unwrap_or(*node);
-        global
-            .attachments
-            .iter_mut()
-            .chain(&mut body.attachments)
-            .for_each(|it| copy(&mut it.node));
         let clone = self.add_global(global);
-        let mut own_blocks = Substitution::new(|kind: &ConstantKind| match *kind {
-            ConstantKind::BlockAddress(function, block) if function == original => {
-                Some(ConstantKind::BlockAddress(clone, block))
-            }
-            _ => None,
+        let global = self.global(clone).clone();
+        let mut rewriter = Rewriter::new(self, |module: &mut Module, id| {
+            let constant = module.constant(id);
+            let ConstantKind::BlockAddress(function, block) = constant.kind else { return None };
+            (function == original)
+                .then_some(constant.ty)
+                .map(|ty| module.intern_constant(ty, ConstantKind::BlockAddress(clone, block)))
         });
-        for operand in &mut body.operands {
-            match operand {
-                Operand::Node(node) => copy(node),
-                Operand::Const(constant) => *constant = own_blocks.apply(self, *constant),
-                _ => {}
-            }
-        }
-        self.set_body(clone, body);
+        rewriter.nodes = copies;
+        *self.global_mut(clone) = global.remapped(&mut rewriter);
         clone
-    }
-
-    fn set_body(&mut self, id: GlobalId, body: Body) {
-        if let Some(function) = self.global_mut(id).function_mut() {
-            function.body = Some(Arc::new(body));
-        }
     }
 
     /// Copies the nodes that belong to one function alone.
@@ -85,7 +70,7 @@ impl Module {
         let mut order = Vec::new();
         while let Some(id) = local.pop() {
             if let std::collections::hash_map::Entry::Vacant(slot) = copies.entry(id) {
-                slot.insert(self.add_node(Node { kind: None, distinct: true, fields: &[] }));
+                slot.insert(self.nodes.reserve());
                 order.push(id);
                 local.extend(parents.get(&id).into_iter().flatten());
             }

@@ -1,8 +1,9 @@
 //! Changing the code of a function.
 
+mod canonical;
 mod clone;
-mod constants;
 mod cursor;
+pub(crate) mod rewrite;
 mod uses;
 
 use std::ops::Deref;
@@ -97,8 +98,7 @@ impl Module {
         empty.push_block(None, None);
         let slot =
             &mut self.global_mut(function).function_mut().expect("only a function has code").body;
-        let mut body = slot.replace(Arc::new(empty.clone())).map_or(empty, Arc::unwrap_or_clone);
-        body.cache = Default::default();
+        let body = slot.replace(Arc::new(empty.clone())).map_or(empty, Arc::unwrap_or_clone);
         let names = (body.params.iter().map(|it| it.name))
             .chain(body.blocks.iter().map(|it| it.name))
             .chain(body.insts().map(|it| body[it].name));
@@ -267,6 +267,7 @@ impl Editor<'_> {
     pub fn erase(&mut self, inst: InstId) {
         self.drop_operands(inst);
         self.body.unlink(inst);
+        self.set_attachments(inst, []);
         self.set_name(inst, "");
         self.poison(inst.into());
     }

@@ -4,7 +4,6 @@ use std::iter::successors;
 use std::ops::Index;
 
 use super::ids::Run;
-use super::mentions::BodyCache;
 use super::strings::sym;
 use crate::{
     Attachment, BlockId, CallParts, GlobalId, Inst, InstId, Module, NodeId, Operand, ParamId,
@@ -22,7 +21,6 @@ pub struct Body {
     pub(crate) insts: Vec<Inst>,
     pub(crate) operands: Vec<Operand>,
     pub(crate) attachments: Vec<Attachment>,
-    pub(crate) cache: BodyCache,
 }
 
 /// A parameter of a defined function. Its attributes are in the function's signature.

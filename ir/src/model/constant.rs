@@ -137,18 +137,6 @@ impl Constant {
         }
     }
 
-    pub(crate) fn operands_mut(&mut self) -> &mut [ConstId] {
-        use ConstantKind::*;
-        match &mut self.kind {
-            Aggregate(operands) | PtrAuth(operands) => operands,
-            Splat(operand) | DsoLocalEquivalent(operand) | NoCfi(operand) => {
-                std::slice::from_mut(operand)
-            }
-            Expr(expr) => &mut expr.operands,
-            _ => &mut [],
-        }
-    }
-
     /// The global whose address this is.
     #[inline]
     pub fn as_global(&self) -> Option<GlobalId> {
@@ -255,6 +243,26 @@ impl Module {
             (ConstantKind::WideInt(words), _) if words[1..] == [0] => Some(words[0]),
             _ => None,
         }
+    }
+
+    /// The members of a struct, array or vector constant, however it is stored: `zeroinitializer` and
+    /// `c"..."` have them too. Any other constant has none.
+    pub fn members_of(&mut self, aggregate: ConstId) -> Vec<ConstId> {
+        let Constant { ty, kind } = self.constant(aggregate).clone();
+        let count = self.member_count(ty).unwrap_or(0);
+        let member = |index: u64| {
+            let kind = match &kind {
+                ConstantKind::Aggregate(members) => return members.get(index as usize).copied(),
+                ConstantKind::Splat(lane) => return Some(*lane),
+                ConstantKind::Bytes(bytes) => {
+                    ConstantKind::Int((*bytes.get(index as usize)?).into())
+                }
+                ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => kind.clone(),
+                _ => return None,
+            };
+            Some(self.intern_constant(self.member_type(ty, index)?, kind))
+        };
+        (0..count).map_while(member).collect()
     }
 
     /// The address of a global, as a constant.

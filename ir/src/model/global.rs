@@ -182,6 +182,11 @@ impl Global {
         }
     }
 
+    /// Whether a linker still looks for a definition.
+    pub(crate) fn only_declares(&self) -> bool {
+        self.is_declaration() || self.linkage == Linkage::AvailableExternally
+    }
+
     /// The constants that it holds outside a body: an initializer, the target of an alias or ifunc,
     /// or a function's personality, prefix and prologue.
     pub fn constants(&self) -> impl Iterator<Item = ConstId> + use<> {

@@ -15,6 +15,9 @@ pub(crate) struct GlobalTable {
     own: Vec<Option<Global>>,
     order: Vec<GlobalId>,
     by_name: FxHashMap<Symbol, GlobalId>,
+    /// The last global that was lent out, and its name then. The borrower may have put another
+    /// global in its place, which `by_name` does not know yet.
+    lent: Option<(GlobalId, Option<Symbol>)>,
 }
 
 impl GlobalTable {
@@ -24,7 +27,7 @@ impl GlobalTable {
         let mut selected = FxHashMap::with_capacity_and_hasher(order.len(), Default::default());
         selected.extend(copies);
         let by_name = selected.iter().filter_map(|(&id, it)| Some((it.name?, id))).collect();
-        Self { selected, first_own: self.id_bound(), own: Vec::new(), order, by_name }
+        Self { selected, first_own: self.id_bound(), own: Vec::new(), order, by_name, lent: None }
     }
 
     pub fn reserve(&mut self, count: usize) {
@@ -100,11 +103,30 @@ impl Module {
         self.globals.get(id).expect("the global is in this module")
     }
 
-    /// The global behind an id, to be changed. Panics as [`Module::global`] does.
+    /// The global behind an id, to be changed or replaced. Panics as [`Module::global`] does.
+    ///
+    /// A replacement must have a name that no other global has, as [`Module::verify`] checks.
     #[track_caller]
     pub fn global_mut(&mut self, id: GlobalId) -> &mut Global {
-        self.forget_derived();
+        self.start_change();
+        self.globals.lent = Some((id, self.global(id).name));
         self.globals.get_mut(id).expect("the global is in this module")
+    }
+
+    fn start_change(&mut self) {
+        self.forget_derived();
+        self.settle_name();
+    }
+
+    /// Brings the index of names up to date with the global that was lent out.
+    pub(crate) fn settle_name(&mut self) {
+        let Some((id, old)) = self.globals.lent.take() else { return };
+        let new = self.global(id).name;
+        if new != old {
+            old.map(|it| self.globals.by_name.remove(&it));
+            let name = new.map(|it| self.claim_name(it, id));
+            self.globals.get_mut(id).expect("a lent global is in this module").name = name;
+        }
     }
 
     /// The name of a global as [`Module::text`] gives it; empty if it has none.
@@ -119,7 +141,9 @@ impl Module {
 
     /// The global whose name is this symbol.
     pub fn global_named(&self, name: Symbol) -> Option<GlobalId> {
-        self.globals.by_name.get(&name).copied()
+        let (listed, lent) = (self.globals.by_name.get(&name), self.globals.lent.map(|it| it.0));
+        let has_name = |&id: &GlobalId| Some(id) != lent || self.global(id).name == Some(name);
+        listed.copied().into_iter().chain(lent).find(has_name)
     }
 
     /// The type of what lies at a global's address.
@@ -139,7 +163,7 @@ impl Module {
 
     /// Adds a global at the end. A name that is taken gets a suffix: `.1`, `.2` and so on.
     pub fn add_global(&mut self, mut global: Global) -> GlobalId {
-        self.forget_derived();
+        self.start_change();
         let id = GlobalId::new(self.globals.id_bound());
         global.name = global.name.map(|name| self.claim_name(name, id));
         self.globals.own.push(Some(global));
@@ -159,11 +183,8 @@ impl Module {
 
     /// Gives a global another name, with a suffix as in [`Module::add_global`].
     pub fn rename_global(&mut self, id: GlobalId, name: Option<Symbol>) {
-        if let Some(old) = self.global(id).name {
-            self.globals.by_name.remove(&old);
-        }
-        self.global_mut(id).name = name.map(|name| self.claim_name(name, id));
-        self.forget_spellings();
+        self.global_mut(id).name = name;
+        self.settle_name();
     }
 
     fn claim_name(&mut self, wanted: Symbol, id: GlobalId) -> Symbol {
@@ -181,7 +202,7 @@ impl Module {
     /// No code or initializer that stays may mention a removed global. Metadata may: as in LLVM,
     /// the mention is then written as `null` and its node as `distinct`.
     pub fn retain_globals(&mut self, mut keep: impl FnMut(GlobalId) -> bool) {
-        self.forget_derived();
+        self.start_change();
         let mut order = std::mem::take(&mut self.globals.order);
         for id in order.extract_if(.., |id| !keep(*id)) {
             self.globals.remove(id);
@@ -191,7 +212,7 @@ impl Module {
 
     /// Reorders the globals by `key`, which also gets each one's present position. Ties stay.
     pub fn sort_globals_by_key<K: Ord>(&mut self, mut key: impl FnMut(usize, GlobalId) -> K) {
-        self.forget_derived();
+        self.start_change();
         let keyed = self.globals.order.iter().enumerate().map(|(at, &id)| (key(at, id), at, id));
         let mut keyed: Vec<_> = keyed.collect();
         keyed.sort_unstable();

@@ -1,24 +1,8 @@
-//! What a function mentions, worked out once and kept with its body.
-
-use std::sync::OnceLock;
+//! What a global mentions.
 
 use rustc_hash::FxHashSet;
 
 use crate::{Body, GlobalId, Module, NodeId, Operand};
-
-/// Facts derived from a body. All selections that hold the body share them.
-#[derive(Debug, Default)]
-pub(crate) struct BodyCache {
-    globals: OnceLock<Box<[GlobalId]>>,
-    pub text: crate::print::BodyText,
-}
-
-/// A body is only copied in order to be changed.
-impl Clone for BodyCache {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-}
 
 /// What globals refer to.
 impl Module {
@@ -29,17 +13,14 @@ impl Module {
         for constant in global.constants() {
             self.for_each_global_in(constant, &mut visit);
         }
-        if let Some(body) = global.body() {
-            body.cache
-                .globals
-                .get_or_init(|| self.globals_in(body))
-                .iter()
-                .copied()
-                .for_each(visit);
+        match (global.body(), self.shared_body(id)) {
+            (_, Some(shared)) => shared.mentions().iter().copied().for_each(visit),
+            (Some(body), None) => self.globals_in(body).into_iter().for_each(visit),
+            (None, None) => {}
         }
     }
 
-    fn globals_in(&self, body: &Body) -> Box<[GlobalId]> {
+    pub(super) fn globals_in(&self, body: &Body) -> Box<[GlobalId]> {
         let (mut seen, mut globals) = (FxHashSet::default(), Vec::new());
         for constant in body.insts().flat_map(|it| body.operands(it)).filter_map(|it| it.as_const())
         {

@@ -1,7 +1,6 @@
 //! The data model. Every entity lives in a table and is named by a typed 32-bit index.
 
 pub(crate) mod attribute;
-
 pub(crate) mod body;
 pub(crate) mod constant;
 pub(crate) mod debug_info;
@@ -15,6 +14,7 @@ mod keyword;
 pub(crate) mod mentions;
 pub(crate) mod metadata;
 pub(crate) mod module;
+pub(crate) mod module_flags;
 pub(crate) mod node_map;
 pub(crate) mod node_table;
 pub(crate) mod op;
@@ -24,3 +24,4 @@ pub(crate) mod types;
 mod typing;
 pub(crate) mod uniqued;
 pub(crate) mod vocabulary;
+pub(crate) mod walk;

@@ -3,14 +3,16 @@
 use std::fmt;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::float::FloatSyntax;
 use super::global_table::GlobalTable;
 use super::node_table::NodeTable;
+use super::shared::Origin;
 use super::strings::Strings;
 use super::types::Types;
 use super::uniqued::Uniqued;
-use crate::bitcode::{Dialect, SharedRecords};
-use crate::print::SharedText;
+use crate::bitcode::Dialect;
 use crate::{
     Attribute, BlockId, Constant, GlobalId, NamedMetadata, Operand, Signature, Symbol, Term,
 };
@@ -42,14 +44,14 @@ pub struct Module {
     /// Where the target of `assembly` changes: the first line, and what `module asm(...)` says.
     pub(crate) assembly_blocks: Vec<(usize, Box<[Term]>)>,
     pub(crate) float_syntax: FloatSyntax,
+    /// The order in which LLVM met the kinds of attachment, and so prints them. Others follow by first use.
+    pub(crate) kind_ranks: Arc<FxHashMap<Symbol, u64>>,
     pub(crate) use_list_orders: Vec<UseListOrder>,
     pub(crate) summary: Vec<SummaryEntry>,
     /// Set if it was read from bitcode.
     pub(crate) dialect: Option<Arc<Dialect>>,
-    /// Text that the selections from one shared module have in common.
-    pub(crate) shared_text: Option<Arc<SharedText>>,
-    /// The same for bitcode.
-    pub(crate) shared_records: Option<Arc<SharedRecords>>,
+    /// Set if it is a selection.
+    pub(crate) origin: Option<Arc<Origin>>,
 }
 
 /// A `uselistorder` or `uselistorder_bb` directive.
@@ -97,11 +99,11 @@ impl Default for Module {
             named_metadata: Vec::new(),
             assembly_blocks: Vec::new(),
             float_syntax: FloatSyntax::Classic,
+            kind_ranks: Arc::default(),
             use_list_orders: Vec::new(),
             summary: Vec::new(),
             dialect: None,
-            shared_text: None,
-            shared_records: None,
+            origin: None,
         }
     }
 }
@@ -146,11 +148,6 @@ impl Module {
     pub(crate) fn forget_derived(&mut self) {
         self.use_list_orders.clear();
         self.summary.clear();
-    }
-
-    /// What was written for other selections no longer fits this one.
-    pub(crate) fn forget_spellings(&mut self) {
-        (self.shared_text, self.shared_records) = (None, None);
     }
 }
 

@@ -132,6 +132,11 @@ impl NodeTable {
             && (self.replaced.is_empty() || !self.replaced.contains_key(&id))
     }
 
+    /// The shared nodes that this module has changed.
+    pub fn replaced(&self) -> impl Iterator<Item = Node<'_>> {
+        self.replaced.values().map(|&head| self.own.list.view(head))
+    }
+
     pub fn add(&mut self, node: Node<'_>) -> NodeId {
         if !node.distinct {
             let shared = self.shared.find(node).map(NodeId::new).filter(|&it| self.is_shared(it));
@@ -143,6 +148,11 @@ impl NodeTable {
         let index = self.own.list.push(node);
         self.own.changed(index);
         NodeId::new(self.shared_len + index)
+    }
+
+    /// An id for a node that [`NodeTable::replace`] fills in later, so that cycles can be built.
+    pub fn reserve(&mut self) -> NodeId {
+        self.add(Node { kind: None, distinct: true, fields: &[] })
     }
 
     pub fn replace(&mut self, id: NodeId, node: Node<'_>) {

@@ -53,6 +53,11 @@ pub(crate) fn seeded(word: &str) -> Option<Symbol> {
     SEEDED.get(word).map(|it| Symbol::new(it.to_usize()))
 }
 
+/// The symbols below this index are the same in every module.
+pub(crate) fn seeded_len() -> usize {
+    SEEDED.len()
+}
+
 impl Symbol {
     /// The empty string, in every module.
     pub const EMPTY: Self = sym::EMPTY;

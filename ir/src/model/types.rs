@@ -143,6 +143,18 @@ common_types! {
     DOUBLE = "double" Type::Float(FloatKind::Double),
 }
 
+/// A struct's name without the endings that keep names apart: `class.anon` for `class.anon.3.17`.
+pub(crate) fn base_name(mut name: &str) -> &str {
+    while let Some((base, ending)) = name.rsplit_once('.')
+        && !base.is_empty()
+        && !ending.is_empty()
+        && ending.bytes().all(|it| it.is_ascii_digit())
+    {
+        name = base;
+    }
+    name
+}
+
 impl Type {
     /// The widest integer type.
     pub(crate) const MAX_INT_BITS: u32 = 1 << 23;
@@ -157,23 +169,13 @@ impl Type {
         };
         first.into_iter().chain(rest.iter().copied())
     }
-
-    pub(crate) fn children_mut(&mut self) -> impl Iterator<Item = &mut TypeId> {
-        let (first, rest): (_, &mut [TypeId]) = match self {
-            Self::Array { element, .. } | Self::Vector { element, .. } => (Some(element), &mut []),
-            Self::Struct { fields: types, .. } | Self::Target { types, .. } => (None, types),
-            Self::Function { result, params, .. } => (Some(result), params),
-            _ => (None, &mut []),
-        };
-        first.into_iter().chain(rest)
-    }
 }
 
 #[derive(Clone)]
 pub(crate) struct Types {
     pub table: Uniqued<Type>,
-    shared_bodies: Arc<FxHashMap<TypeId, TypeId>>,
-    own_bodies: FxHashMap<TypeId, TypeId>,
+    shared_bodies: Arc<FxHashMap<TypeId, Option<TypeId>>>,
+    own_bodies: FxHashMap<TypeId, Option<TypeId>>,
 }
 
 impl Default for Types {
@@ -184,6 +186,13 @@ impl Default for Types {
 }
 
 impl Types {
+    /// Whether a struct that was there when the table was shared now has another body.
+    pub fn has_changed_a_struct(&self) -> bool {
+        self.own_bodies
+            .iter()
+            .any(|(id, body)| self.shared_bodies.get(id).is_some_and(|it| it != body))
+    }
+
     pub fn share(&mut self) {
         self.table.share();
         Arc::make_mut(&mut self.shared_bodies).extend(std::mem::take(&mut self.own_bodies));
@@ -229,12 +238,16 @@ impl Module {
     }
 
     pub(crate) fn set_struct_body(&mut self, named: TypeId, body: TypeId) {
+        self.replace_struct_body(named, Some(body));
+    }
+
+    pub(crate) fn replace_struct_body(&mut self, named: TypeId, body: Option<TypeId>) {
         self.types.own_bodies.insert(named, body);
     }
 
     /// The literal struct that an identified one stands for; `None` if it is opaque.
     pub fn struct_body(&self, named: TypeId) -> Option<TypeId> {
-        self.types.own_bodies.get(&named).or_else(|| self.types.shared_bodies.get(&named)).copied()
+        *self.types.own_bodies.get(&named).or_else(|| self.types.shared_bodies.get(&named))?
     }
 
     /// Like [`Module::ty`], but an identified struct that has a body gives that body.

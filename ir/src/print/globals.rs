@@ -233,6 +233,7 @@ impl Printer<'_> {
             orders[first..].iter().take_while(|it| it.function() == function).enumerate()
         {
             if index == 0 {
+                self.out.is_volatile = true;
                 self.put("\n; uselistorder directives\n");
             }
             self.put(if function.is_some() { "  uselistorder" } else { "uselistorder" });

@@ -22,8 +22,10 @@ use std::{fmt, io};
 use rayon::prelude::*;
 
 use self::numbering::Numbering;
-pub(crate) use self::shared::{BodyText, SharedText};
-use self::template::{Printer, Template};
+use self::shared::SharedText;
+pub(crate) use self::shared::TextPage;
+use self::template::Printer;
+pub(crate) use self::template::Template;
 use crate::model::uniqued::FxIndexSet;
 use crate::{Body, GlobalId, GlobalKind, InstId, Module, NodeId, TypeId};
 
@@ -49,11 +51,19 @@ impl Module {
     }
 
     fn print(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        let bodies = self.body_templates();
-        let numbering = Numbering::new(self, &bodies);
+        let shared = SharedText::of(self);
+        let bodies = self.body_templates(shared);
+        let numbering = Numbering::new(self, &bodies, shared);
         let buffer = Vec::with_capacity(BUFFER_LEN + BUFFER_LEN / 4);
-        Writer { module: self, numbering: &numbering, printer: Printer::new(self), buffer, out }
-            .module(&bodies)
+        Writer {
+            module: self,
+            shared,
+            numbering: &numbering,
+            printer: Printer::new(self),
+            buffer,
+            out,
+        }
+        .module(&bodies)
     }
 
     /// A type as the text form spells it.
@@ -72,21 +82,21 @@ impl Module {
         printer.into_message().split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    fn body_templates(&self) -> Vec<(GlobalId, Cow<'_, Template>)> {
+    fn body_templates<'m>(&'m self, shared: SharedText<'m>) -> Vec<(GlobalId, Cow<'m, Template>)> {
         let bodies: Vec<_> = self.bodies().collect();
         let size: usize = bodies.iter().map(|it| it.1.insts.len()).sum();
         if size < 2 * INSTS_PER_TASK {
             let mut printer = Printer::new(self);
             return bodies
                 .into_iter()
-                .map(|(id, body)| (id, printer.body_template(id, body)))
+                .map(|(id, body)| (id, printer.body_template(id, body, shared)))
                 .collect();
         }
         let task_len = INSTS_PER_TASK * bodies.len() / size + 1;
         (bodies.par_iter().with_min_len(task_len / 2).with_max_len(task_len))
             .map_init(
                 || Printer::new(self),
-                |printer, &(id, body)| (id, printer.body_template(id, body)),
+                |printer, &(id, body)| (id, printer.body_template(id, body, shared)),
             )
             .collect()
     }
@@ -102,6 +112,7 @@ impl fmt::Display for Module {
 
 struct Writer<'a, 'm> {
     module: &'m Module,
+    shared: SharedText<'m>,
     numbering: &'a Numbering,
     printer: Printer<'m>,
     buffer: Vec<u8>,
@@ -138,7 +149,7 @@ impl<'m> Writer<'_, 'm> {
     }
 
     fn module(&mut self, bodies: &[(GlobalId, Cow<'_, Template>)]) -> io::Result<()> {
-        let (module, numbering) = (self.module, self.numbering);
+        let (module, numbering, shared) = (self.module, self.numbering, self.shared);
         self.emit(Printer::header)?;
         self.section(module.assembly_by_target(), Printer::assembly_block)?;
         self.section(numbering.struct_types(), |printer, ty| printer.struct_definition(ty))?;
@@ -172,7 +183,7 @@ impl<'m> Writer<'_, 'm> {
         self.section(&module.named_metadata, Printer::named_metadata)?;
         self.buffer.extend(numbering.nodes().first().map(|_| b'\n'));
         self.long_list(numbering.nodes(), NODES_PER_TASK, |printer, number, id, out| {
-            write_node(printer, numbering, number, id, out)
+            write_node(printer, shared, numbering, number, id, out)
         })?;
         self.section(&module.summary, Printer::summary_entry)?;
         self.out.write_all(&self.buffer)
@@ -187,7 +198,7 @@ impl<'m> Writer<'_, 'm> {
     ) -> io::Result<()> {
         let module = self.module;
         // Shared text is only copied, and selections are written in parallel already.
-        if module.shared_text.is_some() || items.len() < 2 * task_len {
+        if self.shared.is_used() || items.len() < 2 * task_len {
             for (position, &item) in items.iter().enumerate() {
                 write(&mut self.printer, position, item, &mut self.buffer);
                 self.flush_if_full()?;
@@ -222,6 +233,7 @@ impl<'m> Writer<'_, 'm> {
 #[inline]
 fn write_node(
     printer: &mut Printer<'_>,
+    shared: SharedText<'_>,
     numbering: &Numbering,
     number: usize,
     id: NodeId,
@@ -229,7 +241,7 @@ fn write_node(
 ) {
     out.push(b'!');
     template::push_number(out, number as u32);
-    match shared::node_text(printer.module, id) {
+    match shared.node(id) {
         Some(text) => text.fill(numbering, out),
         None => {
             printer.node_definition(id);

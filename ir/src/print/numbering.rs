@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use super::metadata::{holds_rich_constant, is_inline};
+use super::shared::SharedText;
 use super::template::{Hole, Template};
-use super::{shared, type_order};
+use super::type_order;
 use crate::model::debug_info::push_children_reversed;
 use crate::model::node_map::NodeMap;
 use crate::model::uniqued::FxIndexSet;
@@ -20,6 +21,7 @@ pub(super) struct Numbering {
 
 struct NodeWalk<'m> {
     module: &'m Module,
+    shared: SharedText<'m>,
     numbers: NodeMap,
     pending: Vec<NodeId>,
     /// The nodes that may mention a struct.
@@ -38,7 +40,7 @@ impl NodeWalk<'_> {
             if !self.numbers.insert(id) {
                 continue;
             }
-            if let Some(children) = shared::node_children(self.module, id) {
+            if let Some(children) = self.shared.children(id) {
                 self.pending.extend(children.iter().filter(|&&it| !self.numbers.contains(it)));
                 continue;
             }
@@ -53,9 +55,14 @@ impl NodeWalk<'_> {
 }
 
 impl Numbering {
-    pub fn new(module: &Module, bodies: &[(GlobalId, Cow<'_, Template>)]) -> Self {
+    pub fn new(
+        module: &Module,
+        bodies: &[(GlobalId, Cow<'_, Template>)],
+        shared: SharedText<'_>,
+    ) -> Self {
         let mut walk = NodeWalk {
             module,
+            shared,
             numbers: NodeMap::new(module),
             pending: Vec::new(),
             rich: Vec::new(),

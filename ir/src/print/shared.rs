@@ -1,31 +1,33 @@
-//! Templates that all selections from one module share. Each is made when it is first needed.
+//! The text of functions and nodes that [selections share](crate::model::shared).
+//!
+//! Shared text has holes for the numbers that each selection gives for itself:
+//!
+//! ```text
+//! in the frozen module   !90 = !DILocation(line: 4, scope: !17)
+//! shared                     = !DILocation(line: 4, scope: !▯)      ▯ is node 17
+//! in one selection        !5 = !DILocation(line: 4, scope: !2)
+//! ```
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::ops::Range;
 
 use super::template::{Excerpt, Printer, Template};
 use crate::model::debug_info::push_children_reversed;
+use crate::model::strings::sym;
 use crate::{Body, GlobalId, Module, NodeId};
 
-/// Nodes are printed this many at a time, so that their texts lie close together.
-const PAGE_LEN: usize = 128;
-
-#[derive(Debug)]
-pub(crate) struct SharedText {
-    /// Tells this module from others that hold the same bodies under other names.
-    id: u64,
-    data_layout: Option<crate::Symbol>,
-    pages: Box<[OnceLock<Page>]>,
-    node_count: usize,
+/// How far a module may use shared text.
+#[derive(Clone, Copy)]
+pub(super) struct SharedText<'m> {
+    /// `None` if not at all.
+    module: Option<&'m Module>,
+    /// Code spells out constants by the bodies of their structs.
+    has_same_structs: bool,
 }
 
-/// The template of a body, and the id of the shared module for which it was made.
+/// The text of some consecutive nodes.
 #[derive(Debug, Default)]
-pub(crate) struct BodyText(OnceLock<(u64, Template)>);
-
-#[derive(Debug, Default)]
-struct Page {
+pub(crate) struct TextPage {
     template: Template,
     children: Vec<NodeId>,
     /// Where each node starts in the text, the holes and the children; and where the last one ends.
@@ -41,28 +43,14 @@ struct Start {
     is_volatile: bool,
 }
 
-impl SharedText {
-    pub fn new(module: &Module) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let node_count = module.nodes.len();
-        Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            data_layout: module.data_layout,
-            pages: (0..node_count.div_ceil(PAGE_LEN)).map(|_| OnceLock::new()).collect(),
-            node_count,
-        }
-    }
-}
-
-impl Page {
+impl TextPage {
     #[cold]
-    fn new(module: &Module, nodes: std::ops::Range<usize>) -> Self {
+    fn new(module: &Module, nodes: Range<usize>) -> Self {
         let mut printer = Printer::new(module);
         let mut page = Self { starts: vec![Start::default()], ..Self::default() };
         for id in nodes.map(NodeId::new) {
-            // The text of what this selection has changed, or may lack, would be wrong for the others.
-            let is_volatile =
-                !module.nodes.is_shared(id) || super::metadata::holds_rich_constant(module, id);
+            // A constant may name a global or a struct that some selection lacks.
+            let is_volatile = super::metadata::holds_rich_constant(module, id);
             if !is_volatile {
                 printer.node_definition(id);
                 push_children_reversed(module.node(id), &mut page.children);
@@ -82,53 +70,74 @@ impl Page {
     }
 }
 
-#[inline]
-fn find(module: &Module, id: NodeId) -> Option<(&Page, Start, Start)> {
-    let shared = module.shared_text.as_ref().filter(|_| module.nodes.is_shared(id))?;
-    let (number, index) = (id.index() / PAGE_LEN, id.index() % PAGE_LEN);
-    let first = number * PAGE_LEN;
-    let page = shared
-        .pages
-        .get(number)?
-        .get_or_init(|| Page::new(module, first..shared.node_count.min(first + PAGE_LEN)));
-    let (start, end) = (page.starts[index], page.starts[index + 1]);
-    (!end.is_volatile).then_some((page, start, end))
-}
+impl<'m> SharedText<'m> {
+    pub fn of(module: &'m Module) -> Self {
+        // An expression is printed within whatever uses it, and the layout decides on `addrspace(0)`.
+        let is_usable = module.origin.as_ref().is_some_and(|origin| {
+            origin.module.data_layout == module.data_layout
+                && module.nodes.replaced().all(|it| it.kind != Some(sym::DI_EXPRESSION))
+        });
+        Self {
+            module: is_usable.then_some(module),
+            has_same_structs: !module.types.has_changed_a_struct(),
+        }
+    }
 
-/// What [`Printer::node_definition`] would print.
-#[inline]
-pub(super) fn node_text(module: &Module, id: NodeId) -> Option<Excerpt<'_>> {
-    let (Page { template, .. }, start, end) = find(module, id)?;
-    let holes = &template.holes[start.holes as usize..end.holes as usize];
-    Some(Excerpt { text: &template.text[..end.text], start: start.text, holes })
-}
+    pub fn is_used(self) -> bool {
+        self.module.is_some()
+    }
 
-/// The children that get a number, last first.
-#[inline]
-pub(super) fn node_children(module: &Module, id: NodeId) -> Option<&[NodeId]> {
-    let (page, start, end) = find(module, id)?;
-    Some(&page.children[start.children as usize..end.children as usize])
+    #[inline]
+    fn find(self, id: NodeId) -> Option<(&'m TextPage, Start, Start)> {
+        let (page, place) = self.module?.shared_node(id, |it| &it.node_text, TextPage::new)?;
+        let (start, end) = (page.starts[place], page.starts[place + 1]);
+        (!end.is_volatile).then_some((page, start, end))
+    }
+
+    /// What [`Printer::node_definition`] would print.
+    #[inline]
+    pub fn node(self, id: NodeId) -> Option<Excerpt<'m>> {
+        let (TextPage { template, .. }, start, end) = self.find(id)?;
+        let holes = &template.holes[start.holes as usize..end.holes as usize];
+        Some(Excerpt { text: &template.text[..end.text], start: start.text, holes })
+    }
+
+    /// The children that get a number, last first.
+    #[inline]
+    pub fn children(self, id: NodeId) -> Option<&'m [NodeId]> {
+        let (page, start, end) = self.find(id)?;
+        Some(&page.children[start.children as usize..end.children as usize])
+    }
+
+    fn body(self, id: GlobalId) -> Option<&'m Template> {
+        let module = self.module?;
+        let shared = module.shared_body(id)?;
+        let frozen = &shared.origin.module;
+        let name_in = |module: &Module, id| module.globals.get(id).map(|it| it.name());
+        let is_same = self.has_same_structs
+            && module.value_type(id) == frozen.value_type(id)
+            && shared.mentions().iter().all(|&it| name_in(module, it) == name_in(frozen, it));
+        let print = |frozen, body| {
+            let mut printer = Printer::new(frozen);
+            printer.code(id, body);
+            printer.out
+        };
+        is_same.then(|| shared.text(print)).filter(|it| !it.is_volatile)
+    }
 }
 
 impl<'m> Printer<'m> {
-    pub fn body_template(&mut self, id: GlobalId, body: &'m Body) -> Cow<'m, Template> {
-        let shared =
-            self.module.shared_text.as_ref().filter(|it| it.data_layout == self.module.data_layout);
-        let cell = &body.cache.text.0;
-        if let (Some(shared), Some((id, template))) = (shared, cell.get())
-            && shared.id == *id
-        {
-            return Cow::Borrowed(template);
-        }
-        self.code(id, body);
-        let template = self.out.clone();
-        self.out.clear();
-        match shared.filter(|_| !template.is_volatile && cell.get().is_none()) {
-            Some(shared) => match cell.set((shared.id, template)) {
-                Ok(()) => self.body_template(id, body),
-                Err((_, template)) => Cow::Owned(template),
-            },
-            None => Cow::Owned(template),
-        }
+    pub fn body_template(
+        &mut self,
+        id: GlobalId,
+        body: &'m Body,
+        shared: SharedText<'m>,
+    ) -> Cow<'m, Template> {
+        shared.body(id).map(Cow::Borrowed).unwrap_or_else(|| {
+            self.code(id, body);
+            let template = self.out.clone();
+            self.out.clear();
+            Cow::Owned(template)
+        })
     }
 }

@@ -24,14 +24,14 @@ pub(super) enum TypeSource {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Template {
-    pub text: Vec<u8>,
+pub(crate) struct Template {
+    pub(super) text: Vec<u8>,
     /// With their offsets in `text`, in order.
-    pub holes: Vec<(usize, Hole)>,
+    pub(super) holes: Vec<(usize, Hole)>,
     /// For a body: in the order in which LLVM looks for types.
-    pub type_sources: Vec<TypeSource>,
-    /// Whether the text depends on which other globals the module has.
-    pub is_volatile: bool,
+    pub(super) type_sources: Vec<TypeSource>,
+    /// Whether the text depends on more of the module than the names that it mentions.
+    pub(super) is_volatile: bool,
 }
 
 impl Template {
@@ -43,13 +43,13 @@ impl Template {
     }
 
     #[inline]
-    pub fn fill(&self, numbering: &Numbering, out: &mut Vec<u8>) {
+    pub(super) fn fill(&self, numbering: &Numbering, out: &mut Vec<u8>) {
         Excerpt { text: &self.text, start: 0, holes: &self.holes }.fill(numbering, out);
     }
 
     /// Fills it, and leaves it empty.
     #[inline]
-    pub fn drain(&mut self, numbering: &Numbering, out: &mut Vec<u8>) {
+    pub(super) fn drain(&mut self, numbering: &Numbering, out: &mut Vec<u8>) {
         self.fill(numbering, out);
         self.clear();
     }

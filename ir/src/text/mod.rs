@@ -2,7 +2,7 @@
 //!
 //! The top of a file (target and types) is parsed first. The rest is cut into stretches at lines that
 //! look like the start of an item, and those are parsed in parallel, with the help of [`shapes`], and
-//! then linked. A cut in the wrong place (within a string, say) makes a stretch fail. Any failure is
+//! then [stitched](stitch) together. A cut in the wrong place (within a string, say) makes a stretch fail. Any failure is
 //! retried by the grammar alone on the uncut text, so neither the module nor the error depends on
 //! those two shortcuts.
 
@@ -10,9 +10,9 @@ mod builder;
 mod error;
 mod fragment;
 mod lexer;
-mod link;
 mod number_map;
 mod shapes;
+mod stitch;
 
 // Generated: see `ir/parser-generator`.
 #[allow(clippy::all, unused)]
@@ -67,7 +67,7 @@ fn parse(source: &[u8], stretch_len: usize) -> Result<Module> {
 
 fn parse_plainly(source: &[u8], whole: Span) -> Result<Module> {
     let all = parse_stretch(source, whole, Module::default(), Context::default(), None)?;
-    link::link(source, Module::default(), vec![(all.module, all.fragment)])
+    stitch::stitch(source, Module::default(), vec![(all.module, all.fragment)])
 }
 
 fn parse_stretch(
@@ -95,7 +95,7 @@ fn parse_in_parallel(source: &[u8], whole: Span, stretch_len: usize) -> Option<M
     shared.assembly.clear();
     shared.assembly_blocks.clear();
     (shared.source_filename, shared.triple) = (None, None);
-    // Globals and blocks in these would be provisional, and so must go through the linker.
+    // Globals and blocks in these would be provisional, and so must be stitched.
     if shared.constants.len() > 0 || shared.attribute_sets.len() > 1 || shared.signatures.len() > 0
     {
         return None;
@@ -110,7 +110,7 @@ fn parse_in_parallel(source: &[u8], whole: Span, stretch_len: usize) -> Option<M
     });
     let mut parts: Vec<_> = rest.collect::<Option<_>>()?;
     parts.insert(0, (top.module, top.fragment));
-    link::link(source, base, parts).ok()
+    stitch::stitch(source, base, parts).ok()
 }
 
 /// The start of the first line after `from` that looks like an item, or else the end.

@@ -10,6 +10,8 @@ use crate::{
 
 pub(super) fn check(module: &Module, id: GlobalId) -> Verdict {
     let global = module.global(id);
+    let owner = global.name().and_then(|it| module.global_named(it));
+    require(owner.is_none_or(|it| it == id), "another global has the same name")?;
     let is_external = matches!(global.linkage, Linkage::External | Linkage::ExternWeak);
     if global.is_declaration() {
         require(is_external, "a declaration must be `external` or `extern_weak`")?;

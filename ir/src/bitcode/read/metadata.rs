@@ -1,5 +1,7 @@
 //! Metadata blocks. Records refer to later ones, so a block is first numbered and then lowered.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use super::{Bits, Block, BlockInfo, Reader, Record, Result, Slots, fail, known, lookup};
@@ -32,7 +34,7 @@ impl<'s> Reader<'s> {
     pub(super) fn attachment_kind(&mut self, mut slots: Slots<'_>) -> Result<()> {
         let (number, name) = (slots.next()?, self.text(slots.rest()));
         self.metadata.kinds.insert(number, name);
-        self.dialect.kinds.insert(name, number);
+        Arc::make_mut(&mut self.module.kind_ranks).insert(name, number);
         Ok(())
     }
 

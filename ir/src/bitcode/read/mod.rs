@@ -11,9 +11,6 @@ mod types;
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use super::attribute_values::MOST_LOCATIONS;
 use super::codes::{MAGIC, WRAPPER_MAGIC, block, single};
 use super::stream::{Bits, Block, BlockInfo, Entry, Record, Slots};
 use super::{BitcodeError, Dialect};
@@ -157,27 +154,13 @@ fn payload(source: &[u8]) -> Result<std::ops::Range<usize>> {
 
 impl<'s> Reader<'s> {
     fn new(producer: Vec<u8>, string_table: &'s [u8], input_len: usize) -> Self {
-        let version =
-            producer.strip_prefix(b"LLVM").and_then(|it| it.split(|&byte| byte == b'.').next());
-        let major = version.and_then(|it| str::from_utf8(it).ok()?.parse().ok());
-        let memory_locations = match major {
-            Some(..=20) => 3,
-            Some(21) => 4,
-            _ => MOST_LOCATIONS,
-        };
+        let dialect = Dialect::new(producer);
         let mut module = Module::default();
         Self {
             sync_scopes: vec![module.intern("singlethread"), Symbol::EMPTY],
             module,
-            dialect: Dialect {
-                producer,
-                memory_locations,
-                kinds: FxHashMap::default(),
-                record_lens: FxHashMap::default(),
-                has_unnamed_attributes: false,
-                ends_with_annotations: false,
-            },
-            major,
+            major: dialect.major(),
+            dialect,
             input_len,
             string_table,
             types: Vec::new(),

@@ -199,11 +199,9 @@ impl Encoder<'_> {
                 .into_iter()
                 .for_each(|body| body.insts().for_each(|inst| self.gather_inst(body, inst)));
         }
-        if let Some(dialect) = &module.dialect {
-            self.metadata
-                .kinds
-                .sort_by_key(|kind| dialect.kinds.get(kind).copied().unwrap_or(u64::MAX));
-        }
+        self.metadata
+            .kinds
+            .sort_by_key(|it| module.kind_ranks.get(it).copied().unwrap_or(u64::MAX));
         for index in 0..self.metadata.nodes.order().len() {
             let (id, start) = (self.metadata.nodes.order()[index], self.metadata.cells.len());
             let mut code = None;

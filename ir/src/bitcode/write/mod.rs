@@ -16,7 +16,7 @@ mod types;
 
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::shared::SharedRecords;
+pub(crate) use self::shared::RecordPage;
 use super::EncodeError;
 use super::codes::{self, MAGIC, block, single};
 use super::stream::{Abbreviation, Encoding, Writer};

@@ -1,51 +1,36 @@
-//! Records of debug info that all selections from one module share. Each is made when first needed.
+//! The records of debug info that [selections share](crate::model::shared).
 //!
 //! Most slots of such a record are plain numbers. Those are kept as ready bits, with the strings and
-//! nodes between them left open.
+//! nodes between them left open:
+//!
+//! ```text
+//! !DILexicalBlock(scope: !17, file: !3, line: 4, column: 9)
+//! Bits(code, length, flags)  Node(17)  Node(3)  Bits(4, 9)
+//! ```
 
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use super::nodes::Cell;
 use super::{Encoder, Writer};
 use crate::model::debug_info::LOCATION;
 use crate::{Module, NodeId};
 
-/// Nodes are lowered this many at a time, so that their records lie close together.
-const PAGE_LEN: usize = 128;
-
-#[derive(Debug)]
-pub(crate) struct SharedRecords {
-    pages: Box<[OnceLock<Page>]>,
-    node_count: usize,
-}
-
+/// The records of some consecutive nodes.
 #[derive(Debug, Default)]
-struct Page {
+pub(crate) struct RecordPage {
     cells: Vec<Cell>,
     /// By node; empty for one that each selection has to lower for itself.
     ranges: Vec<Range<usize>>,
 }
 
-impl SharedRecords {
-    pub fn new(module: &Module) -> Self {
-        let node_count = module.nodes.len();
-        let pages = (0..node_count.div_ceil(PAGE_LEN)).map(|_| OnceLock::new()).collect();
-        Self { pages, node_count }
-    }
-}
-
 /// The whole record of a node, from its abbreviation id on.
 #[inline]
 pub(super) fn record(module: &Module, id: NodeId) -> Option<&[Cell]> {
-    let shared = module.shared_records.as_ref().filter(|_| module.nodes.is_shared(id))?;
-    let first = id.index() / PAGE_LEN * PAGE_LEN;
-    let page = (shared.pages.get(first / PAGE_LEN)?)
-        .get_or_init(|| Page::new(module, first..shared.node_count.min(first + PAGE_LEN)));
-    Some(&page.cells[page.ranges[id.index() - first].clone()]).filter(|it| !it.is_empty())
+    let (page, place) = module.shared_node(id, |it| &it.node_records, RecordPage::new)?;
+    Some(&page.cells[page.ranges[place].clone()]).filter(|it| !it.is_empty())
 }
 
-impl Page {
+impl RecordPage {
     #[cold]
     fn new(module: &Module, nodes: Range<usize>) -> Self {
         let (mut page, mut encoder) = (Self::default(), Encoder::new(module, &[]));
@@ -53,8 +38,7 @@ impl Page {
             let (start, node) = (page.cells.len(), module.node(id));
             encoder.metadata.cells.clear();
             // A constant may lose its global in some selection. Tuples and locations are abbreviated.
-            if module.nodes.is_shared(id)
-                && node.kind.is_some()
+            if node.kind.is_some()
                 && node.values().all(|it| it.as_const().is_none())
                 && let Ok(code) = encoder.lower(id)
                 && let cells = &encoder.metadata.cells

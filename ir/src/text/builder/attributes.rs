@@ -140,7 +140,7 @@ impl<'s> Builder<'s> {
         named.or(words.convention).unwrap_or(CallingConv::C)
     }
 
-    /// Lowers and drops the pieces from `start` on. `#0` becomes a word of that name, for the linker.
+    /// Lowers and drops the pieces from `start` on. `#0` becomes a word of that name, until stitching.
     pub(super) fn words(&mut self, start: Mark) -> Result<Words> {
         let mut stack = std::mem::take(&mut self.attributes.pieces);
         let mut pieces = stack[start.index()..].iter().peekable();

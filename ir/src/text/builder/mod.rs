@@ -172,7 +172,7 @@ impl<'s> Builder<'s> {
         }
     }
 
-    /// Stands for a global until the fragments are linked: see [`Fragment`].
+    /// Stands for a global until the fragments are stitched: see [`Fragment`].
     pub fn global_key(&mut self, at: Span) -> Result<GlobalId> {
         let symbol = match self.key(at)? {
             Key::Name(name) => name,

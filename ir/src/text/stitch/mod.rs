@@ -1,4 +1,13 @@
-//! Joins fragments into a module and resolves their names.
+//! Joins the fragments of one text into a module, and resolves their names.
+//!
+//! Each fragment was parsed by itself, into tables of its own:
+//!
+//! ```text
+//!              text                      its own ids               in the module
+//! fragment 1   call void @g(), !dbg !7   "g" is symbol 900         symbol 900, global 0
+//! fragment 2   declare void @g()         "g" is symbol 903         symbol 900, global 0
+//!              !7 = !DILocation(...)     its first node            node 41
+//! ```
 //!
 //! Tables are merged in the order of their dependencies: strings, types, globals (still empty),
 //! constants, attributes, metadata. Then each fragment's globals are filled in, in parallel.
@@ -12,15 +21,16 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::nodes::NodeResolver;
-use self::tables::IdMaps;
+use self::tables::{IdMaps, Translator};
 use super::error::{Fault, Result};
 use super::fragment::{Definition, Fragment, Key};
 use super::lexer::Span;
 use crate::model::module::{SummaryEntry, UseListOrder, UseListSubject};
 use crate::model::strings::sym;
+use crate::model::walk::Remap;
 use crate::{
-    Align, Attribute, BlockId, Body, CallingConv, ComdatKind, Function, Global, GlobalId,
-    GlobalKind, Module, NamedMetadata, Operand, Signature, Symbol, Term, Type,
+    Align, Attribute, BlockId, CallingConv, ComdatKind, Function, Global, GlobalId, GlobalKind,
+    Module, NamedMetadata, Signature, Symbol, Term, Type,
 };
 
 struct Part {
@@ -30,7 +40,11 @@ struct Part {
 }
 
 /// `base` has the entries that all parts' tables begin with.
-pub(super) fn link(source: &[u8], base: Module, parts: Vec<(Module, Fragment)>) -> Result<Module> {
+pub(super) fn stitch(
+    source: &[u8],
+    base: Module,
+    parts: Vec<(Module, Fragment)>,
+) -> Result<Module> {
     let mut module = base;
     let shared = IdMaps::identity(&module);
     let part = |(tables, fragment)| Part { tables, fragment, maps: shared.clone() };
@@ -53,9 +67,10 @@ pub(super) fn link(source: &[u8], base: Module, parts: Vec<(Module, Fragment)>) 
 
     let finished = parts.par_iter_mut().enumerate().map(|(index, part)| {
         let definitions = std::mem::take(&mut part.fragment.definitions);
-        let finisher =
-            Finisher { source, maps: &part.maps, nodes: nodes.for_part(index), comdats: &comdats };
-        definitions.into_iter().map(|it| finisher.global(it)).collect::<Result<Vec<_>>>()
+        let mut translator = part.maps.with_nodes(nodes.for_part(index));
+        let finish = |it| finish_global(source, it, &comdats, &mut translator);
+        let globals = definitions.into_iter().map(finish).collect::<Result<Vec<_>>>();
+        translator.finish().and(globals)
     });
     for globals in finished.collect::<Vec<_>>() {
         for global in globals? {
@@ -69,18 +84,18 @@ pub(super) fn link(source: &[u8], base: Module, parts: Vec<(Module, Fragment)>) 
 
     let mut lists = indexmap::IndexMap::<_, Vec<_>>::new();
     for (index, (part, blocks)) in parts.iter_mut().zip(&blocks).enumerate() {
-        let finisher =
-            Finisher { source, maps: &part.maps, nodes: nodes.for_part(index), comdats: &comdats };
+        let mut translator = part.maps.with_nodes(nodes.for_part(index));
         for (name, nodes) in &part.fragment.named_metadata {
-            let nodes =
-                nodes.iter().map(|&it| finisher.nodes.get(it)).collect::<Result<Vec<_>>>()?;
+            let nodes = nodes.iter().map(|it| it.remapped(&mut translator));
             lists.entry(part.maps.symbol(*name)).or_default().extend(nodes);
         }
         let global = |key| globals.ids[&part.maps.global_key(key)];
         for (value, function, indexes) in part.fragment.value_orders.drain(..) {
-            let subject = UseListSubject::Value(finisher.operand(value)?, function.map(global));
+            let subject =
+                UseListSubject::Value(value.remapped(&mut translator), function.map(global));
             module.use_list_orders.push(UseListOrder { subject, indexes });
         }
+        translator.finish()?;
         for (block, indexes) in part.fragment.block_orders.drain(..) {
             let function = global(part.fragment.block_uses[block as usize].function);
             let subject = UseListSubject::Block(function, blocks[block as usize]);
@@ -259,84 +274,21 @@ fn take_alignment(id: GlobalId, module: &mut Module) {
     }
 }
 
-/// Rewrites the ids in one part's globals.
-struct Finisher<'a> {
-    source: &'a [u8],
-    maps: &'a IdMaps,
-    nodes: nodes::PartNodes<'a>,
-    comdats: &'a FxHashMap<Symbol, (ComdatKind, Span)>,
-}
-
-impl Finisher<'_> {
-    #[inline]
-    fn rename(&self, name: &mut Option<Symbol>) {
-        *name = name.map(|it| self.maps.symbol(it));
+/// Gives a global the module's ids, its body, and the kind of its comdat.
+fn finish_global(
+    source: &[u8],
+    Definition { mut global, mut body, comdat_at, .. }: Definition,
+    comdats: &FxHashMap<Symbol, (ComdatKind, Span)>,
+    translator: &mut Translator<'_>,
+) -> Result<Global> {
+    global.remap(translator);
+    body.remap(translator);
+    if let Some(function) = global.function_mut() {
+        function.body = body.map(Arc::new);
     }
-
-    fn global(&self, Definition { mut global, body, comdat_at, .. }: Definition) -> Result<Global> {
-        let maps = self.maps;
-        [&mut global.name, &mut global.section, &mut global.partition]
-            .into_iter()
-            .for_each(|it| self.rename(it));
-        if let Some(comdat) = &mut global.comdat {
-            comdat.name = maps.symbol(comdat.name);
-            comdat.kind = self
-                .comdats
-                .get(&comdat.name)
-                .ok_or_else(|| Fault::undefined(self.source, comdat_at))?
-                .0;
-        }
-        self.attachments(&mut global.attachments)?;
-        global.constants_mut().for_each(|it| *it = maps.constant(*it));
-        match &mut global.kind {
-            GlobalKind::Function(function) => {
-                function.signature = maps.signature(function.signature);
-                self.rename(&mut function.gc);
-                function.body = body.map(|it| self.body(it)).transpose()?.map(Arc::new);
-            }
-            GlobalKind::Variable(variable) => {
-                variable.ty = maps.ty(variable.ty);
-                variable.attributes = maps.attribute_set(variable.attributes);
-                self.rename(&mut variable.code_model);
-            }
-            GlobalKind::Alias(ty, _) | GlobalKind::IFunc(ty, _) => *ty = maps.ty(*ty),
-        }
-        Ok(global)
+    if let Some(comdat) = &mut global.comdat {
+        comdat.kind =
+            comdats.get(&comdat.name).ok_or_else(|| Fault::undefined(source, comdat_at))?.0;
     }
-
-    fn attachments(&self, attachments: &mut [crate::Attachment]) -> Result<()> {
-        for attachment in attachments {
-            attachment.kind = self.maps.symbol(attachment.kind);
-            attachment.node = self.nodes.get(attachment.node)?;
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn operand(&self, operand: Operand) -> Result<Operand> {
-        Ok(match operand {
-            Operand::Const(id) => Operand::Const(self.maps.constant(id)),
-            Operand::Node(id) => Operand::Node(self.nodes.get(id)?),
-            Operand::String(text) => Operand::String(self.maps.symbol(text)),
-            Operand::Bundle(tag) => Operand::Bundle(self.maps.symbol(tag)),
-            local => local,
-        })
-    }
-
-    fn body(&self, mut body: Body) -> Result<Body> {
-        for param in &mut body.params {
-            param.ty = self.maps.ty(param.ty);
-            self.rename(&mut param.name);
-        }
-        body.blocks.iter_mut().for_each(|it| self.rename(&mut it.name));
-        for inst in &mut body.insts {
-            (inst.op, inst.ty) = (self.maps.op(inst.op), self.maps.ty(inst.ty));
-            self.rename(&mut inst.name);
-        }
-        for operand in &mut body.operands {
-            *operand = self.operand(*operand)?;
-        }
-        self.attachments(&mut body.attachments)?;
-        Ok(body)
-    }
+    Ok(global)
 }

@@ -7,6 +7,7 @@ use super::Part;
 use crate::model::debug_info::normal_form::is_surely_normal;
 use crate::model::ids::Run;
 use crate::model::node_table::{Head, NodeList, NodeTable, hash_node};
+use crate::model::walk::Remap;
 use crate::text::error::{Fault, Result};
 use crate::text::fragment::{NodeRef, referent};
 use crate::text::lexer::{Span, Token, Tokens};
@@ -106,20 +107,10 @@ impl<'s> NodeResolver<'s> {
 
 /// Gives a part's nodes the module's ids. Returns those that may not be in normal form.
 fn rewrite(Part { fragment, maps, .. }: &mut Part, nodes: PartNodes<'_>) -> Result<Vec<usize>> {
-    for head in &mut fragment.nodes.heads {
-        head.kind = head.kind.map(|it| maps.symbol(it));
-    }
-    for field in &mut fragment.nodes.fields {
-        field.name = field.name.map(|it| maps.symbol(it));
-        match &mut field.value {
-            Metadata::Node(id) => *id = nodes.get(*id)?,
-            Metadata::String(it) | Metadata::Text(it) | Metadata::Word(it) => {
-                *it = maps.symbol(*it)
-            }
-            Metadata::Const(id) | Metadata::WideInt(id) => *id = maps.constant(*id),
-            Metadata::Null | Metadata::Bool(_) | Metadata::Int(_) => {}
-        }
-    }
+    let mut translator = maps.with_nodes(nodes);
+    fragment.nodes.heads.iter_mut().for_each(|head| head.kind.remap(&mut translator));
+    fragment.nodes.fields.remap(&mut translator);
+    translator.finish()?;
     let irregular =
         (0..fragment.nodes.heads.len()).filter(|&it| !is_surely_normal(fragment.nodes.get(it)));
     Ok(irregular.map(|index| nodes.first + index).collect())

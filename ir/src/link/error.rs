@@ -1,0 +1,23 @@
+//! What keeps modules from being linked, and what is only odd.
+
+/// Why two modules cannot be linked. It displays as one line that names both.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{subject} {problem}, in {earlier} and in {later}")]
+pub struct LinkError {
+    pub(super) subject: String,
+    pub(super) problem: &'static str,
+    pub(super) earlier: String,
+    pub(super) later: String,
+}
+
+impl LinkError {
+    /// The names of the earlier and the later of the two inputs.
+    pub fn inputs(&self) -> [&str; 2] {
+        [&self.earlier, &self.later]
+    }
+}
+
+/// A difference between two modules that does not stop the link. It displays as one line that names both.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct LinkWarning(pub(super) String);
