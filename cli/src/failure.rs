@@ -44,6 +44,10 @@ pub enum Failure {
     OverwritesInput { path: PathBuf, input: PathBuf },
     #[error("{}{}", split_error_label(.0), .0)]
     Split(#[from] kerf_splitter::Error),
+    #[error("error: {0}")]
+    Link(#[from] kerf_ir::LinkError),
+    #[error("error: the linked module is invalid: {0}")]
+    InvalidLink(kerf_ir::VerifyError),
     #[error("error: {0}: {1}")]
     Pass(&'static str, kerf_passes::PassError),
     #[error("error: {0}")]

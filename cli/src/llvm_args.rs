@@ -32,12 +32,32 @@ type Store<S> = fn(&mut S, &OsStr) -> Result<(), String>;
 
 enum Kind<S> {
     Flag(fn(&mut S, bool)),
-    Value { placeholder: &'static str, store: Store<S> },
+    /// A flag that can only be off. Its help says why.
+    RefusedFlag,
+    Value {
+        placeholder: &'static str,
+        store: Store<S>,
+    },
+}
+
+/// Why a command line gives no settings.
+#[derive(Debug, PartialEq, Eq)]
+pub enum NotUnderstood {
+    Help,
+    Version,
+    Unknown(OsString),
+    Refused { option: &'static str, problem: String },
+    NoOperand,
+    TooManyOperands,
 }
 
 impl<S> Opt<S> {
     pub const fn flag(name: &'static str, help: &'static str, store: fn(&mut S, bool)) -> Self {
         Self { name, help, kind: Kind::Flag(store) }
+    }
+
+    pub const fn refused_flag(name: &'static str, reason: &'static str) -> Self {
+        Self { name, help: reason, kind: Kind::RefusedFlag }
     }
 
     pub const fn value(
@@ -57,6 +77,8 @@ impl<S> Opt<S> {
     ) -> Result<(), String> {
         match self.kind {
             Kind::Flag(store) => value.map_or(Ok(true), boolean).map(|on| store(settings, on)),
+            Kind::RefusedFlag if value.map_or(Ok(true), boolean)? => Err(self.help.to_owned()),
+            Kind::RefusedFlag => Ok(()),
             Kind::Value { store, .. } => store(
                 settings,
                 &value.map(OsStr::to_owned).or_else(next).ok_or("requires a value!")?,
@@ -66,7 +88,7 @@ impl<S> Opt<S> {
 
     fn usage(&self) -> String {
         match self.kind {
-            Kind::Flag(_) => format!("-{}", self.name),
+            Kind::Flag(_) | Kind::RefusedFlag => format!("-{}", self.name),
             Kind::Value { placeholder, .. } => format!("-{}={placeholder}", self.name),
         }
     }
@@ -78,7 +100,7 @@ impl<S: Default> Syntax<S> {
         let describe = |option: &Opt<S>| {
             let arg = clap::Arg::new(option.name).long(option.name).help(option.help);
             match option.kind {
-                Kind::Flag(_) => arg.action(clap::ArgAction::SetTrue),
+                Kind::Flag(_) | Kind::RefusedFlag => arg.action(clap::ArgAction::SetTrue),
                 Kind::Value { placeholder, .. } => arg.value_name(placeholder),
             }
         };
@@ -87,8 +109,13 @@ impl<S: Default> Syntax<S> {
 
     /// The settings and the positional arguments. `--help` and `--version` are answered here.
     pub fn parse(&self, tool: &str, args: &[OsString]) -> Result<(S, Vec<OsString>)> {
+        self.interpret(response_file::expand(args)?).map_err(|it| self.answer(tool, it))
+    }
+
+    /// As [`Syntax::parse`], but it reads no response file and prints nothing.
+    pub fn interpret(&self, args: Vec<OsString>) -> Result<(S, Vec<OsString>), NotUnderstood> {
         let (mut settings, mut operands) = (S::default(), Vec::new());
-        let mut args = response_file::expand(args)?.into_iter();
+        let mut args = args.into_iter();
         while let Some(arg) = args.next() {
             if arg == "--" {
                 operands.extend(args.by_ref());
@@ -96,38 +123,51 @@ impl<S: Default> Syntax<S> {
                 let option = option.strip_prefix("-").unwrap_or(option);
                 let (name, value) = name_and_value(option);
                 let Some(option) = self.options.iter().find(|it| name == it.name) else {
-                    return Err(self.answer_unlisted(tool, name, &arg));
+                    return Err(match name.to_str() {
+                        Some("help" | "h") => NotUnderstood::Help,
+                        Some("version") => NotUnderstood::Version,
+                        _ => NotUnderstood::Unknown(arg),
+                    });
                 };
-                option.apply(&mut settings, value, || args.next()).map_err(|problem| {
-                    let dashes = if option.name.len() == 1 { "-" } else { "--" };
-                    Failure::Usage(format!("for the {dashes}{} option: {problem}", option.name))
-                })?;
+                option
+                    .apply(&mut settings, value, || args.next())
+                    .map_err(|problem| NotUnderstood::Refused { option: option.name, problem })?;
             } else {
                 operands.push(arg);
             }
         }
         if operands.len() > self.max_operands {
-            return Err(Failure::Usage(format!(
-                "Too many positional arguments specified!\n\
-                 Can specify at most {} positional arguments: See: {tool} --help",
-                self.max_operands
-            )));
+            return Err(NotUnderstood::TooManyOperands);
         }
         Ok((settings, operands))
     }
 
-    fn answer_unlisted(&self, tool: &str, name: &OsStr, arg: &OsStr) -> Failure {
-        let text = match name.to_str() {
-            Some("help" | "h") => self.help(tool),
-            Some("version") => format!("kerf {}\n", env!("CARGO_PKG_VERSION")),
-            _ => {
-                let arg = arg.display();
-                return Failure::Usage(format!(
-                    "Unknown command line argument '{arg}'.  Try: '{tool} --help'"
-                ));
-            }
+    /// Prints the help or the version, or else words the error as LLVM does.
+    pub fn answer(&self, tool: &str, reason: NotUnderstood) -> Failure {
+        let print = |text: String| {
+            output::to_stdout(|out| out.write_all(text.as_bytes()))
+                .err()
+                .unwrap_or(Failure::Finished)
         };
-        output::to_stdout(|out| out.write_all(text.as_bytes())).err().unwrap_or(Failure::Finished)
+        Failure::Usage(match reason {
+            NotUnderstood::Help => return print(self.help(tool)),
+            NotUnderstood::Version => {
+                return print(format!("kerf {}\n", env!("CARGO_PKG_VERSION")));
+            }
+            NotUnderstood::Unknown(arg) => {
+                format!("Unknown command line argument '{}'.  Try: '{tool} --help'", arg.display())
+            }
+            NotUnderstood::Refused { option, problem } => {
+                let dashes = if option.len() == 1 { "-" } else { "--" };
+                format!("for the {dashes}{option} option: {problem}")
+            }
+            NotUnderstood::NoOperand => format!("error: there is no input.  Try: '{tool} --help'"),
+            NotUnderstood::TooManyOperands => format!(
+                "Too many positional arguments specified!\n\
+                 Can specify at most {} positional arguments: See: {tool} --help",
+                self.max_operands
+            ),
+        })
     }
 
     fn help(&self, tool: &str) -> String {

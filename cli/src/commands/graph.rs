@@ -10,7 +10,8 @@ use kerf_passes::{CallGraph, Edge, EdgeKind, Vertex};
 use rayon::prelude::*;
 
 use crate::failure::Result;
-use crate::files::{ir_file, output};
+use crate::files::output;
+use crate::pipeline::linking::Program;
 use crate::process::threads::Threads;
 use crate::report::{names, wording};
 
@@ -23,8 +24,9 @@ const MAX_TOOLTIP_LENGTH: usize = 3000;
     after_help = "Example:\n  kerf graph linked.ll --kernel MyKernel | dot -Tsvg -o kernel.svg"
 )]
 pub struct Graph {
-    /// The linked device module, or - for standard input
-    input: PathBuf,
+    /// The device module, or - for standard input; several modules and archives are linked
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
     /// Show only what this kernel needs; may be repeated
     #[arg(long = "kernel", value_name = "NAME")]
     kernels: Vec<String>,
@@ -37,7 +39,7 @@ pub struct Graph {
 
 impl Graph {
     pub fn run(self) -> Result {
-        let module = ManuallyDrop::new(ir_file::read(&self.input)?);
+        let module = ManuallyDrop::new(Program::read(&self.inputs)?.module);
         let kernels = self.kernels.iter().map(|name| names::find_kernel(&module, name));
         let mut roots = kernels.collect::<Result<Vec<_>>>()?;
         if roots.is_empty() {

@@ -5,9 +5,12 @@
 
 mod choices;
 mod completions;
+mod extract;
 mod fmt;
 mod graph;
 mod info;
+mod link;
+mod llvm_link;
 mod module_split;
 mod opt;
 mod post_link;
@@ -33,6 +36,8 @@ enum Command {
     Info(info::Info),
     Why(why::Why),
     Graph(graph::Graph),
+    Link(link::Link),
+    Extract(extract::Extract),
     Fmt(fmt::Fmt),
     Verify(verify::Verify),
     Shims(shims::Shims),
@@ -42,6 +47,7 @@ enum Command {
 const EXAMPLES: &str = "\
 Examples:
   kerf split linked.ll -o images --by kernel
+  kerf split a.bc b.bc libdevice.a -o images
   kerf info linked.ll --target intel_gpu_dg1
   kerf why linked.ll MyKernel --aspect fp64
   kerf post-link -split=auto -symbols -properties -S linked.ll -o app.table
@@ -60,8 +66,8 @@ struct StandIn {
     run: fn(tool: &str, args: &[OsString]) -> Result,
 }
 
-static STAND_INS: [StandIn; 4] =
-    [opt::COMMAND, post_link::COMMAND, module_split::COMMAND, table::COMMAND];
+static STAND_INS: [StandIn; 5] =
+    [opt::COMMAND, post_link::COMMAND, module_split::COMMAND, table::COMMAND, llvm_link::COMMAND];
 
 fn command_line() -> clap::Command {
     // clap never gets to parse these, but its help and its suggestions should know them.
@@ -117,6 +123,8 @@ impl Invocation {
             Ok(Command::Info(info)) => info.threads.run(|| info.run()),
             Ok(Command::Why(why)) => why.threads.run(|| why.run()),
             Ok(Command::Graph(graph)) => graph.threads.run(|| graph.run()),
+            Ok(Command::Link(link)) => link.threads.run(|| link.run()),
+            Ok(Command::Extract(extract)) => extract.threads.run(|| extract.run()),
             Ok(Command::Completions(completions)) => completions.run(command_line()),
             Ok(Command::Fmt(fmt)) => fmt.threads.run(|| fmt.run()),
             Ok(Command::Shims(shims)) => shims.run(),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use super::STAND_INS;
+use super::{STAND_INS, llvm_link};
 use crate::failure::{Failure, Result};
 use crate::files::output;
 
@@ -14,14 +14,19 @@ pub struct Shims {
     /// The directory; it is created if need be
     #[arg(value_name = "DIR")]
     directory: PathBuf,
+    /// Also put the name llvm-link there
+    #[arg(long)]
+    llvm_link: bool,
 }
 
 impl Shims {
     pub fn run(self) -> Result {
-        let Self { directory } = self;
+        let Self { directory, llvm_link } = self;
         fs::create_dir_all(&directory)
             .map_err(|error| Failure::CreateDirectory { path: directory.clone(), error })?;
-        for program in STAND_INS.iter().filter_map(|it| it.program) {
+        let wanted =
+            STAND_INS.iter().filter(|it| llvm_link || it.command != llvm_link::COMMAND.command);
+        for program in wanted.filter_map(|it| it.program) {
             let path = directory.join(program).with_extension(env::consts::EXE_EXTENSION);
             install(&path).map_err(|error| Failure::Create { path, error })?;
         }

@@ -1,5 +1,6 @@
 //! `kerf why`
 
+use std::ffi::OsString;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
@@ -8,28 +9,30 @@ use kerf_passes::sycl::{self, attribute, metadata};
 use kerf_passes::{AspectPath, AspectUse, CallGraph, Edge, EdgeKind, Vertex};
 
 use crate::failure::{Failure, Result};
-use crate::files::{ir_file, output};
+use crate::files::output;
+use crate::pipeline::linking::Program;
 use crate::process::threads::Threads;
 use crate::report::aspects::AspectNames;
 use crate::report::{names, source_location, spelling, style};
 
 /// Show the shortest path by which a kernel needs a function, a variable or an aspect
 #[derive(clap::Args)]
+#[command(override_usage = "\
+kerf why [OPTIONS] <INPUT>... <KERNEL> <SYMBOL>
+       kerf why [OPTIONS] <INPUT>... <KERNEL> --aspect <NAME>")]
 #[command(after_help = "\
 Examples:
   kerf why linked.ll MyKernel 'helper(float)'
   kerf why linked.ll MyKernel --aspect fp64
+  kerf why a.bc b.bc libdevice.a MyKernel helper
 
 A name may be mangled, demangled, or a part that no other has.
 The exit status is 1 if there is no such path.")]
 pub struct Why {
-    /// The linked device module, or - for standard input
-    input: PathBuf,
-    /// The kernel, or another function, at which the path starts
-    kernel: String,
-    /// The function or variable at which it ends
-    #[arg(required_unless_present = "aspect", conflicts_with = "aspect")]
-    symbol: Option<String>,
+    /// The modules and archives, or - for standard input; then the kernel, or another function, at
+    /// which the path starts; then, without --aspect, the function or variable at which it ends
+    #[arg(required = true, value_name = "OPERAND")]
+    operands: Vec<OsString>,
     /// End at the use of this aspect, such as fp64
     #[arg(long, value_name = "NAME")]
     aspect: Option<String>,
@@ -37,21 +40,38 @@ pub struct Why {
     pub threads: Threads,
 }
 
+/// Where a path ends.
+enum Goal<'a> {
+    Symbol(&'a OsString),
+    Aspect(&'a str),
+}
+
 /// The steps of a path, or why there is none.
 type Answer = std::result::Result<String, String>;
 
 impl Why {
     pub fn run(self) -> Result {
-        let module = ManuallyDrop::new(ir_file::read(&self.input)?);
-        let kernel = names::find_kernel(&module, &self.kernel)?;
+        // The names are counted from the end, so no operand's meaning depends on which files exist.
+        let (inputs, kernel, goal) = match (&self.operands[..], &self.aspect) {
+            ([inputs @ .., kernel], Some(aspect)) if !inputs.is_empty() => {
+                (inputs, kernel, Goal::Aspect(aspect))
+            }
+            ([inputs @ .., kernel, symbol], None) if !inputs.is_empty() => {
+                (inputs, kernel, Goal::Symbol(symbol))
+            }
+            _ => return Err(Failure::usage("expected inputs, a kernel, and a symbol or --aspect")),
+        };
+        let inputs = Vec::from_iter(inputs.iter().map(PathBuf::from));
+        let module = ManuallyDrop::new(Program::read(&inputs)?.module);
+        let kernel = names::find_kernel(&module, &names::printable(kernel.as_encoded_bytes()))?;
         let graph = CallGraph::new(&module);
-        let answer = match (&self.symbol, &self.aspect) {
-            (Some(symbol), _) => {
-                to_global(&module, &graph, kernel, names::find_global(&module, symbol)?)
+        let answer = match goal {
+            Goal::Symbol(symbol) => {
+                let goal =
+                    names::find_global(&module, &names::printable(symbol.as_encoded_bytes()))?;
+                to_global(&module, &graph, kernel, goal)
             }
-            (None, aspect) => {
-                to_aspect(&module, &graph, kernel, aspect.as_deref().unwrap_or_default())?
-            }
+            Goal::Aspect(aspect) => to_aspect(&module, &graph, kernel, aspect)?,
         };
         let kernel = names::readable(&module, kernel);
         match answer {

@@ -6,11 +6,14 @@ use std::path::Path;
 use kerf_ir::{MAX_INPUT_SIZE, Module, ReadError};
 
 use super::destination::Destination;
-use super::inputs;
+use super::{archive, inputs};
 use crate::failure::{Failure, Result};
 use crate::files::output::is_standard_stream;
 use crate::process::timings;
 use crate::report::diagnostic;
+
+/// How bitcode starts: bare, and in a wrapper.
+const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
 
 /// A form in which kerf can write a module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -23,11 +26,6 @@ impl Format {
     /// The format that the `-S` of an LLVM tool selects.
     pub fn from_flag(text: bool) -> Self {
         if text { Self::Text } else { Self::Bitcode }
-    }
-
-    /// The format from which a module was read.
-    pub fn of(module: &Module) -> Self {
-        Self::from_flag(!module.is_from_bitcode())
     }
 
     /// The format that the name of a file suggests.
@@ -68,29 +66,49 @@ pub fn name(path: &Path) -> String {
 
 /// Reads the module in a file, or in standard input for `-`.
 pub fn read(path: &Path) -> Result<Module> {
-    parse(&load(path)?, path)
-}
-
-/// The bytes of a file, or of standard input for `-`.
-pub fn load(path: &Path) -> Result<Vec<u8>> {
-    let bytes = read_bytes(path).map_err(|error| Failure::Read { input: name(path), error })?;
+    let source = Source::load_as(path, name(path))?;
     timings::finished("read");
-    bytes.ok_or_else(|| Failure::TooLarge { input: name(path) })
+    source.parse().inspect(|_| timings::finished("parse"))
 }
 
-/// The module in what was loaded from `path`.
-pub fn parse(bytes: &[u8], path: &Path) -> Result<Module> {
-    let input = name(path);
-    Module::read(bytes).inspect(|_| timings::finished("parse")).map_err(|error| match error {
-        ReadError::Text(error) => Failure::Syntax {
-            input,
-            line: error.line(),
-            column: error.column(),
-            message: error.message().to_owned(),
-            excerpt: diagnostic::excerpt(bytes, error.labels()),
-        },
-        error => Failure::malformed(input, error),
-    })
+/// The bytes of a file or of an archive's member.
+pub struct Source {
+    /// What messages call it.
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Source {
+    /// Loads a file, or standard input for `-`.
+    pub fn load_as(path: &Path, name: String) -> Result<Self> {
+        match read_bytes(path) {
+            Ok(Some(bytes)) => Ok(Self { name, bytes }),
+            Ok(None) => Err(Failure::TooLarge { input: name }),
+            Err(error) => Err(Failure::Read { input: name, error }),
+        }
+    }
+
+    pub fn is_bitcode(&self) -> bool {
+        BITCODE_MAGICS.iter().any(|it| self.bytes.starts_with(it))
+    }
+
+    pub fn parse(&self) -> Result<Module> {
+        let input = self.name.clone();
+        if archive::is_archive(&self.bytes) {
+            let problem = "this command takes one module; 'kerf link' makes one of an archive";
+            return Err(Failure::malformed(input, problem));
+        }
+        Module::read(&self.bytes).map_err(|error| match error {
+            ReadError::Text(error) => Failure::Syntax {
+                input,
+                line: error.line(),
+                column: error.column(),
+                message: error.message().to_owned(),
+                excerpt: diagnostic::excerpt(&self.bytes, error.labels()),
+            },
+            error => Failure::malformed(input, error),
+        })
+    }
 }
 
 /// Reads a file that is not a module.

@@ -2,13 +2,19 @@
 
 use std::fmt::Write;
 
-use kerf_ir::{GlobalId, Module, Symbol};
+use indexmap::IndexSet;
+use kerf_ir::{GlobalId, GlobalKind, Module, Symbol, Type};
 use kerf_passes::sycl::{self, Kernels};
 use rayon::prelude::*;
+use regex_lite::Regex;
 
 use crate::failure::{Failure, Result};
+use crate::report::spelling;
 
 const MAX_LISTED_CANDIDATES: usize = 20;
+
+/// How much longer than twice a misspelt name its correction may be.
+const MAX_EXTRA_LENGTH: usize = 16;
 
 /// Bytes as text. What is not UTF-8, or would act on a terminal, is escaped as in LLVM IR: `\E9`.
 pub fn printable(bytes: &[u8]) -> String {
@@ -57,7 +63,7 @@ pub fn find_kernel(module: &Module, query: &str) -> Result<GlobalId> {
             found = matches(module, &among, query);
         }
     }
-    only(module, &found, "kernel", query)
+    only(module, &found, "kernel", query, String::new)
 }
 
 /// The global that `query` names.
@@ -65,7 +71,65 @@ pub fn find_global(module: &Module, query: &str) -> Result<GlobalId> {
     let found = exactly(module, query).map(|id| vec![id]);
     let found =
         found.unwrap_or_else(|| matches(module, &kerf_passes::printed_order(module), query));
-    only(module, &found, "function or variable", query)
+    only(module, &found, "function or variable", query, String::new)
+}
+
+/// The function with code, or the alias of one, that `query` names.
+pub fn find_function(module: &Module, query: &str) -> Result<GlobalId> {
+    let functions = defined_functions(module);
+    let mut found = Vec::from_iter(exactly(module, query));
+    if found.is_empty() {
+        found = matches(module, &functions, query);
+    }
+    if found.is_empty() {
+        // Better to hear what the name is than that there is none.
+        found = matches(module, module.global_ids(), query);
+        found.retain(|&id| module.global(id).function().is_some());
+    }
+    let id = only(module, &found, "function", query, || nearest(module, &functions, query))?;
+    let problem = match module.global(id).function() {
+        _ if functions.contains(&id) => return Ok(id),
+        Some(_) => "is only declared",
+        None => "is not a function",
+    };
+    Err(Failure::usage(format_args!("'{}' {problem}", readable(module, id))))
+}
+
+/// Those of them with a match in their mangled or demangled name. There is at least one.
+pub fn find_functions(module: &Module, pattern: &Regex) -> Result<Vec<GlobalId>> {
+    let fits = |&id: &GlobalId| {
+        pattern.is_match(&symbol(module, id)) || pattern.is_match(&readable(module, id))
+    };
+    let found: Vec<_> = defined_functions(module).into_par_iter().filter(fits).collect();
+    if found.is_empty() {
+        return Err(Failure::usage(format_args!("no function's name matches '{pattern}'")));
+    }
+    Ok(found)
+}
+
+fn defined_functions(module: &Module) -> Vec<GlobalId> {
+    let mut ids = kerf_passes::printed_order(module);
+    ids.retain(|&id| match &module.global(id).kind {
+        GlobalKind::Function(function) => function.body().is_some(),
+        GlobalKind::Alias(ty, _) => matches!(module.ty(*ty), Type::Function { .. }),
+        GlobalKind::IFunc(..) => true,
+        GlobalKind::Variable(_) => false,
+    });
+    ids
+}
+
+/// A user seldom types scopes and parameters, so the words of a name are candidates too.
+fn nearest(module: &Module, among: &[GlobalId], query: &str) -> String {
+    let spellings: Vec<_> =
+        among.par_iter().flat_map_iter(|&id| [readable(module, id), symbol(module, id)]).collect();
+    let words = spellings.iter().flat_map(|name| {
+        let without_parameters = name.split('(').take(1);
+        let words = name.split(|it: char| !it.is_alphanumeric() && it != '_');
+        [name.as_str()].into_iter().chain(without_parameters).chain(words)
+    });
+    // A name of thousands of characters is slow to compare, and far from a short one anyway.
+    let is_comparable = |it: &&str| (1..=2 * query.len() + MAX_EXTRA_LENGTH).contains(&it.len());
+    spelling::hint(query, IndexSet::<_>::from_iter(words.filter(is_comparable)).into_iter())
 }
 
 fn exactly(module: &Module, query: &str) -> Option<GlobalId> {
@@ -86,10 +150,16 @@ fn matches(module: &Module, among: &[GlobalId], query: &str) -> Vec<GlobalId> {
     found.into_iter().filter(|it| it.1 == has_whole).map(|it| it.0).collect()
 }
 
-fn only(module: &Module, found: &[GlobalId], noun: &str, query: &str) -> Result<GlobalId> {
+fn only(
+    module: &Module,
+    found: &[GlobalId],
+    noun: &str,
+    query: &str,
+    hint: impl FnOnce() -> String,
+) -> Result<GlobalId> {
     let mut message = match *found {
         [id] => return Ok(id),
-        [] => format!("no {noun} has '{query}' in its name"),
+        [] => format!("no {noun} has '{query}' in its name{}", hint()),
         _ => format!("'{query}' fits {} names; give more of one:", found.len()),
     };
     for &id in found.iter().take(MAX_LISTED_CANDIDATES) {

@@ -49,6 +49,14 @@ pub fn some_names(module: &Module, ids: &[GlobalId]) -> String {
     }
 }
 
+/// The first of a command's inputs, and how many follow.
+pub fn some_inputs(names: &[String]) -> String {
+    match names {
+        [first, others @ ..] if !others.is_empty() => format!("{first} and {} more", others.len()),
+        _ => names.concat(),
+    }
+}
+
 /// What sets an image apart in the names of its files: `3` or `esimd_3`.
 pub fn image_label(image: &Image<'_>) -> String {
     format!("{}{}", if image.kind() == ImageKind::Esimd { "esimd_" } else { "" }, image.number())

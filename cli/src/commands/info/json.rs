@@ -10,13 +10,14 @@ use super::modes::Totals;
 use super::survey::Survey;
 use crate::failure::Result;
 use crate::files::output;
-use crate::report::names;
+use crate::report::{names, wording};
 use crate::targets::Target;
 
 #[derive(Serialize)]
 pub struct Report<'a> {
     version: u32,
-    input: &'a str,
+    input: String,
+    inputs: &'a [String],
     by: &'static str,
     extension: &'static str,
     images: Vec<Image<'a>>,
@@ -25,6 +26,7 @@ pub struct Report<'a> {
     duplicated: Vec<usize>,
     modes: Vec<Mode>,
     targets: Vec<Device<'a>>,
+    undefined: Vec<Undefined<'a>>,
 }
 
 #[derive(Serialize)]
@@ -49,6 +51,15 @@ struct Function {
     name: Name,
     instructions: usize,
     copies: usize,
+}
+
+#[derive(Serialize)]
+struct Undefined<'a> {
+    #[serde(flatten)]
+    name: Name,
+    kind: &'static str,
+    reserved: bool,
+    images: &'a [usize],
 }
 
 #[derive(Serialize)]
@@ -96,9 +107,16 @@ impl<'a> Report<'a> {
             totals: totals.as_ref().ok().copied(),
             error: totals.as_ref().err().map(ToString::to_string),
         });
+        let undefined = survey.undefined.iter().map(|it| Undefined {
+            name: name(it.id),
+            kind: it.kind,
+            reserved: it.is_reserved,
+            images: &it.images,
+        });
         Self {
             version: 1,
-            input: &survey.input,
+            input: wording::some_inputs(&survey.inputs),
+            inputs: &survey.inputs,
             by: survey.by.name(),
             extension: survey.format.extension(),
             images: images.collect(),
@@ -106,6 +124,7 @@ impl<'a> Report<'a> {
             duplicated: survey.duplicated().iter().filter_map(|it| position(&it.0)).collect(),
             modes: modes.collect(),
             targets: devices(survey, targets),
+            undefined: undefined.collect(),
         }
     }
 }

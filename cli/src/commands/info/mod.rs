@@ -7,6 +7,7 @@ mod page;
 mod property_files;
 mod survey;
 mod text;
+mod undefined;
 
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
@@ -15,8 +16,10 @@ use self::survey::Survey;
 use super::choices::Choices;
 use crate::failure::{Failure, Result};
 use crate::files::destination::Destination;
-use crate::files::ir_file::{self, Format};
+use crate::files::ir_file::Format;
+use crate::files::link_input::{LinkInput, OtherMembers};
 use crate::files::{inputs, output};
+use crate::pipeline::linking::Program;
 use crate::process::threads::Threads;
 use crate::process::timings;
 
@@ -30,13 +33,16 @@ Examples:
   kerf info linked.ll
   kerf info linked.ll --by kernel --infer-aspects --target intel_gpu_dg1
   kerf info linked.ll --by kernel --html report.html
+  kerf info a.bc b.bc libdevice.a
   kerf info images/linked.table")]
 pub struct Info {
-    /// The linked device module, a table or a property file; - for standard input
-    input: PathBuf,
+    /// The device module, a table or a property file, or - for standard input; several modules and
+    /// archives are linked
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
     #[command(flatten)]
     choices: Choices,
-    /// The form of the images whose sizes are given [default: that of the input]
+    /// The form of the images whose sizes are given [default: bitcode if any input is, else text]
     #[arg(long, value_name = "FORM")]
     emit: Option<Format>,
     /// Cut no list short
@@ -55,8 +61,14 @@ pub struct Info {
 impl Info {
     pub fn run(self) -> Result {
         let limit = if self.all { usize::MAX } else { SHORT_LIST };
-        let bytes = ir_file::load(&self.input)?;
-        if let Some(files) = property_files::read(&self.input, &bytes)? {
+        let loaded = LinkInput::load_all(&self.inputs, OtherMembers::Refused)?;
+        for (path, input) in self.inputs.iter().zip(&loaded) {
+            let LinkInput::Module(source) = input else { continue };
+            let Some(files) = property_files::read(path, &source.bytes)? else { continue };
+            if loaded.len() > 1 {
+                let problem = "a table or property file must be the only input";
+                return Err(Failure::malformed(source.name.clone(), problem));
+            }
             if self.html.is_some() || self.emit.is_some() || self.choices != Choices::default() {
                 return Err(Failure::usage("a table or property file takes only --all and --json"));
             }
@@ -69,11 +81,9 @@ impl Info {
             .as_deref()
             .filter(|it| !output::is_standard_stream(it))
             .map_or(Ok(()), inputs::check_spared)?;
-        let module = ir_file::parse(&bytes, &self.input)?;
-        drop(bytes);
+        let Program { module, inputs, format } = Program::of(loaded)?;
         let splitter = self.choices.analyse(module)?;
-        let format = self.emit.unwrap_or(Format::of(splitter.source()));
-        let survey = Survey::new(ir_file::name(&self.input), &splitter, self.choices.by, format)?;
+        let survey = Survey::new(inputs, &splitter, self.choices.by, self.emit.unwrap_or(format))?;
         let survey = ManuallyDrop::new(survey);
         timings::finished("survey");
         if let Some(error) = &survey.obstacle {

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::modes::{Chosen, Totals};
+use super::undefined::{self, Undefined};
 use crate::commands::choices::By;
 use crate::failure::{Failure, Result};
 use crate::files::ir_file::Format;
@@ -19,7 +20,7 @@ use crate::targets::Target;
 
 /// What `kerf info` knows of one module.
 pub struct Survey<'a> {
-    pub input: String,
+    pub inputs: Vec<String>,
     pub source: &'a Module,
     aspects: AspectNames,
     pub by: By,
@@ -27,6 +28,7 @@ pub struct Survey<'a> {
     pub images: Vec<ImageFacts>,
     /// Those that some image defines.
     pub functions: Functions,
+    pub undefined: Vec<Undefined>,
     /// A mode that the user did not choose may be impossible.
     pub modes: Vec<(By, Result<Totals>)>,
     /// What would keep the other files of an image from being written.
@@ -39,6 +41,7 @@ pub struct ImageFacts {
     kind: ImageKind,
     pub entry_points: Vec<GlobalId>,
     pub functions: Vec<GlobalId>,
+    pub declarations: Vec<GlobalId>,
     pub bytes: u64,
     pub requirements: Requirements,
 }
@@ -62,7 +65,12 @@ impl FunctionFacts {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(input: String, splitter: &'a Splitter, by: By, format: Format) -> Result<Self> {
+    pub fn new(
+        inputs: Vec<String>,
+        splitter: &'a Splitter,
+        by: By,
+        format: Format,
+    ) -> Result<Self> {
         let source = splitter.source();
         let size = |&id| Some((id, instruction_count(source.global(id).body()?)));
         let sizes: Sizes = source.global_ids().par_iter().filter_map(size).collect();
@@ -77,7 +85,19 @@ impl<'a> Survey<'a> {
             Chosen { splitter, by, format, images: &images, functions: &functions, sizes: &sizes }
                 .compare();
         let aspects = AspectNames::of(source);
-        Ok(Self { input, source, aspects, by, format, images, functions, modes, obstacle })
+        let undefined = undefined::find(source, &images);
+        Ok(Self {
+            inputs,
+            source,
+            aspects,
+            by,
+            format,
+            images,
+            functions,
+            undefined,
+            modes,
+            obstacle,
+        })
     }
 
     /// What keeps an image off a target, in words.
@@ -167,12 +187,14 @@ impl ImageFacts {
         let (label, mut bytes) = (wording::image_label(image), ByteCount(0));
         (format.write(image.module(), &mut bytes))
             .map_err(|error| Failure::malformed(format!("image {label}"), error))?;
+        let declared = image.module().globals().filter(|it| it.1.is_declaration());
         Ok(Self {
             label,
             number: image.number(),
             kind: image.kind(),
             entry_points: image.entry_points().to_vec(),
             functions: image.module().bodies().map(|it| it.0).collect(),
+            declarations: declared.map(|it| it.0).collect(),
             bytes: bytes.0,
             requirements: image.requirements(),
         })

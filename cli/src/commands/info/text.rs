@@ -20,6 +20,7 @@ pub fn report(survey: &Survey<'_>, targets: &[Target], limit: usize) -> String {
         sections.push(images_by_needs(survey, limit));
     }
     sections.extend(targets.iter().map(|target| left_out(survey, target, limit)));
+    sections.extend(undefined(survey, limit));
     sections.push(modes(survey));
     sections.extend(duplicated(survey, limit));
     sections.join("\n")
@@ -40,7 +41,7 @@ fn or_dash(words: Vec<String>) -> String {
 fn summary(survey: &Survey<'_>) -> String {
     format!(
         "{} by {}: {}, {} of {}\n",
-        survey.input,
+        wording::some_inputs(&survey.inputs),
         survey.by.name(),
         count(survey.images.len(), "image"),
         size(survey.images.iter().map(|it| it.bytes).sum()),
@@ -110,6 +111,22 @@ fn left_out(survey: &Survey<'_>, target: &Target, limit: usize) -> String {
         text += &format!("  left out image {} ({names}): needs {unmet}\n", image.label);
     }
     text + &omitted(left_out.len(), limit, "more")
+}
+
+/// Reserved names are no fault of the program, so only `--all` has them.
+fn undefined(survey: &Survey<'_>, limit: usize) -> Option<String> {
+    let is_full = limit == usize::MAX;
+    let symbols = Vec::from_iter(survey.undefined.iter().filter(|it| is_full || !it.is_reserved));
+    let rows = symbols.iter().take(limit).map(|it| {
+        let name = names::readable(survey.source, it.id);
+        vec![
+            it.images.len().to_string(),
+            format!("{}{}", if it.is_reserved { "reserved " } else { "" }, it.kind),
+            if is_full { name } else { wording::shortened(&name) },
+        ]
+    });
+    let titles = [Right("images"), Left("kind"), Left("undefined")];
+    (!symbols.is_empty()).then(|| table(&titles, rows) + &omitted(symbols.len(), limit, "more"))
 }
 
 fn modes(survey: &Survey<'_>) -> String {

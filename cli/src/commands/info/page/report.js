@@ -55,6 +55,11 @@ const duplicateColumns = [
   number("copies", member => member.copies),
   text("function", member => member.name),
 ];
+const undefinedColumns = [
+  number("images", entry => entry.images.length),
+  text("kind", entry => entry.kind),
+  text("name", entry => entry.name),
+];
 const figure = (title, mark, spell) =>
   number(title, mode => mode.error ? "" : (mode.estimated_from ? mark : "") + spell(mode));
 const modeColumns = [
@@ -75,6 +80,9 @@ function render() {
   treemap.draw(inView, isLit);
   fillTable(byId("images"), imageColumns, images, 100);
   fillTable(byId("duplicated"), duplicateColumns, duplicated, 5);
+  const missing = report.undefined.filter(it => !it.reserved && searchable([it.name, it.symbol]).includes(query));
+  fillTable(byId("undefined"), undefinedColumns, missing, 15);
+  byId("undefined-section").hidden = !missing.length;
   byId("back").hidden = !zoomed;
   byId("status").textContent = query
     ? `Found in ${count(images.length, "image")}`
