@@ -113,7 +113,7 @@ impl AspectPath {
             }
         }
 
-        let listed = sycl::aspect_names(module).find(|it| module.text(it.1) == aspect);
+        let listed = sycl::stated_aspect_names(module).find(|it| module.text(it.1) == aspect);
         let number = listed.map(|it| it.0).or(float.map(|it| it.number(module)));
         let number = number.or(aspect.parse().ok());
         let is_it = |value: Metadata| match value.as_node() {
@@ -163,7 +163,7 @@ impl FloatAspect {
 
     /// The module's own number for it, or else the one that all versions of DPC++ so far have.
     fn number(self, module: &Module) -> u64 {
-        let listed = sycl::aspect_names(module).find(|it| module.text(it.1) == self.name());
+        let listed = sycl::stated_aspect_names(module).find(|it| module.text(it.1) == self.name());
         listed.map_or(if self == Self::Fp16 { 5 } else { 6 }, |it| it.0)
     }
 }

@@ -43,6 +43,8 @@ pub mod metadata {
     pub const ASPECTS: &str = "sycl_aspects";
     /// The devices to which a function is tied.
     pub const FIXED_TARGETS: &str = "sycl_fixed_targets";
+    /// The attachments that list such features, each as a number or as a pair of name and number.
+    pub const ASPECT_LISTS: &[&str] = &[USED_ASPECTS, "sycl_declared_aspects", FIXED_TARGETS];
     /// The work-group size that a kernel requires.
     pub const WORK_GROUP_SIZE: &str = "reqd_work_group_size";
     /// How many dimensions of that size the source gave.
@@ -235,6 +237,15 @@ pub fn readable_name(module: &Module, id: GlobalId) -> String {
 pub fn aspect_names(module: &Module) -> impl Iterator<Item = (u64, Symbol)> {
     let entries = module.named_metadata(metadata::ASPECTS).unwrap_or_default();
     entries.iter().filter_map(|&entry| named_aspect(module, entry))
+}
+
+/// All that the module says of those numbers and names, perhaps with repeats: [`aspect_names`], and
+/// then the pairs in its functions' own lists. Compilers drop `!sycl_aspects` before the link.
+pub fn stated_aspect_names(module: &Module) -> impl Iterator<Item = (u64, Symbol)> {
+    let listed = module.global_ids().iter().flat_map(move |&id| {
+        metadata::ASPECT_LISTS.iter().flat_map(move |kind| attached(module, id, kind))
+    });
+    aspect_names(module).chain(listed.filter_map(|it| named_aspect(module, it.as_node()?)))
 }
 
 /// The number and name in a pair such as `!{!"fp64", i32 6}`.

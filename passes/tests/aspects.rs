@@ -44,3 +44,17 @@ fn the_path_to_an_aspect_leads_through_a_virtual_call() {
     assert_eq!(path("both", "40"), Some(("girth", vec![EdgeKind::VirtualCall])));
     assert_eq!(path("holds", "fp64"), None);
 }
+
+#[test]
+fn a_renumbered_module_is_known_by_the_pairs_in_its_lists() {
+    let text = r#"
+        define void @listed() !sycl_used_aspects !{!{!"fp64", i32 41}} { ret void }
+        define void @caller() { call void @listed()  ret void }
+        define void @unlisted() { %slot = alloca double  ret void }"#;
+    let mut module = Module::parse(text).unwrap();
+    assert!(infer_aspects(&mut module));
+    for &id in module.global_ids() {
+        let aspects = sycl::attached_integers(&module, id, metadata::USED_ASPECTS);
+        assert_eq!(Vec::from_iter(aspects), [41], "{}", module.global_name(id));
+    }
+}

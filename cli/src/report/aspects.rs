@@ -8,9 +8,6 @@ use kerf_splitter::{Aspect, Unmet};
 
 use super::names;
 
-/// The attachments whose aspects may be pairs of a name and a number.
-const LISTS: [&str; 3] = [metadata::USED_ASPECTS, "sycl_declared_aspects", "sycl_fixed_targets"];
-
 /// The numbers and names of `sycl::aspect` in intel/llvm of 2025.
 fn usual() -> impl Iterator<Item = (u32, &'static str)> {
     let rows = include_str!("aspects.tsv").lines().filter_map(|it| it.split_once('\t'));
@@ -29,19 +26,16 @@ pub struct AspectNames {
 
 impl AspectNames {
     pub fn of(module: &Module) -> Self {
-        let ids = || module.global_ids().iter().copied();
-        let listed =
-            ids().flat_map(|id| LISTS.iter().flat_map(move |it| sycl::attached(module, id, it)));
-        let pairs = listed.filter_map(|it| sycl::named_aspect(module, it.as_node()?));
+        let ids = module.global_ids().iter().copied();
         let mut own = BTreeMap::new();
-        for (number, name) in sycl::aspect_names(module).chain(pairs) {
+        for (number, name) in sycl::stated_aspect_names(module) {
             own.entry(number as u32).or_insert_with(|| names::printable(&module.bytes(name)));
         }
         let contradicts = |(number, name): (u32, &str)| {
             own.iter().any(|(&own_number, own_name)| (own_number == number) != (own_name == name))
         };
         let mut used =
-            ids().flat_map(|id| sycl::attached_integers(module, id, metadata::USED_ASPECTS));
+            ids.flat_map(|id| sycl::attached_integers(module, id, metadata::USED_ASPECTS));
         Self {
             is_renumbered: usual().any(contradicts),
             has_unnamed: used.any(|it| !own.contains_key(&(it as u32))),
