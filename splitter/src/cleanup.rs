@@ -4,6 +4,7 @@ use kerf_ir::{Attribute, GlobalId, Module, Symbol};
 use kerf_passes::sycl::{self, Kernels, attribute};
 use kerf_passes::{DebugInfoPruner, internalize, remove_dead_globals};
 
+use crate::canonical::Lists;
 use crate::global_lists::{Annotations, RegisteredKernels};
 use crate::{Compat, Options};
 
@@ -17,6 +18,7 @@ pub(crate) struct Cleaner {
     exports: Exports,
     annotations: Annotations,
     registered_kernels: Option<RegisteredKernels>,
+    canonical_lists: Option<Lists>,
     debug_info: DebugInfoPruner,
 }
 
@@ -38,10 +40,14 @@ impl Cleaner {
             _ => (Exports::EntryPoints, RegisteredKernels::new(source)),
         };
         let mut debug_info = DebugInfoPruner::new(source);
-        if options.prune_debug_info {
+        if options.canonical {
+            debug_info = debug_info.with_all_unused(source);
+        } else if options.prune_debug_info {
             debug_info = debug_info.with_unused_names(source);
         }
-        Self { exports, annotations: Annotations::new(source), registered_kernels, debug_info }
+        let annotations = Annotations::new(source);
+        let canonical_lists = options.canonical.then(|| Lists::new(source));
+        Self { exports, annotations, registered_kernels, canonical_lists, debug_info }
     }
 
     /// An entry point that is discardable and unused is removed too, and leaves `entry_points`.
@@ -66,6 +72,9 @@ impl Cleaner {
         self.annotations.prune(image);
         if let Some(registered_kernels) = &self.registered_kernels {
             registered_kernels.prune(image);
+        }
+        if let Some(lists) = &self.canonical_lists {
+            lists.prune(image);
         }
         // Last, since the lists above may lead to compile units.
         self.debug_info.prune(image);

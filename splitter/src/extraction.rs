@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use kerf_ir::{AttrSetId, Global, GlobalId, Linkage, Module, SharedModule};
-use kerf_passes::sycl::{self, attribute};
+use kerf_passes::sycl::{self, Kernels, attribute};
 use kerf_passes::{CallGraph, Edge, EdgeKind};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::copies::{self, Vtables};
+use crate::copies::Vtables;
 use crate::grouping::{Extent, Group};
 use crate::image_scope::{Home, Homes};
-use crate::kept_list::KeptList;
+use crate::kept_list::{self, KeptList};
+use crate::placement::{Placement, Plan};
 use crate::{Compat, Options};
 
 /// The whole module, and what is worked out about it once for all images.
@@ -18,17 +20,9 @@ use crate::{Compat, Options};
 pub(crate) struct Extractor {
     source: Arc<SharedModule>,
     graph: Arc<CallGraph>,
-    /// The variables that code outside the module may use, which every image therefore has.
-    shared_roots: Vec<GlobalId>,
-    /// Those of them that an image lacks if it is linked to others and does not use them.
-    used_host_variables: FxHashSet<GlobalId>,
-    /// By group: whether its entry points show that it is so linked.
-    is_linked: Vec<bool>,
+    placement: Placement,
     vtables: Vtables,
-    /// Such variables that belong in one image.
-    own_roots: FxHashMap<Home, Vec<GlobalId>>,
     homes: Homes,
-    kept_list: Option<KeptList>,
     /// Definitions that belong in the images of virtual functions, and that others only declare.
     virtual_functions: FxHashSet<GlobalId>,
     /// Those of them that are entry points, each with its group.
@@ -41,6 +35,7 @@ impl Extractor {
     pub fn new(
         module: Arc<SharedModule>,
         graph: Arc<CallGraph>,
+        kernels: &Kernels,
         groups: &[Group],
         homes: Homes,
         options: &Options,
@@ -56,36 +51,25 @@ impl Extractor {
             .collect();
         let vtables = Vtables::find(&module, &graph, &virtual_functions);
 
-        let is_shared = |it: &Global| {
-            it.variable().is_some() && !it.is_declaration() && !it.linkage.is_discardable()
-        };
-        let (mut shared_roots, mut own_roots) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
-        for (id, _) in module.globals().filter(|(_, it)| is_shared(it)) {
-            match homes.holders.get(&id) {
-                Some(&home) => own_roots.entry(home).or_default().push(id),
-                None if vtables.contains(id) => {}
-                None => shared_roots.push(id),
-            }
-        }
-        let is_linked = |group: &Group| copies::is_linked(&module, &group.entry_points, options);
-        let importable = definitions()
+        let importable: FxHashSet<_> = definitions()
             .filter(|&id| options.allow_dependencies && sycl::is_importable(&module, id))
             .collect();
+        let placement = Placement::new(&Plan {
+            module: &module,
+            graph: &graph,
+            kernels,
+            groups,
+            homes: &homes,
+            vtables: &vtables,
+            options,
+            is_left_to_others: &|id| importable.contains(&id) || virtual_functions.contains(&id),
+        });
         Self {
-            kept_list: KeptList::new(&module, &graph, &homes),
-            used_host_variables: copies::used_host_variables(
-                &module,
-                &graph,
-                groups,
-                &shared_roots,
-            ),
-            is_linked: groups.iter().map(is_linked).collect(),
+            placement,
             vtables,
             virtual_homes,
             source: module,
             graph,
-            shared_roots,
-            own_roots,
             homes,
             virtual_functions,
             importable,
@@ -102,10 +86,7 @@ impl Extractor {
 
     /// The variables that an image has whether or not its code uses them.
     pub fn variable_roots(&self, home: Home) -> impl Iterator<Item = GlobalId> {
-        let is_linked = self.is_linked[home.group];
-        let shared = self.shared_roots.iter();
-        let shared = shared.filter(move |id| !(is_linked && self.used_host_variables.contains(id)));
-        shared.chain(self.own_roots.get(&home).into_iter().flatten()).copied()
+        self.placement.roots(home)
     }
 
     /// Whether a global is kept to one image for the sake of `device_image_scope`.
@@ -135,40 +116,45 @@ impl Extractor {
             Extent::Reachable => {
                 roots.extend(self.variable_roots(Home { group: index, is_esimd_half: false }));
                 let esimd_half = Home { group: index, is_esimd_half: true };
-                roots.extend(self.own_roots.get(&esimd_half).into_iter().flatten());
+                roots.extend(self.placement.own_roots(esimd_half));
                 roots.extend(self.vtables.kept_by(&group.entry_points));
             }
         }
-        let kept = self.kept_list.as_ref().map(|list| (list, list.entries(index)));
-        let mut declared = FxHashSet::default();
-        if let Some((list, entries)) = &kept {
-            roots.retain(|&id| id != list.id);
-            for &entry in entries {
+        let lists = &self.placement.lists;
+        roots.retain(|&id| lists.iter().all(|list| list.id != id));
+        let mut entries = Vec::from_iter(lists.iter().flat_map(KeptList::general));
+        let (mut needed, mut declared) = (IndexSet::<_, FxBuildHasher>::default(), FxHashSet::default());
+        // An entry of a list comes with its subject, and may need more: an annotation has strings.
+        while !(roots.is_empty() && entries.is_empty()) {
+            for entry in entries.drain(..) {
                 self.source.for_each_global_in(entry, |id| {
                     declared.insert(id);
                     roots.extend((!self.importable.contains(&id)).then_some(id));
                 });
             }
-        }
-        let needed =
-            self.graph.reachable(roots.into_iter().filter(|&id| !is_foreign(id)), |edge| {
+            let new_roots = roots.drain(..).filter(|&id| !is_foreign(id) && !needed.contains(&id));
+            let reached = self.graph.reachable(new_roots, |edge| {
                 let Some(id) = edge.to.as_global() else { return true };
                 let is_needed = edge.kind.needs_definition()
                     || !(is_foreign(id)
                         || is_imported(id, edge)
                         || self.lists_foreign_variable(edge, |it| it.group == index));
                 declared.extend((!is_needed).then_some(id));
-                is_needed
+                is_needed && !needed.contains(&id)
             });
+            entries.extend(lists.iter().flat_map(|it| reached.iter().flat_map(|&id| it.about(id))));
+            needed.extend(reached);
+        }
+        let needed = Vec::from_iter(needed);
         // What one edge only declares, another may have needed.
         for id in &needed {
             declared.remove(id);
         }
 
-        let list = kept.iter().map(|it| &it.0.id);
-        let mut image = self.source.select(needed.iter().chain(&declared).chain(list).copied());
-        if let Some((list, entries)) = kept {
-            list.set(&mut image, entries);
+        let list_ids = lists.iter().map(|it| &it.id);
+        let mut image = self.source.select(needed.iter().chain(&declared).chain(list_ids).copied());
+        for list in lists {
+            kept_list::set(&mut image, list.id, list.entries_for(&needed));
         }
         for id in declared {
             declare(&mut image, id);

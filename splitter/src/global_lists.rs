@@ -13,18 +13,19 @@ const EXECUTION_MODES: &str = "spirv.ExecutionMode";
 type Entry = (usize, NodeId);
 
 #[derive(Debug, Default)]
-struct ListIndex {
-    by_global: FxHashMap<GlobalId, Vec<Entry>>,
+pub(crate) struct ListIndex {
+    pub by_global: FxHashMap<GlobalId, Vec<Entry>>,
     /// The entries that are about no global.
-    general: Vec<Entry>,
+    pub general: Vec<Entry>,
 }
 
 impl ListIndex {
     /// The list as `image` is to have it.
-    fn entries_for(&self, image: &Module) -> Vec<NodeId> {
+    pub fn entries_for(&self, image: &Module) -> Vec<NodeId> {
         let own = image.global_ids().iter().filter_map(|id| self.by_global.get(id)).flatten();
         let mut entries: Vec<_> = own.chain(&self.general).collect();
         entries.sort_unstable();
+        entries.dedup();
         entries.into_iter().map(|&(_, node)| node).collect()
     }
 }
@@ -34,8 +35,10 @@ impl ListIndex {
 pub(crate) struct Annotations(Vec<(&'static str, ListIndex)>);
 
 impl Annotations {
+    pub const LISTS: [&str; 3] =
+        [metadata::NVVM_ANNOTATIONS, metadata::AMDGCN_ANNOTATIONS, EXECUTION_MODES];
+
     pub fn new(source: &Module) -> Self {
-        let names = [metadata::NVVM_ANNOTATIONS, metadata::AMDGCN_ANNOTATIONS, EXECUTION_MODES];
         let index = |name| {
             let mut index = ListIndex::default();
             for entry @ (_, node) in source.named_metadata(name)?.iter().copied().enumerate() {
@@ -48,7 +51,7 @@ impl Annotations {
             }
             Some((name, index))
         };
-        Self(names.into_iter().filter_map(index).collect())
+        Self(Self::LISTS.into_iter().filter_map(index).collect())
     }
 
     /// Drops the entries of the globals that `image` lacks.
@@ -70,7 +73,7 @@ pub(crate) struct RegisteredKernels(ListIndex);
 
 /// An entry of `!sycl_registered_kernels`.
 pub(crate) struct Registration {
-    node: NodeId,
+    pub node: NodeId,
     pub public_name: Symbol,
     pub function_name: Symbol,
 }

@@ -58,7 +58,7 @@ impl Image<'_> {
         self.module
     }
 
-    /// Its entry points, in module order.
+    /// Its entry points, in module order. In a canonical image that is the order of their names.
     pub fn entry_points(&self) -> &[GlobalId] {
         &self.entry_points
     }

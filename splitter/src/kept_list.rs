@@ -1,13 +1,13 @@
-//! `@llvm.compiler.used`, where it names variables that belong in one image.
+//! The variables that list globals: `@llvm.compiler.used` and its like.
 //!
 //! Outside SPIR that list holds every device global. Were it whole in each image, the output would
-//! grow with kernels × variables.
+//! grow with kernels × variables. So an entry may follow its subject into the images that have it.
 
 use kerf_ir::{ConstId, ConstantKind, GlobalId, Module, Type};
 use kerf_passes::CallGraph;
 use rustc_hash::FxHashMap;
 
-use crate::image_scope::Homes;
+const NAMES: [&str; 3] = ["llvm.compiler.used", "llvm.global.annotations", "llvm.used"];
 
 /// An entry, after its position.
 type Entry = (usize, ConstId);
@@ -15,40 +15,78 @@ type Entry = (usize, ConstId);
 #[derive(Debug)]
 pub(crate) struct KeptList {
     pub id: GlobalId,
-    by_group: FxHashMap<usize, Vec<Entry>>,
+    by_subject: FxHashMap<GlobalId, Vec<Entry>>,
     general: Vec<Entry>,
 }
 
 impl KeptList {
-    /// `None` if all images get the same list.
-    pub fn new(module: &Module, graph: &CallGraph, homes: &Homes) -> Option<Self> {
-        let id = module.find_global("llvm.compiler.used")?;
-        let entries = module.constant(module.global(id).variable()?.initializer?).operands();
-        let mut list = Self { id, by_group: FxHashMap::default(), general: Vec::new() };
-        for entry in entries.iter().copied().enumerate() {
-            let mut home = None;
-            module.for_each_global_in(entry.1, |id| home = home.or(homes.variables.get(&id)));
-            home.map_or(&mut list.general, |it| list.by_group.entry(it.group).or_default())
-                .push(entry);
-        }
-        (!list.by_group.is_empty() && graph.edges_to(id.into()).next().is_none()).then_some(list)
+    /// The lists that differ between images, if entries follow the subjects that `leads` accepts.
+    pub fn all(module: &Module, graph: &CallGraph, leads: impl Fn(GlobalId) -> bool) -> Vec<Self> {
+        let index = |id| {
+            let mut list = Self { id, by_subject: FxHashMap::default(), general: Vec::new() };
+            for entry in entries(module, id).iter().copied().enumerate() {
+                match subject(module, entry.1).filter(|&id| leads(id)) {
+                    Some(id) => list.by_subject.entry(id).or_default().push(entry),
+                    None => list.general.push(entry),
+                }
+            }
+            list
+        };
+        let unused = find_all(module).filter(|&id| graph.edges_to(id.into()).next().is_none());
+        unused.map(index).filter(|it| !it.by_subject.is_empty()).collect()
     }
 
-    pub fn entries(&self, group: usize) -> Vec<ConstId> {
-        let mut entries =
-            Vec::from_iter(self.by_group.get(&group).into_iter().flatten().chain(&self.general));
+    /// The globals that entries follow, in no order.
+    pub fn subjects(&self) -> impl Iterator<Item = GlobalId> {
+        self.by_subject.keys().copied()
+    }
+
+    /// The entries that every image has.
+    pub fn general(&self) -> impl Iterator<Item = ConstId> {
+        self.general.iter().map(|it| it.1)
+    }
+
+    pub fn about(&self, subject: GlobalId) -> impl Iterator<Item = ConstId> {
+        self.by_subject.get(&subject).into_iter().flatten().map(|it| it.1)
+    }
+
+    /// The list of an image that has these globals.
+    pub fn entries_for(&self, globals: &[GlobalId]) -> Vec<ConstId> {
+        let own = globals.iter().filter_map(|id| self.by_subject.get(id)).flatten();
+        let mut entries = Vec::from_iter(own.chain(&self.general));
         entries.sort_unstable();
         entries.into_iter().map(|it| it.1).collect()
     }
+}
 
-    /// Gives the list in `image` these entries, or removes it if there are none.
-    pub fn set(&self, image: &mut Module, entries: Vec<ConstId>) {
-        let Some(&first) = entries.first() else { return image.retain_globals(|id| id != self.id) };
-        let element = image.constant(first).ty;
-        let ty = image.intern_type(Type::Array { len: entries.len() as u64, element });
-        let initializer = image.intern_constant(ty, ConstantKind::Aggregate(entries.into()));
-        if let Some(variable) = image.global_mut(self.id).variable_mut() {
-            (variable.ty, variable.initializer) = (ty, Some(initializer));
+pub(crate) fn find_all(module: &Module) -> impl Iterator<Item = GlobalId> {
+    NAMES.into_iter().filter_map(|name| module.find_global(name))
+}
+
+pub(crate) fn entries(module: &Module, list: GlobalId) -> &[ConstId] {
+    let initializer = module.global(list).variable().and_then(|it| it.initializer);
+    let is_array = matches!(module.ty(module.value_type(list)), Type::Array { .. });
+    initializer.filter(|_| is_array).map_or(&[], |it| module.constant(it).operands())
+}
+
+/// The global that an entry is about. An annotation is a struct that starts with it.
+pub(crate) fn subject(module: &Module, mut entry: ConstId) -> Option<GlobalId> {
+    loop {
+        let constant = module.constant(entry);
+        match constant.as_global() {
+            Some(id) => return Some(id),
+            None => entry = *constant.operands().first()?,
         }
+    }
+}
+
+/// Gives a list these entries, or removes it if there are none.
+pub(crate) fn set(image: &mut Module, list: GlobalId, entries: Vec<ConstId>) {
+    let Some(&first) = entries.first() else { return image.retain_globals(|id| id != list) };
+    let element = image.constant(first).ty;
+    let ty = image.intern_type(Type::Array { len: entries.len() as u64, element });
+    let initializer = image.intern_constant(ty, ConstantKind::Aggregate(entries.into()));
+    if let Some(variable) = image.global_mut(list).variable_mut() {
+        (variable.ty, variable.initializer) = (ty, Some(initializer));
     }
 }

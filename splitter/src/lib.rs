@@ -20,6 +20,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod canonical;
 mod cleanup;
 mod copies;
 mod criteria;
@@ -33,6 +34,7 @@ mod image;
 mod image_scope;
 mod kept_list;
 mod options;
+mod placement;
 mod properties;
 mod requirements;
 mod splitter;

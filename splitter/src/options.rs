@@ -27,6 +27,9 @@ pub struct Options {
     /// Whether compile units lose the imported entities, retained types and enums that nothing in the
     /// image leads to. A debugger then no longer finds those names.
     pub prune_debug_info: bool,
+    /// Whether an image's bytes depend only on what it holds, and not on what else was linked or in
+    /// which order. It implies [`Options::prune_debug_info`].
+    pub canonical: bool,
     /// The age of the upstream tools to behave like.
     pub compat: Compat,
     /// Whether the caller adds the bfloat16 libraries to images that need them.

@@ -18,7 +18,7 @@ use crate::grouping::{self, Extent, Group};
 use crate::image_scope::{Home, Homes, ScopedVariables};
 use crate::{
     Bfloat16Library, Error, Image, ImageKind, ImageScope, Mode, Options, Pipeline, SpecConstants,
-    copies, esimd,
+    canonical, copies, esimd,
 };
 
 /// A module that is analysed and ready to give its images.
@@ -114,7 +114,8 @@ impl Splitter {
     pub fn input_suffices(&self) -> bool {
         let is_lowered = |lowering| spec_constants::is_lowered(self.source(), lowering);
         self.image_count() == 1
-            && !(self.input_was_edited || self.has_esimd || self.options.prune_debug_info)
+            && !(self.input_was_edited || self.has_esimd)
+            && !(self.options.prune_debug_info || self.options.canonical)
             && self.lowering().is_none_or(is_lowered)
     }
 
@@ -153,6 +154,9 @@ impl Splitter {
     fn images(&self, index: usize) -> Result<Vec<Image<'_>>, Error> {
         let mut images = self.parts(index)?;
         let has_siblings = self.groups.len() > 1 || images.len() > 1;
+        if self.options.canonical {
+            images.iter_mut().for_each(canonical::prepare_for_lowering);
+        }
         let copies = self.default_value_copies(&images)?;
         if let Some(lowering) = self.lowering() {
             images.iter_mut().try_for_each(|image| self.lower(image, lowering))?;
@@ -166,6 +170,9 @@ impl Splitter {
                 kerf_passes::add_sanitizer_markers(&mut image.module);
             }
             image.record_kind();
+            if self.options.canonical {
+                canonical::finish(image);
+            }
             self.self_check.after("making an image", &image.module);
         }
         Ok(images)
@@ -275,7 +282,7 @@ fn plan(
     for group in &mut groups {
         group.entry_points.sort_by_key(|&id| source.position(id));
     }
-    let extractor = Extractor::new(source, graph, &groups, homes, options);
+    let extractor = Extractor::new(source, graph, kernels, &groups, homes, options);
     Ok((groups, extractor))
 }
 

@@ -50,6 +50,7 @@ const SYNTAX: Syntax<Settings> = Syntax {
         upstream::dynamic_linking_option(),
         upstream::compat_option(),
         upstream::prune_option(),
+        upstream::canonical_option(),
         upstream::jobs_option(),
         upstream::timings_option(),
     ],

@@ -20,6 +20,7 @@ pub struct Common {
     pub threads: Threads,
     allow_dependencies: bool,
     prune_debug_info: bool,
+    canonical: bool,
     compat: Option<Compat>,
 }
 
@@ -29,6 +30,7 @@ impl Common {
         options.mode = self.split.unwrap_or(Mode::None);
         options.allow_dependencies = self.allow_dependencies;
         options.prune_debug_info = self.prune_debug_info;
+        options.canonical = self.canonical;
         options.compat = match (self.compat, env::var_os(COMPAT_VARIABLE)) {
             (Some(compat), _) => compat,
             (None, Some(year)) if !year.is_empty() => compat(&year).map_err(|problem| {
@@ -93,6 +95,11 @@ pub const fn compat_option<S: AsMut<Common>>() -> Opt<S> {
 pub const fn prune_option<S: AsMut<Common>>() -> Opt<S> {
     let help = "Drop the debug info of imports, types and enums that an image does not use";
     Opt::flag("prune-debug-info", help, |it, on| it.as_mut().prune_debug_info = on)
+}
+
+pub const fn canonical_option<S: AsMut<Common>>() -> Opt<S> {
+    let help = "Make the bytes of an image independent of what else was linked";
+    Opt::flag("canonical", help, |it, on| it.as_mut().canonical = on)
 }
 
 pub const fn jobs_option<S: AsMut<Common>>() -> Opt<S> {

@@ -2,14 +2,15 @@
 
 mod names;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter;
 use std::sync::OnceLock;
 
 use kerf_ir::{Metadata, Module, NodeId};
 use rustc_hash::FxHashMap;
 
-use self::names::NameLists;
+use self::names::{IMPORTS, LISTS, NameLists};
 
 const UNIT_LIST: &str = "llvm.dbg.cu";
 
@@ -24,6 +25,8 @@ pub struct DebugInfoPruner {
     units_with_constants: Vec<UnitIndex>,
     /// Where the units list each expression that describes a variable.
     listings: FxHashMap<NodeId, Vec<(UnitIndex, Entry)>>,
+    /// The constants that stay only with the function or block that declares them, by that scope.
+    local_constants: FxHashMap<NodeId, Vec<(UnitIndex, Entry)>>,
     names: Option<NameLists>,
 }
 
@@ -73,13 +76,32 @@ impl DebugInfoPruner {
             units_with_constants.extend((!constants.is_empty()).then_some(index));
             units.push(Unit { node, constants, successors: OnceLock::new() });
         }
-        Self { units, unit_indices, units_with_constants, listings, names: None }
+        let local_constants = FxHashMap::default();
+        Self { units, unit_indices, units_with_constants, listings, local_constants, names: None }
     }
 
     /// Makes it also drop the imported entities, retained types and enums that nothing else leads to.
     #[must_use]
     pub fn with_unused_names(self, module: &Module) -> Self {
-        Self { names: Some(NameLists::new(module, self.units.iter().map(|it| it.node))), ..self }
+        let names = NameLists::new(module, self.units.iter().map(|it| it.node), &LISTS);
+        Self { names: Some(names), ..self }
+    }
+
+    /// Makes it leave nothing in a unit that may be there for the sake of other code.
+    ///
+    /// Unused imports go, and constants unless a function that stays declares them. So do the lists
+    /// of enums and retained types: a type that is in use is described without them.
+    #[must_use]
+    pub fn with_all_unused(mut self, module: &Module) -> Self {
+        for index in std::mem::take(&mut self.units_with_constants) {
+            for entry in std::mem::take(&mut self.units[index.0].constants) {
+                if let Some(scope) = local_scope(module, entry.expression) {
+                    self.local_constants.entry(scope).or_default().push((index, entry));
+                }
+            }
+        }
+        let names = NameLists::new(module, self.units.iter().map(|it| it.node), &[IMPORTS]);
+        Self { names: Some(names), ..self }
     }
 
     /// Prunes the indexed module or a selection from it. That may be repeated as more is removed.
@@ -100,7 +122,7 @@ impl DebugInfoPruner {
         let mut live: BTreeSet<_> =
             variables.keys().chain(&self.units_with_constants).copied().collect();
         match &self.names {
-            Some(names) => self.prune_names(module, names, &mut live),
+            Some(names) => self.prune_names(module, names, &mut live, &mut variables),
             None => {
                 self.add_units_of_contents(module, &mut live);
                 self.add_successors(module, &mut live);
@@ -120,10 +142,18 @@ impl DebugInfoPruner {
     }
 
     /// What stays in the lists of names is reached anyway, so one walk finds all live units.
-    fn prune_names(&self, module: &mut Module, names: &NameLists, live: &mut BTreeSet<UnitIndex>) {
+    fn prune_names(&self, module: &mut Module, names: &NameLists, live: &mut BTreeSet<UnitIndex>, variables: &mut BTreeMap<UnitIndex, Vec<Entry>>) {
         let constants = self.units_with_constants.iter().flat_map(|it| &self.units[it.0].constants);
         let mut reached = Vec::new();
-        module.walk_nodes(contents(module).chain(constants.map(|it| it.expression)), |id, _| {
+        let found_constants = RefCell::new(Vec::new());
+        let roots = (contents(module).chain(constants.map(|it| it.expression)))
+            .chain(iter::from_fn(|| found_constants.borrow_mut().pop()));
+        module.walk_nodes(roots, |id, _| {
+            for &(unit, entry) in self.local_constants.get(&id).into_iter().flatten() {
+                live.insert(unit);
+                variables.entry(unit).or_default().push(entry);
+                found_constants.borrow_mut().push(entry.expression);
+            }
             let unit = self.unit_indices.get(&id);
             live.extend(unit);
             reached.extend(names.concern(id).then_some(id));
@@ -201,6 +231,12 @@ fn set_globals(module: &mut Module, unit: NodeId, entries: &[Entry]) {
         field.value = Metadata::Node(list);
     }
     module.set_fields(unit, &fields);
+}
+
+/// The function or block that declares the variable of a `DIGlobalVariableExpression`.
+fn local_scope(module: &Module, expression: NodeId) -> Option<NodeId> {
+    let scope = module.field(module.field(expression, "var")?.as_node()?, "scope")?.as_node()?;
+    matches!(module.node_kind(scope), "DISubprogram" | "DILexicalBlock").then_some(scope)
 }
 
 /// Whether a `DIGlobalVariableExpression` gives a value and not a place, as for a `constexpr`.

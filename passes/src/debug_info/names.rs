@@ -3,8 +3,8 @@
 use kerf_ir::{Metadata, Module, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-const IMPORTS: &str = "imports";
-const LISTS: [&str; 3] = ["enums", "retainedTypes", IMPORTS];
+pub(super) const IMPORTS: &str = "imports";
+pub(super) const LISTS: [&str; 3] = ["enums", "retainedTypes", IMPORTS];
 
 /// An entry of one of the [`LISTS`].
 #[derive(Debug)]
@@ -24,9 +24,10 @@ pub(super) struct NameLists {
 }
 
 impl NameLists {
-    pub fn new(module: &Module, units: impl Iterator<Item = NodeId>) -> Self {
+    /// Those of the [`LISTS`] that are not among `lists` keep no entry.
+    pub fn new(module: &Module, units: impl Iterator<Item = NodeId>, lists: &[&'static str]) -> Self {
         let mut by_need = FxHashMap::<_, Vec<_>>::default();
-        for (unit, list) in units.flat_map(|unit| LISTS.map(|list| (unit, list))) {
+        for (unit, list) in units.flat_map(|unit| lists.iter().map(move |&list| (unit, list))) {
             let Some(Metadata::Node(entries)) = module.field(unit, list) else { continue };
             for (position, node) in module.node(entries).children().enumerate() {
                 let needs =

@@ -15,8 +15,8 @@ pub(super) fn device_requirements(image: &Image<'_>, properties: &mut Properties
     let entries = [
         ("aspects", Some(PropertyValue::u32_list(aspects))),
         ("fixed_target", targets.map(PropertyValue::u32_list)),
-        ("joint_matrix", last_string(image, metadata::JOINT_MATRIX)),
-        ("joint_matrix_mad", last_string(image, metadata::JOINT_MATRIX_MAD)),
+        ("joint_matrix", matrix_shapes(image, metadata::JOINT_MATRIX)),
+        ("joint_matrix_mad", matrix_shapes(image, metadata::JOINT_MATRIX_MAD)),
         ("reqd_sub_group_size", required.sub_group_size.map(PropertyValue::Int)),
         ("reqd_work_group_size_uint64_t", work_group_size(image)),
         ("work_group_num_dim", work_group_dimensions(image)),
@@ -30,12 +30,14 @@ fn union(image: &Image<'_>, kind: &str) -> BTreeSet<u32> {
     values.map(|value| value as u32).collect()
 }
 
-fn last_string(image: &Image<'_>, kind: &str) -> Option<PropertyValue> {
+fn matrix_shapes(image: &Image<'_>, kind: &str) -> Option<PropertyValue> {
     let module = image.module();
     let strings =
         image.functions().filter_map(|id| sycl::attached(module, id, kind).next()?.as_string());
-    let last = strings.rev().find(|&it| it != Symbol::EMPTY)?;
-    Some(PropertyValue::bytes(module.bytes(last)))
+    let mut strings = strings.filter(|&it| it != Symbol::EMPTY);
+    // A canonical image starts with its entry points, whose lists include those of their callees.
+    let chosen = if image.splitter.options.canonical { strings.next() } else { strings.next_back() };
+    Some(PropertyValue::bytes(module.bytes(chosen?)))
 }
 
 fn work_group_size(image: &Image<'_>) -> Option<PropertyValue> {

@@ -143,6 +143,7 @@ pub const SYNTAX: Syntax<Settings> = Syntax {
         ),
         upstream::compat_option(),
         upstream::prune_option(),
+        upstream::canonical_option(),
         upstream::jobs_option(),
         upstream::timings_option(),
         Opt::value(

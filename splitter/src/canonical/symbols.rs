@@ -1,0 +1,180 @@
+//! Numbering local symbols again, within the image.
+//!
+//! An image that has `@.str.41`, `@f.7` and `@.str.9`, in this order, gets `@.str`, `@f` and
+//! `@.str.1`.
+
+use indexmap::IndexSet;
+use kerf_ir::{Attribute, ComdatKind, ConstantKind, GlobalId, Module, Symbol};
+use kerf_passes::sycl::{self, attribute, metadata};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::global_lists::registrations;
+
+/// A function with one of these is named in a property.
+const DESCRIBED_BY: [&str; 6] = [
+    metadata::OMITTED_ARGUMENTS,
+    metadata::WORK_GROUP_SIZE,
+    metadata::WORK_GROUP_DIMENSIONS,
+    metadata::MAX_WORK_GROUP_SIZE,
+    metadata::MAX_LINEAR_WORK_GROUP_SIZE,
+    metadata::SUB_GROUP_SIZE,
+];
+
+/// A name without its `.N` endings. Each link that it went through may have added one.
+pub(super) fn stem(mut name: &str) -> &str {
+    while let Some((rest, ending)) = name.rsplit_once('.')
+        && !(rest.is_empty() || ending.is_empty())
+        && ending.bytes().all(|it| it.is_ascii_digit())
+    {
+        name = rest;
+    }
+    name
+}
+
+/// The bytes of a name without its last `count` characters, which need no escapes.
+fn shortened(module: &Module, name: Symbol, count: usize) -> Vec<u8> {
+    let bytes = module.bytes(name);
+    bytes[..bytes.len() - count].to_vec()
+}
+
+/// The globals must be in their final order.
+pub(super) fn renumber(module: &mut Module, source: &Module, entry_points: &[GlobalId]) {
+    let targets_ptx = module.triple.is_some_and(|it| module.text(it).starts_with("nvptx"));
+    let ending = |id| {
+        let name = module.global_name(id);
+        // PTX has no dots in names, so there LLVM's linker appends bare digits.
+        let has_bare = targets_ptx && source.contains(id) && source.global(id).linkage.is_local();
+        let bare = name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
+        let is_plain = !bare.is_empty() && !name.contains('\\');
+        name.len() - if has_bare && is_plain { bare } else { stem(name) }.len()
+    };
+    let locals = module.globals().filter(|(_, it)| it.linkage.is_local());
+    let mut locals = Vec::from_iter(locals.filter_map(|(id, it)| Some((id, it.name()?, ending(id)))));
+
+    let mut new_names = FxHashMap::default();
+    if locals.iter().any(|&(.., ending)| ending > 0) {
+        let fixed = fixed_names(module, entry_points);
+        locals.retain(|(id, ..)| !fixed.contains(id));
+        let free: FxHashSet<_> = locals.iter().map(|it| it.1).collect();
+        let taken = module.globals().filter_map(|(_, it)| it.name());
+        let mut names = Names::avoiding(taken.filter(|it| !free.contains(it)));
+        let mut changes = Vec::new();
+        for (id, old, ending) in locals {
+            let stem = shortened(module, old, ending);
+            let new = names.claim(module, stem);
+            new_names.insert(old, new);
+            changes.extend((new != old).then_some((id, new)));
+        }
+        // One's new name may be another's old one.
+        changes.iter().for_each(|&(id, _)| module.rename_global(id, None));
+        changes.iter().for_each(|&(id, name)| module.rename_global(id, Some(name)));
+    }
+    rename_comdats(module, &new_names);
+}
+
+/// The globals whose names something reads, whatever their linkage.
+fn fixed_names(module: &Module, entry_points: &[GlobalId]) -> FxHashSet<GlobalId> {
+    let mut fixed = named_in_strings(module);
+    fixed.extend(entry_points);
+    let registered = registrations(module).into_iter().flatten();
+    fixed.extend(registered.filter_map(|it| module.global_named(it.function_name)));
+    for (id, global) in module.globals() {
+        let is_described = sycl::has_attribute(module, id, attribute::UNIQUE_ID)
+            || global.attachments.iter().any(|it| DESCRIBED_BY.contains(&module.text(it.kind)));
+        fixed.extend(is_described.then_some(id));
+        // Other modules find such a comdat by its name, which is that of one of its members.
+        let comdat = global.comdat.filter(|it| it.kind != ComdatKind::NoDeduplicate);
+        fixed.extend(comdat.and_then(|it| module.global_named(it.name)));
+    }
+    fixed
+}
+
+/// The globals whose names are in a string attribute or in assembly, which no graph shows.
+pub(crate) fn named_in_strings(module: &Module) -> FxHashSet<GlobalId> {
+    let mut strings: FxHashSet<_> = module.assembly.iter().copied().collect();
+    let (mut signatures, mut sets) = (FxHashSet::default(), FxHashSet::default());
+    for (id, global) in module.globals() {
+        sets.insert(module.global_attributes(id));
+        signatures.extend(global.function().map(|it| it.signature));
+    }
+    for (_, body) in module.bodies() {
+        for call in body.insts().filter_map(|inst| body.call(inst)) {
+            signatures.insert(call.signature);
+            let callee = call.callee.as_const().map(|it| &module.constant(it).kind);
+            if let Some(ConstantKind::InlineAsm(assembly)) = callee {
+                strings.insert(assembly.code);
+            }
+        }
+    }
+    for signature in signatures.into_iter().map(|it| module.signature(it)) {
+        sets.extend(signature.params.iter().chain([&signature.function, &signature.result]));
+    }
+    for attribute in sets.into_iter().flat_map(|it| module.attributes(it)) {
+        if let Attribute::String(_, value) = attribute {
+            strings.insert(*value);
+        }
+    }
+
+    let mut named = FxHashSet::default();
+    for string in strings {
+        named.extend(module.global_named(string));
+        let bytes = module.bytes(string);
+        let words = bytes.split(|it| !(it.is_ascii_alphanumeric() || b"_.$".contains(it)));
+        named.extend(words.filter_map(|word| module.find_global(word)));
+    }
+    named
+}
+
+/// A comdat that merges with no other follows the symbol after which it is named.
+fn rename_comdats(module: &mut Module, new_names: &FxHashMap<Symbol, Symbol>) {
+    let (mut private, mut shared) = (IndexSet::new(), FxHashSet::default());
+    for (_, global) in module.globals() {
+        let Some(comdat) = global.comdat else { continue };
+        if comdat.kind == ComdatKind::NoDeduplicate && global.linkage.is_local() {
+            private.insert(comdat.name);
+        } else {
+            shared.insert(comdat.name);
+        }
+    }
+    private.retain(|it| !shared.contains(it));
+
+    let (mut names, mut renamed) = (Names::avoiding(shared), FxHashMap::default());
+    for old in private {
+        let text = module.text(old);
+        let wanted = match new_names.get(&old) {
+            Some(&new) => shortened(module, new, 0),
+            None => shortened(module, old, text.len() - stem(text).len()),
+        };
+        renamed.insert(old, names.claim(module, wanted));
+    }
+    renamed.retain(|old, new| old != new);
+    for id in module.global_ids().to_vec() {
+        if let Some(&new) = module.global(id).comdat.and_then(|it| renamed.get(&it.name))
+            && let Some(comdat) = &mut module.global_mut(id).comdat
+        {
+            comdat.name = new;
+        }
+    }
+}
+
+/// Gives out `NAME`, `NAME.1`, `NAME.2` and so on.
+struct Names {
+    taken: FxHashSet<Symbol>,
+    last_endings: FxHashMap<Symbol, usize>,
+}
+
+impl Names {
+    fn avoiding(taken: impl IntoIterator<Item = Symbol>) -> Self {
+        Self { taken: taken.into_iter().collect(), last_endings: FxHashMap::default() }
+    }
+
+    fn claim(&mut self, module: &mut Module, stem: Vec<u8>) -> Symbol {
+        let mut name = module.intern(&stem);
+        let ending = self.last_endings.entry(name).or_default();
+        while !self.taken.insert(name) {
+            *ending += 1;
+            name = module.intern([&stem, format!(".{ending}").as_bytes()].concat());
+        }
+        name
+    }
+}

@@ -1,0 +1,174 @@
+//! An image's compile units.
+//!
+//! Say `a.cpp` and `b.cpp` both use one inline function. The link keeps the copy from `a.cpp`, whose
+//! debug info names that unit, with its checksum and its command line. An edit of `a.cpp` would so
+//! change the images of `b.cpp`. The copy could as well have come from `b.cpp`, and it states its own
+//! file and line, so it moves to the unit of `b.cpp` if the two were compiled alike.
+
+use indexmap::{IndexMap, IndexSet};
+use kerf_ir::{Field, GlobalId, Linkage, Metadata, Module, NodeId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::lists::set_unless_empty;
+
+pub(super) const UNIT_LIST: &str = "llvm.dbg.cu";
+const MODULE_FLAGS: &str = "llvm.module.flags";
+const DEBUG_FLAGS: [&str; 2] = ["Debug Info Version", "Dwarf Version"];
+const GLOBALS: &str = "globals";
+const IMPORTS: &str = "imports";
+/// The fields in which units that were compiled alike may differ.
+const OWN_FIELDS: [&str; 5] = ["file", "flags", "macros", GLOBALS, IMPORTS];
+
+/// Merges and sorts the units of a cleaned image whose globals are in their final order.
+pub(super) fn settle(image: &mut Module, source: &Module, entry_points: &[GlobalId]) {
+    let units: FxHashSet<_> = image.named_metadata(UNIT_LIST).into_iter().flatten().copied().collect();
+    if units.is_empty() {
+        if source.named_metadata(UNIT_LIST).is_some() {
+            drop_debug_flags(image);
+        }
+        return;
+    }
+    let uses = Uses::find(image, &units);
+    let homes = home_units(image, source, entry_points, &units);
+    let mut alike = FxHashMap::default();
+    for &unit in &homes {
+        alike.entry(settings(image, unit)).or_insert(unit);
+    }
+
+    let mut others = Vec::from_iter(units.into_iter().filter(|it| !homes.contains(it)));
+    others.sort_by_cached_key(|&unit| {
+        let parts = listed(image, unit, GLOBALS).chain([unit]);
+        (parts.filter_map(|it| uses.order.get_index_of(&it)).min(), unit)
+    });
+    let mut variables = IndexMap::<_, Vec<_>>::new();
+    let mut moves = FxHashMap::default();
+    for &unit in homes.iter().chain(&others) {
+        let may_move = !homes.contains(&unit) && !uses.pinned.contains(&unit);
+        let home = alike.get(&settings(image, unit)).copied().filter(|_| may_move);
+        moves.extend(home.map(|home| (unit, home)));
+        variables.entry(home.unwrap_or(unit)).or_default().extend(listed(image, unit, GLOBALS));
+    }
+
+    for &user in &uses.users {
+        redirect(image, user, &moves);
+    }
+    image.set_named_metadata(UNIT_LIST, Vec::from_iter(variables.keys().copied()));
+    for (unit, mut entries) in variables {
+        entries.sort_by_key(|it| uses.order.get_index_of(it));
+        entries.dedup();
+        set_globals(image, unit, entries);
+    }
+}
+
+/// How an image's contents lead to its units.
+#[derive(Default)]
+struct Uses {
+    /// The units and the descriptions of variables, as a walk reaches them.
+    order: IndexSet<NodeId>,
+    /// The distinct nodes that name a unit.
+    users: Vec<NodeId>,
+    /// The units that something else names, which cannot be changed in place.
+    pinned: FxHashSet<NodeId>,
+}
+
+impl Uses {
+    fn find(image: &Module, units: &FxHashSet<NodeId>) -> Self {
+        let mut uses = Self::default();
+        let listed_units = image.named_metadata(UNIT_LIST).unwrap_or_default();
+        let lists = image.all_named_metadata().iter().filter(|it| image.text(it.name) != UNIT_LIST);
+        let roots = (image.global_ids().iter().flat_map(|&id| image.nodes_of(id)))
+            .chain(lists.flat_map(|it| it.nodes.iter().copied()))
+            .chain(listed_units.iter().flat_map(|&unit| listed(image, unit, GLOBALS)));
+        let (variable, mut named) = (image.symbol("DIGlobalVariableExpression"), Vec::new());
+        image.walk_nodes(roots.inspect(|it| named.extend(units.get(it).copied())), |id, node| {
+            let is_unit = units.contains(&id);
+            if is_unit || (node.kind.is_some() && node.kind == variable) {
+                uses.order.insert(id);
+            }
+            for unit in node.children().filter(|it| units.contains(it)) {
+                if node.distinct { uses.users.push(id) } else { uses.pinned.extend([unit]) }
+            }
+            !is_unit
+        });
+        for &unit in listed_units {
+            let parts = listed(image, unit, IMPORTS).flat_map(|it| image.node(it).children());
+            named.extend(parts.filter(|&it| it != unit && units.contains(&it)));
+        }
+        uses.pinned.extend(named);
+        uses
+    }
+}
+
+/// The units of the functions that only one source file can have given.
+fn home_units(
+    image: &Module,
+    source: &Module,
+    entry_points: &[GlobalId],
+    units: &FxHashSet<NodeId>,
+) -> IndexSet<NodeId> {
+    let is_unique = |&id: &_| source.contains(id) && source.global(id).linkage == Linkage::External;
+    let functions = entry_points.iter().copied().chain(image.bodies().map(|it| it.0).filter(is_unique));
+    let unit_of = |id| image.field(image.attachment(id, "dbg")?, "unit")?.as_node();
+    functions.filter_map(unit_of).filter(|it| units.contains(it)).collect()
+}
+
+fn settings(image: &Module, unit: NodeId) -> Vec<Field> {
+    let is_own = |field: &Field| field.name.is_some_and(|it| OWN_FIELDS.contains(&image.text(it)));
+    image.node(unit).fields.iter().copied().filter(|it| !is_own(it)).collect()
+}
+
+fn listed(image: &Module, unit: NodeId, list: &str) -> impl Iterator<Item = NodeId> {
+    let list = image.field(unit, list).and_then(Metadata::as_node);
+    list.into_iter().flat_map(|it| image.node(it).children())
+}
+
+fn redirect(image: &mut Module, user: NodeId, moves: &FxHashMap<NodeId, NodeId>) {
+    if image.node(user).children().any(|it| moves.contains_key(&it)) {
+        let mut fields = image.node(user).fields.to_vec();
+        for field in &mut fields {
+            let home = field.value.as_node().and_then(|it| moves.get(&it));
+            field.value = home.map_or(field.value, |&it| Metadata::Node(it));
+        }
+        image.set_fields(user, &fields);
+    }
+}
+
+/// An empty list is left out, as it is in a unit that never had a variable.
+fn set_globals(image: &mut Module, unit: NodeId, entries: Vec<NodeId>) {
+    let name = Some(image.intern(GLOBALS));
+    let mut fields = image.node(unit).fields.to_vec();
+    fields.retain(|it| it.name != name);
+    if !entries.is_empty() {
+        let value = Metadata::Node(image.tuple(entries.into_iter().map(Metadata::Node)));
+        // The field goes where LLVM prints it.
+        let is_earlier = |field: &Field| {
+            let name = field.name.map(|it| image.text(it));
+            matches!(name, Some("file" | "runtimeVersion" | "splitDebugFilename" | "emissionKind"))
+        };
+        let place = fields.iter().rposition(is_earlier).map_or(fields.len(), |it| it + 1);
+        fields.insert(place, Field { name, value });
+    }
+    image.set_fields(unit, &fields);
+}
+
+/// These flags came from the inputs that have debug info, of which the image holds nothing.
+fn drop_debug_flags(image: &mut Module) {
+    let mut flags = image.named_metadata(MODULE_FLAGS).unwrap_or_default().to_vec();
+    let is_key = |value: Option<Metadata>| {
+        let key = value.and_then(Metadata::as_string);
+        key.is_some_and(|it| DEBUG_FLAGS.contains(&image.text(it)))
+    };
+    let requires_one = |&flag: &NodeId| {
+        image.node(flag).children().any(|requirement| is_key(image.node(requirement).get(0)))
+    };
+    let mut has_debug_info = false;
+    let roots = image.global_ids().iter().flat_map(|&id| image.nodes_of(id));
+    image.walk_nodes(roots, |_, node| {
+        has_debug_info |= node.kind.is_some();
+        !has_debug_info
+    });
+    if !has_debug_info && !flags.iter().any(requires_one) {
+        flags.retain(|&flag| !is_key(image.node(flag).get(1)));
+        set_unless_empty(image, MODULE_FLAGS, flags);
+    }
+}
