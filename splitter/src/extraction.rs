@@ -123,7 +123,8 @@ impl Extractor {
         let lists = &self.placement.lists;
         roots.retain(|&id| lists.iter().all(|list| list.id != id));
         let mut entries = Vec::from_iter(lists.iter().flat_map(KeptList::general));
-        let (mut needed, mut declared) = (IndexSet::<_, FxBuildHasher>::default(), FxHashSet::default());
+        let (mut needed, mut declared) =
+            (IndexSet::<_, FxBuildHasher>::default(), FxHashSet::default());
         // An entry of a list comes with its subject, and may need more: an annotation has strings.
         while !(roots.is_empty() && entries.is_empty()) {
             for entry in entries.drain(..) {

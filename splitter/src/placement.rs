@@ -88,7 +88,9 @@ impl Placement {
                 None if plan.vtables.contains(id) => {}
                 None if goes_where_used(id) => {
                     homeless.push(id);
-                    placement.for_other_code.extend((is_visible(global) && is_plain(id)).then_some(id));
+                    placement
+                        .for_other_code
+                        .extend((is_visible(global) && is_plain(id)).then_some(id));
                 }
                 None => placement.shared.push(id),
             }
@@ -117,13 +119,15 @@ impl Placement {
         let lasting = (modest.flat_map(|it| &it.0.entry_points).copied())
             .filter(|&id| !module.global(id).linkage.is_discardable());
         let is_sure = |edge: Edge| {
-            edge.kind != EdgeKind::Candidate && !edge.to.as_global().is_some_and(plan.is_left_to_others)
+            edge.kind != EdgeKind::Candidate
+                && !edge.to.as_global().is_some_and(plan.is_left_to_others)
         };
         let surely_used = FxHashSet::from_iter(graph.reachable(lasting, is_sure));
 
         globals.retain(|id| {
             // A second copy of a variable that lives in its image would give wrong values.
-            let may_be_copied = is_device_global(module, *id) && !sycl::has_image_scope(module, *id);
+            let may_be_copied =
+                is_device_global(module, *id) && !sycl::has_image_scope(module, *id);
             !if may_be_copied { &surely_used } else { &used }.contains(id)
         });
         self.own.entry(Home { group: keeper, is_esimd_half: false }).or_default().extend(globals);
@@ -132,7 +136,8 @@ impl Placement {
     /// What an image has whether or not its code uses it.
     pub fn roots(&self, home: Home) -> impl Iterator<Item = GlobalId> {
         let exposure = self.by_group[home.group];
-        let for_other_code = if exposure == Exposure::Alone { &[][..] } else { &self.for_other_code };
+        let for_other_code =
+            if exposure == Exposure::Alone { &[][..] } else { &self.for_other_code };
         let shared = self.shared.iter().chain(for_other_code).filter(move |id| {
             !(exposure == Exposure::LinkedByRuntime && self.used_host_variables.contains(id))
         });

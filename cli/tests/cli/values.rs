@@ -135,11 +135,41 @@ fn each_image_computes_what_its_kernel_did_in_the_whole_module() {
     let launches = [("by_alias", "", 42), ("by_table", "", 49), ("by_recursion", "", 720)];
     check(&sandbox, "in.ll", &launches);
 
-    sandbox.run("split in.ll -o . --by kernel");
-    for launch in launches {
-        let has_kernel =
-            |number: &usize| sandbox.read(&format!("in_{number}.sym")).trim() == launch.0;
-        let number = (0..launches.len()).find(has_kernel).unwrap();
-        check(&sandbox, &format!("in_{number}.ll"), &[launch]);
+    for form in ["", "--canonical"] {
+        sandbox.run(&format!("split in.ll -o . --by kernel {form}"));
+        for launch in launches {
+            let has_kernel =
+                |number: &usize| sandbox.read(&format!("in_{number}.sym")).trim() == launch.0;
+            let number = (0..launches.len()).find(has_kernel).unwrap();
+            check(&sandbox, &format!("in_{number}.ll"), &[launch]);
+        }
     }
+}
+
+#[test]
+fn locals_that_trade_names_in_a_canonical_image_keep_their_values() {
+    let sandbox = Sandbox::new(
+        "%cell.4 = type { i8, i32 }
+         %cell = type { i32, i32 }
+         @n = internal constant %cell { i32 9, i32 2 }
+         @n.1 = internal constant %cell.4 { i8 9, i32 7 }
+         define internal i32 @f() {
+           %value = load i32, ptr getelementptr (%cell, ptr @n, i32 0, i32 1)
+           ret i32 %value
+         }
+         define internal i32 @f.1() {
+           %value = load i32, ptr getelementptr (%cell.4, ptr @n.1, i32 0, i32 1)
+           ret i32 %value
+         }
+         define spir_kernel void @k(ptr %out) {
+           %seven = call i32 @f.1()
+           %two = call i32 @f()
+           %value = sub i32 %seven, %two
+           store i32 %value, ptr %out
+           ret void
+         }",
+    );
+    sandbox.run("module-split -split=kernel -canonical -S in.ll -o out");
+    assert!(sandbox.read("out_0.ll").contains("%seven = call i32 @f()"));
+    check(&sandbox, "out_0.ll", &[("k", "", 5)]);
 }

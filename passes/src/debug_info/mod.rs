@@ -142,7 +142,13 @@ impl DebugInfoPruner {
     }
 
     /// What stays in the lists of names is reached anyway, so one walk finds all live units.
-    fn prune_names(&self, module: &mut Module, names: &NameLists, live: &mut BTreeSet<UnitIndex>, variables: &mut BTreeMap<UnitIndex, Vec<Entry>>) {
+    fn prune_names(
+        &self,
+        module: &mut Module,
+        names: &NameLists,
+        live: &mut BTreeSet<UnitIndex>,
+        variables: &mut BTreeMap<UnitIndex, Vec<Entry>>,
+    ) {
         let constants = self.units_with_constants.iter().flat_map(|it| &self.units[it.0].constants);
         let mut reached = Vec::new();
         let found_constants = RefCell::new(Vec::new());

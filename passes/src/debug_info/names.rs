@@ -25,7 +25,11 @@ pub(super) struct NameLists {
 
 impl NameLists {
     /// Those of the [`LISTS`] that are not among `lists` keep no entry.
-    pub fn new(module: &Module, units: impl Iterator<Item = NodeId>, lists: &[&'static str]) -> Self {
+    pub fn new(
+        module: &Module,
+        units: impl Iterator<Item = NodeId>,
+        lists: &[&'static str],
+    ) -> Self {
         let mut by_need = FxHashMap::<_, Vec<_>>::default();
         for (unit, list) in units.flat_map(|unit| lists.iter().map(move |&list| (unit, list))) {
             let Some(Metadata::Node(entries)) = module.field(unit, list) else { continue };

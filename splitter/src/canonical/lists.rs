@@ -67,7 +67,9 @@ impl Lists {
         let pairs = source.named_metadata(metadata::ASPECTS).unwrap_or_default().iter().rev();
         Self {
             indices: all_lists(source).into_iter().filter_map(index).collect(),
-            aspects: pairs.filter_map(|&it| Some((sycl::named_aspect(source, it)?.0, it))).collect(),
+            aspects: pairs
+                .filter_map(|&it| Some((sycl::named_aspect(source, it)?.0, it)))
+                .collect(),
         }
     }
 

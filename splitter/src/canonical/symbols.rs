@@ -49,7 +49,8 @@ pub(super) fn renumber(module: &mut Module, source: &Module, entry_points: &[Glo
         name.len() - if has_bare && is_plain { bare } else { stem(name) }.len()
     };
     let locals = module.globals().filter(|(_, it)| it.linkage.is_local());
-    let mut locals = Vec::from_iter(locals.filter_map(|(id, it)| Some((id, it.name()?, ending(id)))));
+    let mut locals =
+        Vec::from_iter(locals.filter_map(|(id, it)| Some((id, it.name()?, ending(id)))));
 
     let mut new_names = FxHashMap::default();
     if locals.iter().any(|&(.., ending)| ending > 0) {

@@ -21,7 +21,8 @@ const OWN_FIELDS: [&str; 5] = ["file", "flags", "macros", GLOBALS, IMPORTS];
 
 /// Merges and sorts the units of a cleaned image whose globals are in their final order.
 pub(super) fn settle(image: &mut Module, source: &Module, entry_points: &[GlobalId]) {
-    let units: FxHashSet<_> = image.named_metadata(UNIT_LIST).into_iter().flatten().copied().collect();
+    let units: FxHashSet<_> =
+        image.named_metadata(UNIT_LIST).into_iter().flatten().copied().collect();
     if units.is_empty() {
         if source.named_metadata(UNIT_LIST).is_some() {
             drop_debug_flags(image);
@@ -107,7 +108,8 @@ fn home_units(
     units: &FxHashSet<NodeId>,
 ) -> IndexSet<NodeId> {
     let is_unique = |&id: &_| source.contains(id) && source.global(id).linkage == Linkage::External;
-    let functions = entry_points.iter().copied().chain(image.bodies().map(|it| it.0).filter(is_unique));
+    let functions =
+        entry_points.iter().copied().chain(image.bodies().map(|it| it.0).filter(is_unique));
     let unit_of = |id| image.field(image.attachment(id, "dbg")?, "unit")?.as_node();
     functions.filter_map(unit_of).filter(|it| units.contains(it)).collect()
 }

@@ -36,7 +36,8 @@ fn matrix_shapes(image: &Image<'_>, kind: &str) -> Option<PropertyValue> {
         image.functions().filter_map(|id| sycl::attached(module, id, kind).next()?.as_string());
     let mut strings = strings.filter(|&it| it != Symbol::EMPTY);
     // A canonical image starts with its entry points, whose lists include those of their callees.
-    let chosen = if image.splitter.options.canonical { strings.next() } else { strings.next_back() };
+    let chosen =
+        if image.splitter.options.canonical { strings.next() } else { strings.next_back() };
     Some(PropertyValue::bytes(module.bytes(chosen?)))
 }
 

@@ -58,7 +58,9 @@ fn a_linked_image_defines_only_its_entry_points_strongly() {
     for name in ["vtable", "count", "tally", "same", "callback"] {
         assert_eq!(linkage(&build, name), Some(Linkage::LinkOnceOdr), "{name}");
     }
-    assert_eq!(linkage(&build, "for_host"), Some(Linkage::WeakOdr));
+    assert_eq!(linkage(&build, "for_host"), None);
+    let all_linked = split(SHAPES, |it| it.allow_dependencies = true).unwrap();
+    assert_eq!(linkage(&image_of(&all_linked, "rebuild"), "for_host"), Some(Linkage::WeakOdr));
     assert_eq!(linkage(&image_of(&splitter, "rebuild"), "tally"), None);
 }
 
@@ -66,11 +68,11 @@ fn a_linked_image_defines_only_its_entry_points_strongly() {
 fn a_vtable_is_only_where_it_is_used_or_else_beside_one_of_its_functions() {
     let splitter = split(SHAPES, as_the_driver).unwrap();
     let apart = image_of(&splitter, "apart");
-    assert_eq!(strong_definitions(&apart), ["apart", "count", "for_host", "tally"]);
-    assert_eq!(apart.global_ids().len(), 4);
+    assert_eq!(strong_definitions(&apart), ["apart", "count", "for_host"]);
+    assert_eq!(apart.global_ids().len(), 3);
     let girth = image_of(&splitter, "girth");
     assert_eq!(linkage(&girth, "exported_vtable"), Some(Linkage::LinkOnceOdr));
-    assert_eq!(definitions(&girth), ["count", "exported_vtable", "for_host", "girth"]);
+    assert_eq!(definitions(&girth), ["count", "exported_vtable", "girth"]);
 }
 
 #[test]

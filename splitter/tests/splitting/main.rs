@@ -1,8 +1,10 @@
 //! Promises about all splits, and the cases in which upstream goes wrong.
 
+mod canonical;
 mod copies;
 mod esimd;
 mod image_scope;
+mod placement;
 mod properties;
 
 use std::fs;
