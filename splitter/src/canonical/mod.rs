@@ -10,6 +10,7 @@
 //! !llvm.ident = !{!0, !0, !0}               !llvm.ident = !{!0}
 //! ```
 
+mod atoms;
 mod content;
 mod lists;
 mod order;
@@ -40,6 +41,7 @@ pub(crate) fn finish(image: &mut Image<'_>) {
     order::sort(module, &mut image.entry_points);
     symbols::renumber(module, source, &image.entry_points);
     drop_source_offsets(module);
+    atoms::renumber(module);
     lists::sort(module);
     units::settle(module, source, &image.entry_points);
     module.canonicalize_names(is_read_by_translator);

@@ -1,6 +1,6 @@
 //! The bytes of a canonical image depend only on what it holds.
 
-use kerf_ir::{LinkOptions, Linker, Module};
+use kerf_ir::{LinkOptions, Linker, Metadata, Module};
 use kerf_splitter::{Mode, Options, Pipeline, SpecConstants, Splitter};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -177,4 +177,17 @@ fn a_constant_stays_with_the_function_that_declares_it() {
     let text = unit(0, &[vec![1], vec![0]]).replace("\"limit\", scope: !0", "\"limit\", scope: !4");
     let has_it = |kernel| canonical(&text, kernel).to_string().contains("limit");
     assert_eq!(["k0_0", "k0_1"].map(has_it), [true, false]);
+}
+
+#[test]
+fn the_groups_of_locations_are_numbered_within_their_function() {
+    let mut text = unit(0, &[vec![0, 1, 2]]);
+    for group in [211, 7, 211] {
+        let location = format!("(line: 2, scope: !100, atomGroup: {group}, atomRank: 1)");
+        text = text.replacen("(line: 1, scope: !100)", &location, 1);
+    }
+    let image = canonical(&text, "k0_0");
+    let body = image.global(image.find_global("k0_0").unwrap()).body().unwrap();
+    let groups = body.insts().filter_map(|it| image.field(body.debug_location(it)?, "atomGroup"));
+    assert_eq!(Vec::from_iter(groups), [1, 2, 1].map(Metadata::Int));
 }
