@@ -202,6 +202,21 @@ impl Linker {
         }
     }
 
+    /// Whether a global is all that remains of a comdat that lost, and nothing uses it.
+    fn is_leftover(&self, id: GlobalId) -> bool {
+        if !self.dropped.contains(&id) || !self.module.global(id).is_declaration() {
+            return false;
+        }
+        let mut is_used = false;
+        for &user in self.module.global_ids() {
+            self.module.for_each_mention(user, |it| is_used |= it == id);
+        }
+        for &member in self.appended.values().flat_map(|it| &it.values) {
+            self.module.for_each_global_in(member, |it| is_used |= it == id);
+        }
+        !is_used
+    }
+
     fn name_of(&self, input: InputId) -> String {
         self.inputs[input.0].name.clone()
     }

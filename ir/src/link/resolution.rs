@@ -106,6 +106,7 @@ impl Import<'_> {
 
     fn wins(&mut self, id: GlobalId, side: Option<Side>) -> Result<bool, LinkError> {
         let (other, linkage) = (self.counterpart(id), self.source.global(id).linkage);
+        let other = other.filter(|&it| !self.linker.is_leftover(it));
         let is_needed = other.is_some_and(|it| self.linker.module.global(it).is_declaration());
         if linkage == Linkage::Appending {
             return Ok(!self.source.global(id).is_declaration());

@@ -127,10 +127,10 @@ impl<'s> Reader<'s> {
             return Ok(missing);
         }
         slots.finish()?;
-        if let ConstantKind::Aggregate(members) = &kind {
-            if !self.module.are_members_of(ty, members) {
-                return fail("the members of a constant do not fit its type");
-            }
+        if let ConstantKind::Aggregate(members) = &kind
+            && !self.module.are_members_of(ty, members)
+        {
+            return fail("the members of a constant do not fit its type");
         }
         // LLVM prints these as splats since version 20.
         if self.major >= Some(20)
