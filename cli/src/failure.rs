@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{ExitCode, ExitStatus};
 
 use crate::files::output;
 
@@ -42,7 +42,7 @@ pub enum Failure {
     Remove { path: PathBuf, error: io::Error },
     #[error("error: writing '{}' would overwrite the input '{}'", .path.display(), .input.display())]
     OverwritesInput { path: PathBuf, input: PathBuf },
-    #[error("{}{}", split_error_label(.0), .0)]
+    #[error("{}{}{}", split_error_label(.0), .0, split_error_advice(.0))]
     Split(#[from] kerf_splitter::Error),
     #[error("error: {0}")]
     Link(#[from] kerf_ir::LinkError),
@@ -52,6 +52,9 @@ pub enum Failure {
     Pass(&'static str, kerf_passes::PassError),
     #[error("error: {0}")]
     Table(#[from] kerf_splitter::TableError),
+    /// `code` is kerf's own exit status then.
+    #[error("error: {tool} failed with {status}")]
+    Job { tool: String, status: ExitStatus, code: u8 },
     #[error("error: cannot start threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
 }
@@ -63,6 +66,15 @@ fn split_error_label(error: &kerf_splitter::Error) -> &'static str {
         ""
     } else {
         "error: "
+    }
+}
+
+fn split_error_advice(error: &kerf_splitter::Error) -> &'static str {
+    match error {
+        kerf_splitter::Error::EsimdLowering { .. } => {
+            "; link with 'kerf run', which leaves that step to the compiler's own tool"
+        }
+        _ => "",
     }
 }
 
@@ -79,10 +91,10 @@ impl Failure {
         match self {
             Self::Finished => return ExitCode::SUCCESS,
             Self::Negative => {}
-            Self::Verbatim(message) => output::to_stderr(&format!("{}\n", message.trim_end())),
+            Self::Verbatim(ref message) => output::to_stderr(&format!("{}\n", message.trim_end())),
             _ => output::to_stderr(&format!("{tool}: {self}\n")),
         }
-        ExitCode::FAILURE
+        if let Self::Job { code, .. } = self { code.into() } else { ExitCode::FAILURE }
     }
 }
 

@@ -3,6 +3,7 @@
 mod commands;
 mod failure;
 mod files;
+mod launcher;
 mod llvm_args;
 mod pipeline;
 mod process;

@@ -11,6 +11,12 @@ use crate::extraction::{Extractor, declare};
 use crate::image_scope::Home;
 use crate::{Error, Image, ImageKind};
 
+/// Whether a module has ESIMD code or calls of `invoke_simd`, which kerf does not lower.
+pub fn has_esimd(module: &Module) -> bool {
+    let is_esimd = |&id| sycl::is_esimd(module, id) || is_invoke_simd(module.global_name(id));
+    module.global_ids().iter().any(is_esimd)
+}
+
 pub(crate) fn is_invoke_simd(name: &str) -> bool {
     name.starts_with("_Z33__regcall3____builtin_invoke_simd")
 }

@@ -43,6 +43,7 @@ mod table;
 pub use criteria::Criterion;
 pub use devices::{Device, DeviceFileError, Devices, Unmet};
 pub use error::{Error, Warning};
+pub use esimd::has_esimd;
 pub use image::{Image, ImageKind};
 pub use options::{
     Compat, DeviceLibraries, EntryPoints, ImageScope, Mode, Options, Pipeline, SpecConstants,

@@ -42,9 +42,7 @@ impl Splitter {
         let self_check = SelfCheck::of_input(&module);
         let is_post_link = options.pipeline != Pipeline::SplitOnly;
         let input_was_edited = is_post_link && prepare(&mut module, &options, self_check)?;
-        let is_esimd =
-            |&id| sycl::is_esimd(&module, id) || esimd::is_invoke_simd(module.global_name(id));
-        let has_esimd = is_post_link && module.global_ids().iter().any(is_esimd);
+        let has_esimd = is_post_link && esimd::has_esimd(&module);
 
         let (kernels, graph) = (Kernels::new(&module), Arc::new(CallGraph::new(&module)));
         let cleaner = Arc::new(Cleaner::new(&module, &kernels, &options));

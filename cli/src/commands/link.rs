@@ -34,6 +34,6 @@ impl Link {
     pub fn run(self) -> Result {
         let Self { inputs, output, only_needed, internalize, .. } = self;
         let settings = LinkSettings { inputs, only_needed, internalize, ..Default::default() };
-        LinkJob { settings, format: Format::from_path(&output), output }.run()
+        LinkJob { settings, format: Format::from_path(&output), output }.run().map(std::mem::forget)
     }
 }

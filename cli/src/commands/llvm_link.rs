@@ -98,9 +98,7 @@ const SYNTAX: Syntax<Settings> = Syntax {
     examples: &["a.bc b.bc -o linked.bc", "-only-needed linked.bc libdevice.a -o app.bc"],
 };
 
-/// Reads and prints nothing, so a caller may ask and then leave the job to LLVM's own tool.
-/// Response files must be [expanded](response_file::expand) already.
-pub fn parse(args: Vec<OsString>) -> Result<Request, NotUnderstood> {
+fn parse(args: Vec<OsString>) -> Result<Request, NotUnderstood> {
     let (Settings { common, mut link, output, colour }, operands) = SYNTAX.interpret(args)?;
     if operands.is_empty() {
         return Err(NotUnderstood::NoOperand);
@@ -110,12 +108,16 @@ pub fn parse(args: Vec<OsString>) -> Result<Request, NotUnderstood> {
     Ok(Request { job: LinkJob { settings: link, output, format }, threads: common.threads, colour })
 }
 
+pub fn request(tool: &str, args: &[OsString]) -> Result<Request> {
+    parse(response_file::expand(args)?).map_err(|it| SYNTAX.answer(tool, it))
+}
+
 fn run(tool: &str, args: &[OsString]) -> Result {
-    let request = parse(response_file::expand(args)?).map_err(|it| SYNTAX.answer(tool, it))?;
+    let request = request(tool, args)?;
     if let Some(choice) = request.colour {
         choice.write_global();
     }
-    request.threads.run(|| request.job.run())
+    request.threads.run(|| request.job.run().map(std::mem::forget))
 }
 
 #[cfg(test)]

@@ -3,17 +3,20 @@
 //! A command keeps its module in a [`ManuallyDrop`](std::mem::ManuallyDrop): the process ends with
 //! the command, and the system frees memory much faster than destructors do.
 
+mod cache;
 mod choices;
 mod completions;
 mod extract;
 mod fmt;
 mod graph;
+pub mod in_process;
 mod info;
 mod link;
 mod llvm_link;
 mod module_split;
 mod opt;
 mod post_link;
+mod run;
 mod shims;
 mod split;
 mod table;
@@ -27,11 +30,14 @@ use std::path::Path;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::failure::{Failure, Result};
+use crate::launcher;
 
-/// Split SYCL device code in LLVM IR into device images, with no LLVM installed
+/// Link SYCL programs sooner, and split device code in LLVM IR with no LLVM installed
 #[derive(Parser)]
 #[command(name = "kerf", bin_name = "kerf", version, after_help = EXAMPLES)]
 enum Command {
+    Run(run::Run),
+    Cache(cache::Cache),
     Split(split::Split),
     Info(info::Info),
     Why(why::Why),
@@ -46,6 +52,7 @@ enum Command {
 
 const EXAMPLES: &str = "\
 Examples:
+  kerf run icpx -fsycl a.o b.o -o app
   kerf split linked.ll -o images --by kernel
   kerf split a.bc b.bc libdevice.a -o images
   kerf info linked.ll --target intel_gpu_dg1
@@ -53,7 +60,7 @@ Examples:
   kerf post-link -split=auto -symbols -properties -S linked.ll -o app.table
 
 Started under the name of an upstream tool, kerf is that tool.
-It exits with 0 on success and with 1 after any error.";
+It exits with 0 on success and with 1 after any error; 'kerf run' with the status of the job that failed.";
 
 /// A command that takes the command line of an upstream tool, whose syntax is not clap's.
 struct StandIn {
@@ -104,7 +111,9 @@ impl Invocation {
                 args: args.split_off(2),
             }
         } else {
-            Self { tool: "kerf".to_owned(), stand_in: None, args }
+            let is_launcher = args.get(1).is_some_and(|it| it == "run");
+            let tool = if is_launcher { launcher::TOOL } else { "kerf" };
+            Self { tool: tool.to_owned(), stand_in: None, args }
         }
     }
 
@@ -119,6 +128,8 @@ impl Invocation {
         }
         let matches = command_line().try_get_matches_from(&self.args);
         match matches.and_then(|it| Command::from_arg_matches(&it)) {
+            Ok(Command::Run(run)) => run.run(),
+            Ok(Command::Cache(cache)) => cache.run(),
             Ok(Command::Split(split)) => split.threads.run(|| split.run()),
             Ok(Command::Info(info)) => info.threads.run(|| info.run()),
             Ok(Command::Why(why)) => why.threads.run(|| why.run()),

@@ -11,7 +11,7 @@ use crate::llvm_args::{Opt, choose};
 use crate::process::threads::Threads;
 
 /// Selects the age where the command line is not the user's to change, as under a driver.
-const COMPAT_VARIABLE: &str = "KERF_COMPAT";
+pub const COMPAT_VARIABLE: &str = "KERF_COMPAT";
 
 #[derive(Default)]
 pub struct Common {

@@ -69,19 +69,22 @@ fn write_to(
     write(&mut out).map_err(|error| Failure::Write { path: path.into(), error })
 }
 
+/// Makes a file with a fresh name and the rights of any new file. A temporary one would be private.
+pub fn ordinary_file<'a, 'b>() -> tempfile::Builder<'a, 'b> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder
+}
+
 fn replace_file(
     target: &Path,
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result {
     let old = fs::metadata(target).ok().map(|it| it.permissions());
-    let mut builder = tempfile::Builder::new();
+    let mut builder = if old.is_none() { ordinary_file() } else { tempfile::Builder::new() };
     builder.prefix(".kerf-").suffix(".tmp");
-    #[cfg(unix)]
-    if old.is_none() {
-        // What the umask leaves of this, as for any new file. A temporary one would be private.
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    }
     let created = interruption::postponed(|registry| {
         let temporary = builder.tempfile_in(destination::directory_of(target))?;
         let doomed = temporary.path().to_owned();

@@ -46,7 +46,7 @@ fn expand_into(expanded: &mut Vec<OsString>, args: &[OsString], open: &mut Vec<P
 
 /// Splits as LLVM does, which is not as a shell does: `#` starts no comment, and a backslash
 /// escapes within either kind of quotes.
-fn words(text: &str) -> Vec<OsString> {
+pub fn words(text: &str) -> Vec<OsString> {
     let mut words = Vec::new();
     let mut word: Option<String> = None;
     let mut quote = None;

@@ -1,10 +1,9 @@
 //! A link from files to a file, apart from the command line that asked for it.
 
 use std::io;
-use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use kerf_ir::LinkOptions;
+use kerf_ir::{LinkOptions, Module};
 
 use super::linking::{self, Verbosity};
 use crate::failure::{Failure, Result};
@@ -35,7 +34,8 @@ pub struct LinkJob {
 }
 
 impl LinkJob {
-    pub fn run(&self) -> Result {
+    /// Gives the module, for the caller to free or not.
+    pub fn run(&self) -> Result<Module> {
         let Self { settings, output, format } = self;
         if !settings.allows_terminal {
             format.check_destination(output)?;
@@ -43,7 +43,7 @@ impl LinkJob {
         let paths = [&settings.inputs[..], &settings.overrides].concat();
         let inputs = LinkInput::load_all(&paths, settings.other_members)?.into_iter();
         let inputs = inputs.enumerate().map(|(index, it)| (it, settings.options_of(index)));
-        let module = ManuallyDrop::new(linking::link(&Vec::from_iter(inputs), settings.verbosity)?);
+        let module = linking::link(&Vec::from_iter(inputs), settings.verbosity)?;
         if settings.prints_to_stderr {
             Format::Text
                 .write(&module, &mut io::stderr().lock())
@@ -53,7 +53,7 @@ impl LinkJob {
             module.verify().map_err(Failure::InvalidLink)?;
             timings::finished("verify");
         }
-        output::replace(output, |out| format.write(&module, out))
+        output::replace(output, |out| format.write(&module, out)).map(|()| module)
     }
 }
 

@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 const DELAY: Duration = Duration::from_millis(300);
 
-/// Counts written images. Dropping it clears the bar.
+/// Counts images. Dropping it clears the bar.
 pub struct Progress {
     bar: ProgressBar,
     reveal: Once,
@@ -15,17 +15,33 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(images: usize) -> Self {
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} images, {eta} left");
+        let style = ProgressStyle::with_template("{msg}{wide_bar} {pos}/{len} images, {eta} left");
         let bar = ProgressBar::with_draw_target(Some(images as u64), ProgressDrawTarget::hidden())
             .with_style(style.expect("the template is valid"))
             .with_finish(ProgressFinish::AndClear);
         Self { bar, reveal: Once::new() }
     }
 
+    pub fn labelled(label: &str, images: usize) -> Self {
+        let progress = Self::new(images);
+        progress.bar.set_message(format!("{label} "));
+        progress
+    }
+
     pub fn advance(&self) {
+        self.reveal_if_due();
+        self.bar.inc(1);
+    }
+
+    /// Keeps the bar current while a long job runs.
+    pub fn tick(&self) {
+        self.reveal_if_due();
+        self.bar.tick();
+    }
+
+    fn reveal_if_due(&self) {
         if !self.reveal.is_completed() && self.bar.elapsed() > DELAY {
             self.reveal.call_once(|| self.bar.set_draw_target(ProgressDrawTarget::stderr()));
         }
-        self.bar.inc(1);
     }
 }

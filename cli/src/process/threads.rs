@@ -2,11 +2,12 @@
 
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
-use std::{hint, iter, thread};
+use std::{hint, io, iter, thread};
 
 use jobserver::Client;
 
 use crate::failure::{Failure, Result};
+use crate::process::interruption::{self, Cleanup};
 use crate::process::timings;
 
 /// Room for input that is nested as deeply as the reader allows. Only what is used costs memory.
@@ -34,26 +35,47 @@ pub struct Threads {
     pub timings: bool,
 }
 
+/// The first call must come before any file is opened.
+pub fn jobserver() -> Option<&'static Client> {
+    JOBSERVER.as_ref()
+}
+
+pub fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
 impl Threads {
     /// Does a command's work on a pool of its own.
     pub fn run(self, work: impl FnOnce() -> Result + Send) -> Result {
         timings::start();
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let wanted =
-            self.jobs.map_or(cores, |it| it.get().min(cores.max(MAX_THREADS_BEYOND_CORES)));
-        // The first thread runs on the slot in which kerf was started. Waiting for more would only
-        // hold up the build.
-        let tokens = JOBSERVER.as_ref().map(|server| {
-            Vec::from_iter(iter::from_fn(|| server.try_acquire().ok()?).take(wanted - 1))
-        });
-        let count = tokens.as_ref().map_or(wanted, |it| 1 + it.len());
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE);
-        let outcome = pool.start_handler(|_| widen_heap()).build()?.install(work);
+        let (outcome, count) = self.install(|| (work(), rayon::current_num_threads()))?;
         if self.timings && matches!(outcome, Ok(()) | Err(Failure::Negative)) {
             timings::report(count);
         }
         outcome
     }
+
+    /// Does some work on a pool of its own, and then gives the jobserver's tokens back.
+    pub fn install<T: Send>(self, work: impl FnOnce() -> T + Send) -> Result<T> {
+        let cores = cores();
+        let wanted =
+            self.jobs.map_or(cores, |it| it.get().min(cores.max(MAX_THREADS_BEYOND_CORES)));
+        // The first thread runs on the slot in which kerf was started. Waiting for more would only
+        // hold up the build.
+        let tokens = jobserver().map(|server| {
+            Vec::from_iter(iter::from_fn(|| try_token(server).ok()?).take(wanted - 1))
+        });
+        let count = tokens.as_ref().map_or(wanted, |it| 1 + it.len());
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE);
+        Ok(pool.start_handler(|_| widen_heap()).build()?.install(work))
+    }
+}
+
+/// A token, if one is free. It goes back when it is dropped, and also when a signal ends kerf.
+pub fn try_token(server: &Client) -> io::Result<Option<Cleanup>> {
+    interruption::postponed(|registry| {
+        Ok(server.try_acquire()?.map(|token| registry.on_signal(move |_| drop(token))))
+    })
 }
 
 /// glibc grows a thread's heap by one system call for each page, unless it was larger before. The first

@@ -10,6 +10,7 @@ use crate::report::names;
 
 /// Template arguments can make a name thousands of characters long.
 const MAX_NAME_LENGTH: usize = 60;
+const SYMBOLS_SHOWN: usize = 3;
 
 /// `1 image`, `2 images`
 pub fn count(number: usize, noun: &str) -> String {
@@ -47,6 +48,13 @@ pub fn some_names(module: &Module, ids: &[GlobalId]) -> String {
         [only] => name(only),
         [first, ref others @ ..] => format!("{} and {} more", name(first), others.len()),
     }
+}
+
+/// The first few of some symbols, and how many follow.
+pub fn some_symbols(symbols: &[&[u8]]) -> String {
+    let (shown, others) = symbols.split_at(symbols.len().min(SYMBOLS_SHOWN));
+    let shown = joined(shown.iter().map(|it| shortened(&names::demangled(it))), ", ");
+    if others.is_empty() { shown } else { format!("{shown} and {} more", others.len()) }
 }
 
 /// The first of a command's inputs, and how many follow.

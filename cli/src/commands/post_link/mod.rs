@@ -5,6 +5,7 @@ mod settings;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use kerf_splitter::{Options, Splitter};
 use settings::{SYNTAX, Settings};
 
 use super::{StandIn, upstream};
@@ -25,42 +26,58 @@ pub const COMMAND: StandIn = StandIn {
 };
 
 fn run(tool: &str, args: &[OsString]) -> Result {
-    let (settings, operands) = SYNTAX.parse(tool, args)?;
-    settings.check()?;
-    settings.common.threads.run(|| post_link(tool, settings, upstream::input(operands)))
+    let request = Request::parse(tool, args)?;
+    request.settings.common.threads.run(|| {
+        let splitter = splitting::analyse(ir_file::read(&request.input)?, request.options.clone())?;
+        request.write(tool, &splitter)
+    })
 }
 
-fn post_link(tool: &str, settings: Settings, input: PathBuf) -> Result {
-    let options = settings.split_options()?;
-    let tables = tables(&settings, &input)?;
-    let format = Format::from_flag(settings.common.text);
-    let splitter = splitting::analyse(ir_file::read(&input)?, options)?;
+/// A command line that is sound.
+pub struct Request {
+    pub input: PathBuf,
+    pub options: Options,
+    tables: Vec<Table>,
+    settings: Settings,
+}
 
-    let warnings = if settings.ir_output_only {
-        tables[0].check_spares_inputs()?;
-        let path = &tables[0].path;
-        if !settings.force {
-            format.check_destination(path)?;
-        }
-        splitter.map_images(|image| {
-            output::replace(path, |out| format.write(image.module(), out))?;
-            Ok::<_, Failure>(wording::warnings(&image, &input))
-        })?
-    } else {
-        let can_list_input = settings.outputs.is_empty() && !output::is_standard_stream(&input);
-        let code = if can_list_input && splitter.input_suffices() {
-            output::to_stderr(&format!(
-                "{tool} NOTE: no modifications to the input LLVM IR have been made\n"
-            ));
-            Column::UnchangedCode(input.clone(), format)
+impl Request {
+    pub fn parse(tool: &str, args: &[OsString]) -> Result<Self> {
+        let (settings, operands) = SYNTAX.parse(tool, args)?;
+        settings.check()?;
+        let (input, options) = (upstream::input(operands), settings.split_options()?);
+        Ok(Self { tables: tables(&settings, &input)?, input, options, settings })
+    }
+
+    pub fn write(self, tool: &str, splitter: &Splitter) -> Result {
+        let Self { input, tables, settings, .. } = self;
+        let format = Format::from_flag(settings.common.text);
+        let warnings = if settings.ir_output_only {
+            tables[0].check_spares_inputs()?;
+            let path = &tables[0].path;
+            if !settings.force {
+                format.check_destination(path)?;
+            }
+            splitter.map_images(|image| {
+                output::replace(path, |out| format.write(image.module(), out))?;
+                Ok::<_, Failure>(wording::warnings(&image, &input))
+            })?
         } else {
-            Column::Code(format)
+            let can_list_input = settings.outputs.is_empty() && !output::is_standard_stream(&input);
+            let code = if can_list_input && splitter.input_suffices() {
+                output::to_stderr(&format!(
+                    "{tool} NOTE: no modifications to the input LLVM IR have been made\n"
+                ));
+                Column::UnchangedCode(input.clone(), format)
+            } else {
+                Column::Code(format)
+            };
+            let files = image_files(&settings, code, tables);
+            files.write(splitter, |image| wording::warnings(image, &input))?
         };
-        let files = image_files(&settings, code, tables);
-        files.write(&splitter, |image| wording::warnings(image, &input))?
-    };
-    output::to_stderr(&warnings.concat().concat());
-    Ok(())
+        output::to_stderr(&warnings.concat().concat());
+        Ok(())
+    }
 }
 
 /// The files of `-o`, or else one that is named after the input.

@@ -1,0 +1,169 @@
+//! Starting the programs of a link. None goes through a shell, and none outlives kerf.
+
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
+use std::process::{Child, Command, ExitStatus, Stdio};
+
+use super::plan::Job;
+use crate::failure::{Failure, Result, reason};
+use crate::process::interruption;
+
+/// What a program wrote to its two streams.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Printed {
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
+
+impl Printed {
+    pub fn show(&self) {
+        // As for the program itself, a closed stream is no reason to fail.
+        _ = io::stdout().write_all(&self.stdout).and_then(|()| io::stdout().flush());
+        _ = io::stderr().write_all(&self.stderr);
+    }
+}
+
+/// Runs jobs with their temporary files in this folder.
+#[derive(Clone, Copy)]
+pub struct Runner<'a>(pub &'a Path);
+
+impl Runner<'_> {
+    /// Runs a job on kerf's own streams.
+    pub fn run(self, job: &Job) -> Result {
+        let status = self.wait_for(job, |_| Ok(())).map_err(|error| cannot_run(job, &error))?;
+        check(job, status)
+    }
+
+    /// Runs a job without input, and gives what it printed.
+    pub fn capture(self, job: &Job) -> Result<(ExitStatus, Printed)> {
+        // Files, unlike pipes, need no reader while the job runs.
+        let run = || {
+            let mut files = [tempfile::tempfile_in(self.0)?, tempfile::tempfile_in(self.0)?];
+            let status = self.wait_for(job, |command| {
+                command
+                    .stdin(Stdio::null())
+                    .stdout(files[0].try_clone()?)
+                    .stderr(files[1].try_clone()?);
+                Ok(())
+            })?;
+            let mut printed = Printed::default();
+            for (file, text) in files.iter_mut().zip([&mut printed.stdout, &mut printed.stderr]) {
+                file.rewind()?;
+                file.read_to_end(text)?;
+            }
+            Ok((status, printed))
+        };
+        run().map_err(|error| cannot_run(job, &error))
+    }
+
+    fn wait_for(
+        self,
+        job: &Job,
+        redirect: impl Fn(&mut Command) -> io::Result<()>,
+    ) -> io::Result<ExitStatus> {
+        let start = |job: &Job| {
+            let mut command = Command::new(&job.program);
+            command.args(&job.args).envs(TEMP_VARIABLES.iter().map(|name| (name, self.0)));
+            redirect(&mut command)?;
+            interruption::postponed(|registry| {
+                let child = command.spawn()?;
+                let id = child.id();
+                Ok::<_, io::Error>((
+                    child,
+                    registry.on_signal(move |signal| system::stop(id, signal)),
+                ))
+            })
+        };
+        let (mut child, cleanup) = match start(job) {
+            Err(error) if error.kind() == io::ErrorKind::ArgumentListTooLong => {
+                start(&self.with_response_file(job)?)
+            }
+            started => started,
+        }?;
+        // Until it is reaped its id is not reused, so a signal cannot reach another process.
+        system::await_end(&child);
+        interruption::postponed(|_| drop(cleanup));
+        child.wait()
+    }
+
+    fn with_response_file(self, job: &Job) -> io::Result<Job> {
+        let mut text = Vec::new();
+        for arg in &job.args {
+            text.push(b'"');
+            for &byte in arg.as_encoded_bytes() {
+                text.extend(matches!(byte, b'"' | b'\\').then_some(b'\\'));
+                text.push(byte);
+            }
+            text.extend(b"\"\n");
+        }
+        let (mut file, path) =
+            tempfile::Builder::new().suffix(".rsp").tempfile_in(self.0)?.keep()?;
+        file.write_all(&text)?;
+        let word = ["@".as_ref(), path.as_os_str()].into_iter().collect();
+        Ok(Job { program: job.program.clone(), args: vec![word] })
+    }
+}
+
+const TEMP_VARIABLES: &[&str] = if cfg!(windows) { &["TMP", "TEMP"] } else { &["TMPDIR"] };
+
+fn cannot_run(job: &Job, error: &io::Error) -> Failure {
+    Failure::usage(format_args!("cannot run '{}': {}", job.program.display(), reason(error)))
+}
+
+/// A job's failure is the link's, with the same exit status.
+pub fn check(job: &Job, status: ExitStatus) -> Result {
+    match status.code() {
+        Some(0) => Ok(()),
+        code => Err(Failure::Job {
+            tool: job.name().into(),
+            status,
+            code: code.and_then(|it| u8::try_from(it).ok()).unwrap_or(1),
+        }),
+    }
+}
+
+/// Runs a command as it would run without kerf. On Unix it takes the place of this process.
+pub fn hand_over(job: &Job) -> Result {
+    let mut command = Command::new(&job.program);
+    command.args(&job.args);
+    #[cfg(unix)]
+    let outcome = Err(std::os::unix::process::CommandExt::exec(&mut command));
+    #[cfg(not(unix))]
+    let outcome = command.status();
+    check(job, outcome.map_err(|error| cannot_run(job, &error))?)
+}
+
+#[cfg(unix)]
+mod system {
+    use std::thread;
+    use std::time::Duration;
+
+    use rustix::io::retry_on_intr;
+    use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
+
+    const EXITED: WaitIdOptions = WaitIdOptions::EXITED.union(WaitIdOptions::NOWAIT);
+
+    pub fn await_end(child: &super::Child) {
+        _ = retry_on_intr(|| waitid(WaitId::Pid(Pid::from_child(child)), EXITED));
+    }
+
+    /// Passes the signal on, and waits until the child can write no more files.
+    pub fn stop(id: u32, signal: i32) {
+        let Some(id) = Pid::from_raw(id as i32) else { return };
+        _ = kill_process(id, Signal::from_named_raw(signal).unwrap_or(Signal::TERM));
+        for _ in 0..200 {
+            if !matches!(waitid(WaitId::Pid(id), EXITED | WaitIdOptions::NOHANG), Ok(None)) {
+                return;
+            }
+            thread::sleep(Duration::from_millis(10));
+        }
+        _ = kill_process(id, Signal::KILL);
+    }
+}
+
+/// A console ends all its processes together.
+#[cfg(not(unix))]
+mod system {
+    pub fn await_end(_: &super::Child) {}
+    pub fn stop(_: u32, _: i32) {}
+}

@@ -1,0 +1,58 @@
+//! Running jobs in parallel, each on a jobserver token of its own.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use crate::process::threads;
+
+/// How often a worker without a token asks for one, and how often `tick` is called.
+const PATIENCE: Duration = Duration::from_millis(25);
+
+/// Calls `work` with each item and the number of its worker, starting them in order.
+///
+/// Worker 0 has the slot in which kerf was started, so there is always progress. The others take a
+/// token for each item and give it back, which lets the rest of a build in between.
+pub fn for_each<T: Sync, R: Send>(
+    items: &[T],
+    most_workers: usize,
+    work: impl Fn(&T, usize) -> R + Sync,
+    tick: impl Fn(),
+) -> Vec<R> {
+    let next = AtomicUsize::new(0);
+    let (sender, receiver) = mpsc::channel();
+    let serve = |worker: usize, sender: mpsc::Sender<(usize, R)>| {
+        while next.load(Ordering::Relaxed) < items.len() {
+            let _token = match threads::jobserver().filter(|_| worker > 0).map(threads::try_token) {
+                None => None,
+                Some(Ok(Some(token))) => Some(token),
+                Some(Ok(None)) => {
+                    thread::sleep(PATIENCE);
+                    continue;
+                }
+                Some(Err(_)) => return,
+            };
+            let index = next.fetch_add(1, Ordering::Relaxed);
+            let Some(item) = items.get(index) else { return };
+            _ = sender.send((index, work(item, worker)));
+        }
+    };
+    let mut results = Vec::new();
+    thread::scope(|scope| {
+        for worker in 0..most_workers.min(items.len()) {
+            let (serve, sender) = (&serve, sender.clone());
+            scope.spawn(move || serve(worker, sender));
+        }
+        drop(sender);
+        loop {
+            match receiver.recv_timeout(PATIENCE) {
+                Ok(result) => results.push(result),
+                Err(RecvTimeoutError::Timeout) => tick(),
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+        }
+    });
+    results.sort_by_key(|it| it.0);
+    results.into_iter().map(|it| it.1).collect()
+}
