@@ -65,7 +65,7 @@ mod verify;
 pub use bitcode::{BitcodeError, EncodeError, ReadError};
 pub use edit::{Cursor, Editor, NewInst, Position, Use};
 pub use layout::{DataLayout, LayoutError, TypeLayout};
-pub use link::{LinkError, LinkOptions, LinkWarning, Linker};
+pub use link::{LinkError, LinkFile, LinkFileError, LinkOptions, LinkWarning, Linker};
 pub use model::attribute::{Attribute, CallingConv, Signature, Term};
 pub use model::body::{Block, Body, Param};
 pub use model::constant::{ConstExpr, Constant, ConstantKind, InRange, InlineAsm};

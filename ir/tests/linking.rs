@@ -1,6 +1,6 @@
 //! The linker's rules.
 
-use kerf_ir::{LinkError, LinkOptions, Linker, Module};
+use kerf_ir::{LinkError, LinkFile, LinkFileError, LinkOptions, Linker, Module};
 
 /// `options` are for all but the first.
 fn try_link(sources: &[&str], options: LinkOptions) -> Result<(Module, Vec<String>), LinkError> {
@@ -12,8 +12,31 @@ fn try_link(sources: &[&str], options: LinkOptions) -> Result<(Module, Vec<Strin
     let warnings = linker.take_warnings().iter().map(|it| it.to_string()).collect();
     let module = linker.finish();
     module.verify().unwrap();
+    let files: Vec<_> =
+        sources.iter().map(|it| Module::parse(it).unwrap().to_bitcode().unwrap()).collect();
+    let [whole, on_demand] = link_bitcode_both_ways(&files, options);
+    assert_eq!(whole, on_demand);
     Module::from_bitcode(module.to_bitcode().unwrap()).unwrap().verify().unwrap();
     Ok((module, warnings))
+}
+
+fn as_files(bytes: &[Vec<u8>], options: LinkOptions) -> Vec<LinkFile<'_>> {
+    let options = [LinkOptions::default()].into_iter().chain(std::iter::repeat(options));
+    bytes
+        .iter()
+        .zip(options)
+        .map(|(bytes, options)| LinkFile { name: "x.bc", bytes, options })
+        .collect()
+}
+
+fn link_bitcode_both_ways(bytes: &[Vec<u8>], options: LinkOptions) -> [String; 2] {
+    let (files, mut whole, mut on_demand) =
+        (as_files(bytes, options), Linker::new(), Linker::new());
+    for file in &files {
+        whole.add(file.name, Module::read(file.bytes).unwrap(), file.options).unwrap();
+    }
+    on_demand.add_files(&files).unwrap();
+    [whole, on_demand].map(|it| it.finish().to_string())
 }
 
 /// The lines of the result, without its header.
@@ -211,4 +234,35 @@ fn deep_chains_need_no_stack() {
         source += &format!("\n%t{depth} = type {{ %t{0} }}\n!{depth} = !{{!{0}}}", depth - 1);
     }
     assert_eq!(link(&[&source]).lines().count(), 40_004);
+}
+
+#[test]
+fn a_copy_is_read_late_if_the_first_one_went_unused() {
+    let inline = |value| {
+        format!("define linkonce_odr i32 @f() !note !0 {{ ret i32 {value} }} !0 = !{{i8 {value}}}")
+    };
+    let linked = link(&[&inline(1), &format!("{} @use = global ptr @f", inline(2))]);
+    assert!(linked.contains("ret i32 2") && linked.contains("!{i8 2}"), "{linked}");
+}
+
+#[test]
+fn damage_in_a_needed_body_names_its_file() {
+    let encode = |text| Module::parse(text).unwrap().to_bitcode().unwrap();
+    let library =
+        encode("define i32 @f(i32 %x) { %y = add i32 %x, 7  %z = mul i32 %y, %y  ret i32 %z }");
+    let mut only_needed = LinkOptions::default();
+    only_needed.only_needed = true;
+    let mut refused = 0;
+    for bit in 32..library.len() * 8 {
+        let mut damaged = library.clone();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        let bytes = [encode("declare i32 @f(i32) @use = global ptr @f"), damaged];
+        if let Err(LinkFileError::Unreadable { index, .. }) =
+            Linker::new().add_files(&as_files(&bytes, only_needed))
+        {
+            assert!(index == 1 && Module::read(&bytes[1]).is_err(), "bit {bit}");
+            refused += 1;
+        }
+    }
+    assert!(refused > 100, "{refused}");
 }

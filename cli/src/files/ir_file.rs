@@ -93,12 +93,16 @@ impl Source {
     }
 
     pub fn parse(&self) -> Result<Module> {
-        let input = self.name.clone();
         if archive::is_archive(&self.bytes) {
             let problem = "this command takes one module; 'kerf link' makes one of an archive";
-            return Err(Failure::malformed(input, problem));
+            return Err(Failure::malformed(self.name.clone(), problem));
         }
-        Module::read(&self.bytes).map_err(|error| match error {
+        Module::read(&self.bytes).map_err(|error| self.failure(error))
+    }
+
+    pub fn failure(&self, error: ReadError) -> Failure {
+        let input = self.name.clone();
+        match error {
             ReadError::Text(error) => Failure::Syntax {
                 input,
                 line: error.line(),
@@ -107,7 +111,7 @@ impl Source {
                 excerpt: diagnostic::excerpt(&self.bytes, error.labels()),
             },
             error => Failure::malformed(input, error),
-        })
+        }
     }
 }
 

@@ -49,11 +49,18 @@ impl LinkJob {
                 .write(&module, &mut io::stderr().lock())
                 .map_err(|error| Failure::Write { path: "<stderr>".into(), error })?;
         }
-        if !settings.skips_verifier {
-            module.verify().map_err(Failure::InvalidLink)?;
-            timings::finished("verify");
-        }
-        output::replace(output, |out| format.write(&module, out)).map(|()| module)
+        // The bitcode writer takes one thread, so the verifier gets the others.
+        let (bitcode, verdict) = rayon::join(
+            || (*format == Format::Bitcode).then(|| module.to_bitcode().ok()).flatten(),
+            || if settings.skips_verifier { Ok(()) } else { module.verify() },
+        );
+        verdict.map_err(Failure::InvalidLink)?;
+        timings::finished("verify and encode");
+        output::replace(output, |out| match &bitcode {
+            Some(bytes) => out.write_all(bytes),
+            None => format.write(&module, out),
+        })?;
+        Ok(module)
     }
 }
 

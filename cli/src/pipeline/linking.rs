@@ -1,19 +1,14 @@
 //! Making one module of several inputs.
 
-use std::mem;
 use std::path::PathBuf;
 
-use kerf_ir::{LinkError, LinkOptions, Linker, Module};
-use rayon::prelude::*;
+use kerf_ir::{LinkError, LinkFile, LinkFileError, LinkOptions, Linker, Module};
 
 use crate::failure::{Failure, Result};
 use crate::files::ir_file::{Format, Source};
 use crate::files::link_input::{LinkInput, OtherMembers};
 use crate::files::output;
 use crate::process::timings;
-
-/// How far parsing runs ahead of linking. More would hold more modules in memory.
-const INPUTS_AHEAD_PER_THREAD: usize = 4;
 
 /// How much a link says on standard error.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,7 +48,7 @@ impl Program {
 
 /// Links the inputs in their order. Messages are the same for any number of threads.
 pub fn link(inputs: &[(LinkInput, LinkOptions)], verbosity: Verbosity) -> Result<Module> {
-    link_in_batches(inputs, verbosity).map_err(|failure| match failure {
+    link_all(inputs, verbosity).map_err(|failure| match failure {
         Failure::Link(error) => Failure::Link(between_members(inputs, &error).unwrap_or(error)),
         other => other,
     })
@@ -78,42 +73,29 @@ fn between_members(inputs: &[(LinkInput, LinkOptions)], error: &LinkError) -> Op
     (in_terms_of_archives == error.to_string()).then_some(found)
 }
 
-fn link_in_batches(inputs: &[(LinkInput, LinkOptions)], verbosity: Verbosity) -> Result<Module> {
+fn link_all(inputs: &[(LinkInput, LinkOptions)], verbosity: Verbosity) -> Result<Module> {
     let mut link = Link { linker: Linker::new(), verbosity };
-    let batch_size = INPUTS_AHEAD_PER_THREAD * rayon::current_num_threads();
-    let mut parsed = Vec::new();
-    for next in inputs.chunks(batch_size).chain([&[][..]]) {
-        let ready = mem::take(&mut parsed);
-        let (outcome, ()) = rayon::join(
-            || ready.into_iter().try_for_each(|(input, options)| link.add_input(input, options)),
-            || parsed.par_extend(next.par_iter().map(|(it, options)| (Parsed::new(it), *options))),
-        );
-        outcome?;
+    let is_module = |it: &(LinkInput, _)| matches!(it.0, LinkInput::Module(_));
+    for run in inputs.chunk_by(|a, b| is_module(a) && is_module(b)) {
+        match run {
+            // The members become one module first, so that a needed one finds all that it needs.
+            [(LinkInput::Archive { name, members }, options)] => {
+                let mut archive = Link { linker: Linker::new(), verbosity };
+                archive
+                    .add_files(members.iter().map(|it| (it, LinkOptions::default())).collect())?;
+                link.announce(name);
+                let outcome = link.linker.add(name, archive.linker.finish(), *options);
+                link.warn();
+                outcome?;
+            }
+            _ => link.add_files(
+                run.iter().map(|(it, options)| (&it.sources()[0], *options)).collect(),
+            )?,
+        }
     }
     let module = link.linker.finish();
     timings::finished("parse and link");
     Ok(module)
-}
-
-/// An error waits here for its turn.
-type NamedModule = (String, Result<Module>);
-
-enum Parsed {
-    Module(Box<NamedModule>),
-    Archive { name: String, members: Vec<NamedModule> },
-}
-
-impl Parsed {
-    fn new(input: &LinkInput) -> Self {
-        let parse = |source: &Source| (source.name.clone(), source.parse());
-        match input {
-            LinkInput::Module(source) => Self::Module(Box::new(parse(source))),
-            LinkInput::Archive { name, members } => Self::Archive {
-                name: name.clone(),
-                members: members.par_iter().map(parse).collect(),
-            },
-        }
-    }
 }
 
 struct Link {
@@ -122,27 +104,31 @@ struct Link {
 }
 
 impl Link {
-    fn add_input(&mut self, input: Parsed, options: LinkOptions) -> Result {
-        match input {
-            Parsed::Module(module) => self.add(*module, options),
-            // The members become one module first, so that a needed one finds all that it needs.
-            Parsed::Archive { name, members } => {
-                let mut archive = Self { linker: Linker::new(), verbosity: self.verbosity };
-                members.into_iter().try_for_each(|it| archive.add(it, LinkOptions::default()))?;
-                self.add((name, Ok(archive.linker.finish())), options)
-            }
-        }
+    fn add_files(&mut self, sources: Vec<(&Source, LinkOptions)>) -> Result {
+        let files = sources.iter().map(|&(it, options)| LinkFile {
+            name: &it.name,
+            bytes: &it.bytes,
+            options,
+        });
+        let files = Vec::from_iter(files.inspect(|it| self.announce(it.name)));
+        let outcome = self.linker.add_files(&files);
+        self.warn();
+        outcome.map_err(|error| match error {
+            LinkFileError::Unreadable { index, error, .. } => sources[index].0.failure(error),
+            LinkFileError::Conflict(error) => error.into(),
+        })
     }
 
-    fn add(&mut self, (name, module): NamedModule, options: LinkOptions) -> Result {
+    fn announce(&self, name: &str) {
         if self.verbosity.names_inputs {
             output::to_stderr(&format!("Linking in '{name}'\n"));
         }
-        let outcome = self.linker.add(name, module?, options);
-        let warnings = self.linker.take_warnings();
-        for warning in warnings.iter().filter(|_| !self.verbosity.hides_warnings) {
+    }
+
+    fn warn(&mut self) {
+        for warning in self.linker.take_warnings().iter().filter(|_| !self.verbosity.hides_warnings)
+        {
             output::to_stderr(&format!("warning: {warning}\n"));
         }
-        Ok(outcome?)
     }
 }

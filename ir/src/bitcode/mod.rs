@@ -11,6 +11,7 @@ mod write;
 use std::fmt;
 
 pub(crate) use self::dialect::Dialect;
+pub(crate) use self::read::{UnreadBodies, open};
 pub(crate) use self::write::RecordPage;
 use crate::{Attribute, Module, Op, ParseError};
 
@@ -99,16 +100,16 @@ impl EncodeError {
 /// An attribute whose number is unknown is carried as a word that no text can spell: this and the number.
 const UNNAMED_ATTRIBUTE: &str = "?";
 
+pub(crate) fn is_bitcode(source: &[u8]) -> bool {
+    source.starts_with(codes::MAGIC) || source.starts_with(codes::WRAPPER_MAGIC)
+}
+
 /// Bitcode.
 impl Module {
     /// Reads text or bitcode, whichever the bytes are.
     pub fn read(source: impl AsRef<[u8]>) -> Result<Self, ReadError> {
         let source = source.as_ref();
-        if source.starts_with(codes::MAGIC) || source.starts_with(codes::WRAPPER_MAGIC) {
-            Ok(Self::from_bitcode(source)?)
-        } else {
-            Ok(Self::parse(source)?)
-        }
+        if is_bitcode(source) { Ok(Self::from_bitcode(source)?) } else { Ok(Self::parse(source)?) }
     }
 
     /// Reads bitcode. As with `opt`, use-list orders and a summary are dropped.

@@ -21,3 +21,21 @@ impl LinkError {
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct LinkWarning(pub(super) String);
+
+/// Why [`Linker::add_files`](crate::Linker::add_files) stopped.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum LinkFileError {
+    /// A file is not a module.
+    #[error("{name}: {error}")]
+    Unreadable {
+        /// The file's position in the list.
+        index: usize,
+        /// Its name.
+        name: String,
+        /// What is wrong with it.
+        error: crate::ReadError,
+    },
+    /// Two modules do not fit together.
+    #[error(transparent)]
+    Conflict(#[from] LinkError),
+}

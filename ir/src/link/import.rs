@@ -16,6 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::nodes::NodeImport;
 use super::{InputId, LinkError, LinkOptions, LinkedComdat, Linker, Origin, lost_block_address};
+use crate::bitcode::{BitcodeError, UnreadBodies};
 use crate::edit::rewrite::Rewriter;
 use crate::model::strings::seeded_len;
 use crate::model::uniqued::FxIndexSet;
@@ -50,7 +51,11 @@ pub(super) struct Import<'l> {
     aliased: FxHashSet<GlobalId>,
     own_copies: FxHashMap<GlobalId, GlobalId>,
     queue: VecDeque<Move>,
+    pub unread: Unread<'l>,
 }
+
+/// The bodies that are read when they are taken, or why one could not be.
+pub(super) type Unread<'s> = Result<Option<UnreadBodies<'s>>, BitcodeError>;
 
 struct Move {
     from: GlobalId,
@@ -67,7 +72,12 @@ enum Form {
 }
 
 impl<'l> Import<'l> {
-    pub fn new(linker: &'l mut Linker, source: Module, options: LinkOptions) -> Self {
+    pub fn new(
+        linker: &'l mut Linker,
+        source: Module,
+        unread: Option<UnreadBodies<'l>>,
+        options: LinkOptions,
+    ) -> Self {
         let (mut positions, mut aliased) =
             (vec![0; source.global_id_bound()], FxHashSet::default());
         for ((id, global), position) in source.globals().zip(0..) {
@@ -96,6 +106,7 @@ impl<'l> Import<'l> {
             aliased,
             own_copies: FxHashMap::default(),
             queue: VecDeque::new(),
+            unread: Ok(unread),
             source,
         }
     }
@@ -232,7 +243,26 @@ impl<'l> Import<'l> {
         linker.module.add_global(Global { linkage, address_space, ..Global::new(name, empty) })
     }
 
+    fn read_body(&mut self, id: GlobalId) {
+        let Ok(Some(unread)) = &mut self.unread else { return };
+        if unread.is_unread(id) {
+            if let Err(error) = unread.read(&mut self.source, id) {
+                self.unread = Err(error);
+            }
+            self.types.resize(self.source.types.table.len(), None);
+            self.symbols.resize(self.source.strings.len(), None);
+            self.attribute_sets.resize(self.source.attribute_sets.len(), None);
+            self.nodes.make_room(&self.source);
+        }
+    }
+
     fn carry_out(&mut self, Move { from, to, form }: Move) {
+        if form != Form::Declaration {
+            self.read_body(from);
+        }
+        if self.unread.is_err() {
+            return;
+        }
         let mut global = self.source.global(from).clone();
         match form {
             Form::Declaration => declare(&mut self.source, &mut global),

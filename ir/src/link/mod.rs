@@ -10,6 +10,7 @@
 
 mod appending;
 mod error;
+mod files;
 mod flags;
 mod import;
 mod internalize;
@@ -24,9 +25,10 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-pub use self::error::{LinkError, LinkWarning};
+pub use self::error::{LinkError, LinkFileError, LinkWarning};
+pub use self::files::LinkFile;
 use self::import::Import;
-use crate::bitcode::Dialect;
+use crate::bitcode::{BitcodeError, Dialect, UnreadBodies};
 use crate::edit::rewrite::Rewriter;
 use crate::model::uniqued::FxIndexSet;
 use crate::{
@@ -137,23 +139,41 @@ impl Linker {
         module: Module,
         options: LinkOptions,
     ) -> Result<(), LinkError> {
+        self.import(name.into(), module, None, options).map(drop)
+    }
+
+    /// Gives the fault of a body that was read on the way, if there is one.
+    fn import(
+        &mut self,
+        name: String,
+        module: Module,
+        unread: Option<UnreadBodies<'_>>,
+        options: LinkOptions,
+    ) -> Result<Option<BitcodeError>, LinkError> {
         self.inputs.push(Input {
-            name: name.into(),
+            name,
             dialect: module.dialect.clone(),
             version: versions::of(&module),
             has_triple: module.triple.is_some_and(|it| it != Symbol::EMPTY),
             has_layout: module.data_layout.is_some_and(|it| it != Symbol::EMPTY),
         });
-        let mut import = Import::new(self, module, options);
+        let mut import = Import::new(self, module, unread, options);
         import.header();
         import.resolve()?;
         import.globals()?;
+        let unread = std::mem::replace(&mut import.unread, Ok(None));
+        let finish =
+            |it: Option<UnreadBodies<'_>>| it.map_or(Ok(()), |it| it.finish(&mut import.source));
+        if let Err(fault) = unread.and_then(finish) {
+            return Ok(Some(fault));
+        }
+        import.linker.inputs[import.input.0].dialect = import.source.dialect.clone();
         import.lists();
         import.module_flags()?;
         if options.internalize {
             import.internalize();
         }
-        Ok(())
+        Ok(None)
     }
 
     /// What was odd about the inputs since the last call.

@@ -52,6 +52,10 @@ impl NodeImport {
         Self { states: vec![State::Unseen; source.nodes.len()], pending, unfilled, fields, words }
     }
 
+    pub fn make_room(&mut self, source: &Module) {
+        self.states.resize(source.nodes.len(), State::Unseen);
+    }
+
     #[inline]
     pub fn known(&self, id: NodeId) -> Option<NodeId> {
         if let State::Known(new) = self.states[id.index()] { Some(new) } else { None }

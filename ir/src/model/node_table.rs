@@ -67,29 +67,30 @@ struct Layer {
 }
 
 impl Layer {
-    fn find(&self, node: Node<'_>) -> Option<usize> {
-        let table = self.by_value.get_or_init(|| {
+    fn index(&self) -> &HashTable<u32> {
+        self.by_value.get_or_init(|| {
             let mut table = HashTable::with_capacity(self.list.heads.len());
-            for index in 0..self.list.heads.len() {
-                register(&mut table, &self.list, index);
+            for index in (0..self.list.heads.len()).filter(|&it| !self.list.heads[it].distinct) {
+                register(&mut table, &self.list, index, hash_node(self.list.get(index)));
             }
             table
-        });
-        table.find(hash_node(node), |&it| self.list.get(it as usize) == node).map(|&it| it as usize)
+        })
     }
 
-    fn changed(&mut self, index: usize) {
+    fn find(&self, node: Node<'_>, hash: u64) -> Option<usize> {
+        self.index().find(hash, |&it| self.list.get(it as usize) == node).map(|&it| it as usize)
+    }
+
+    /// Notes a uniqued node that is new or has changed.
+    fn changed(&mut self, index: usize, hash: u64) {
         if let Some(table) = self.by_value.get_mut() {
-            register(table, &self.list, index);
+            register(table, &self.list, index, hash);
         }
     }
 }
 
-fn register(table: &mut HashTable<u32>, list: &NodeList, index: usize) {
-    if !list.heads[index].distinct {
-        let hash = |&it: &u32| hash_node(list.get(it as usize));
-        table.insert_unique(hash(&(index as u32)), index as u32, hash);
-    }
+fn register(table: &mut HashTable<u32>, list: &NodeList, index: usize, hash: u64) {
+    table.insert_unique(hash, index as u32, |&it| hash_node(list.get(it as usize)));
 }
 
 #[derive(Clone, Default)]
@@ -102,10 +103,27 @@ pub(crate) struct NodeTable {
 }
 
 impl NodeTable {
-    /// `by_value` lists the positions of the uniqued nodes, if the caller has that at hand.
-    pub fn new(list: NodeList, by_value: Option<HashTable<u32>>) -> Self {
-        let by_value = by_value.map_or_else(OnceLock::new, OnceLock::from);
-        Self { own: Layer { list, by_value }, ..Self::default() }
+    /// `by_value` lists the positions of the uniqued nodes.
+    pub fn new(list: NodeList, by_value: HashTable<u32>) -> Self {
+        Self { own: Layer { list, by_value: by_value.into() }, ..Self::default() }
+    }
+
+    /// Lends the nodes to a reader, which gives them back with [`NodeTable::put_list`].
+    pub fn take_list(&mut self) -> NodeList {
+        debug_assert_eq!(self.shared_len, 0);
+        std::mem::take(&mut self.own).list
+    }
+
+    pub fn put_list(&mut self, list: NodeList) {
+        self.own = Layer { list, by_value: OnceLock::new() };
+    }
+
+    /// Makes room for more uniqued nodes. Growing bit by bit would hash all of them again each time.
+    pub fn expect_more(&mut self, count: usize) {
+        self.own.index();
+        let Layer { list, by_value } = &mut self.own;
+        let rehash = |&it: &u32| hash_node(list.get(it as usize));
+        by_value.get_mut().into_iter().for_each(|table| table.reserve(count, rehash));
     }
 
     pub fn len(&self) -> usize {
@@ -138,16 +156,19 @@ impl NodeTable {
     }
 
     pub fn add(&mut self, node: Node<'_>) -> NodeId {
-        if !node.distinct {
-            let shared = self.shared.find(node).map(NodeId::new).filter(|&it| self.is_shared(it));
-            let own = || Some(NodeId::new(self.shared_len + self.own.find(node)?));
-            if let Some(id) = shared.or_else(own) {
-                return id;
-            }
+        if node.distinct {
+            return NodeId::new(self.shared_len + self.own.list.push(node));
         }
-        let index = self.own.list.push(node);
-        self.own.changed(index);
-        NodeId::new(self.shared_len + index)
+        let hash = hash_node(node);
+        let shared = self.shared.find(node, hash).map(NodeId::new).filter(|&it| self.is_shared(it));
+        shared.unwrap_or_else(|| {
+            let index = self.own.find(node, hash).unwrap_or_else(|| {
+                let index = self.own.list.push(node);
+                self.own.changed(index, hash);
+                index
+            });
+            NodeId::new(self.shared_len + index)
+        })
     }
 
     /// An id for a node that [`NodeTable::replace`] fills in later, so that cycles can be built.
@@ -160,7 +181,9 @@ impl NodeTable {
         match id.index().checked_sub(self.shared_len) {
             Some(own) => {
                 self.own.list.heads[own] = head;
-                self.own.changed(own);
+                if !node.distinct {
+                    self.own.changed(own, hash_node(node));
+                }
             }
             None => drop(self.replaced.insert(id, head)),
         }

@@ -38,6 +38,7 @@ impl<'s> Reader<'s> {
         info: &BlockInfo,
     ) -> Result<()> {
         let (values, items) = (self.values.len(), self.metadata.items.len());
+        self.metadata.locations.enter_function(&self.metadata.nodes);
         for &ty in self.module.function_type(self.module.value_type(id)).1 {
             self.values
                 .push(Value { operand: ParamId::new(self.code.body.params.len()).into(), ty });
@@ -153,11 +154,11 @@ impl<'s> Reader<'s> {
             let mut record = [0, *line, *column, scope.wrapping_sub(1), 0, 0, 0, 0];
             record[4..].iter_mut().zip(rest).for_each(|(slot, given)| *slot = *given);
             Slots(rest.get(4..).unwrap_or_default()).finish()?;
-            self.code.location =
-                Some(match self.metadata.locations.get(&self.location_key(&record[1..])?) {
-                    Some(&known) => known,
-                    None => self.push_node(LOCATION, &record)?,
-                });
+            let key = self.location_key(&record[1..])?;
+            self.code.location = Some(match self.metadata.locations.table_for(&key).get(&key) {
+                Some(&known) => known,
+                None => self.push_node(LOCATION, &record)?,
+            });
         }
         let inst = self.last_inst()?;
         let location = self.code.location.map(|node| Attachment { kind: sym::DBG, node });

@@ -6,8 +6,8 @@ use super::{Reader, Result, Slots, Value, alignment, bytes_of, fail, known, look
 use crate::bitcode::Place;
 use crate::bitcode::codes::{CODE_MODELS, module};
 use crate::{
-    Comdat, ComdatKind, ConstId, ConstantKind, DllStorage, Function, Global, GlobalId, GlobalKind,
-    Linkage, Sanitizers, Symbol, ThreadLocal, Type, UnnamedAddr, Variable, Visibility,
+    Comdat, ComdatKind, ConstId, DllStorage, Function, Global, GlobalId, GlobalKind, Linkage,
+    Sanitizers, Symbol, ThreadLocal, Type, UnnamedAddr, Variable, Visibility,
 };
 
 #[derive(Default)]
@@ -252,15 +252,5 @@ impl Reader<'_> {
                 .for_each(|(slot, constant)| *slot = constant);
         }
         Ok(())
-    }
-
-    pub(super) fn check_block_addresses(&self) -> Result<()> {
-        let is_valid = self.module.constants.iter().all(|constant| match constant.kind {
-            ConstantKind::BlockAddress(id, block) => {
-                self.module.global(id).body().is_some_and(|it| block.index() < it.blocks.len())
-            }
-            _ => true,
-        });
-        if is_valid { Ok(()) } else { fail("a block address names a block that does not exist") }
     }
 }

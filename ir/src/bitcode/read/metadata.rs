@@ -25,9 +25,31 @@ pub(super) struct Tables {
     pub items: Vec<Item>,
     pub arguments: Vec<u64>,
     pub nodes: NodeList,
-    /// The uniqued locations by their record, since instructions spell theirs out each time.
-    pub locations: FxHashMap<[u64; 7], NodeId>,
+    pub locations: Locations,
     kinds: FxHashMap<u64, Symbol>,
+}
+
+/// The uniqued locations by their record, since instructions spell theirs out each time.
+#[derive(Default)]
+pub(super) struct Locations {
+    shared: FxHashMap<[u64; 7], NodeId>,
+    /// Those with a scope that only the present function can name. They go with it.
+    local: FxHashMap<[u64; 7], NodeId>,
+    first_local_node: Option<u64>,
+}
+
+impl Locations {
+    pub fn enter_function(&mut self, nodes: &NodeList) {
+        self.local.clear();
+        self.local.shrink_to(1 << 10);
+        self.first_local_node = Some(nodes.heads.len() as u64);
+    }
+
+    #[inline]
+    pub fn table_for(&mut self, key: &[u64; 7]) -> &mut FxHashMap<[u64; 7], NodeId> {
+        let is_local = self.first_local_node.is_some_and(|it| key[2] >= it || key[3] > it);
+        if is_local { &mut self.local } else { &mut self.shared }
+    }
 }
 
 impl<'s> Reader<'s> {
@@ -167,7 +189,8 @@ impl<'s> Reader<'s> {
         let id = NodeId::new(nodes.heads.len());
         nodes.heads.push(Head { kind, distinct, fields: Run::tail(&nodes.fields, start) });
         if code == crate::model::debug_info::LOCATION && !distinct {
-            self.metadata.locations.insert(self.location_key(&slots[1..])?, id);
+            let key = self.location_key(&slots[1..])?;
+            self.metadata.locations.table_for(&key).insert(key, id);
         }
         Ok(id)
     }

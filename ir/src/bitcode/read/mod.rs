@@ -1,6 +1,7 @@
 //! The bitcode reader.
 
 mod attributes;
+mod bodies;
 mod constants;
 mod function;
 mod globals;
@@ -9,12 +10,10 @@ mod metadata;
 mod nodes;
 mod types;
 
-use std::sync::Arc;
-
+pub(crate) use self::bodies::UnreadBodies;
 use super::codes::{MAGIC, WRAPPER_MAGIC, block, single};
 use super::stream::{Bits, Block, BlockInfo, Entry, Record, Slots};
 use super::{BitcodeError, Dialect};
-use crate::model::node_table::NodeTable;
 use crate::{Align, MAX_INPUT_SIZE, MAX_NESTING, Module, Operand, Symbol, TypeId};
 
 type Result<T> = std::result::Result<T, BitcodeError>;
@@ -86,6 +85,13 @@ struct Reader<'s> {
 }
 
 pub(super) fn read(source: &[u8]) -> Result<Module> {
+    let (mut module, mut bodies) = open(source)?;
+    bodies.read_all(&mut module, |_| true)?;
+    bodies.finish(&mut module).map(|()| module)
+}
+
+/// Reads all but the bodies of functions, which stay empty.
+pub(crate) fn open(source: &[u8]) -> Result<(Module, UnreadBodies<'_>)> {
     if source.len() as u64 > MAX_INPUT_SIZE {
         return fail("the input is larger than the limit of 4 GiB");
     }
@@ -127,12 +133,7 @@ pub(super) fn read(source: &[u8]) -> Result<Module> {
         )
         .at(outermost.place(None)));
     };
-    let mut reader = Reader::new(producer, string_table, source.len());
-    reader.module_block(module)?;
-    let Reader { mut module, dialect, metadata, .. } = reader;
-    module.nodes = NodeTable::new(metadata.nodes, None);
-    module.dialect = Some(Arc::new(dialect));
-    Ok(module)
+    Reader::new(producer, string_table, source.len()).module_block(module)
 }
 
 /// The bytes after the magic number, within the wrapper if there is one.
@@ -174,7 +175,7 @@ impl<'s> Reader<'s> {
         }
     }
 
-    fn module_block(&mut self, mut block: Block<'s>) -> Result<()> {
+    fn module_block(mut self, mut block: Block<'s>) -> Result<(Module, UnreadBodies<'s>)> {
         let (mut info, mut record, mut bodies) =
             (BlockInfo::default(), Record::default(), Vec::new());
         loop {
@@ -215,11 +216,7 @@ impl<'s> Reader<'s> {
             return fail("the number of bodies is not that of the defined functions")
                 .map_err(|it| it.at(block.place(None)));
         }
-        defined
-            .into_iter()
-            .zip(bodies)
-            .try_for_each(|(id, body)| self.function_block(id, body, &info))?;
-        self.check_block_addresses().map_err(|it| it.at(block.place(None)))
+        Ok(UnreadBodies::new(self, info, defined.into_iter().zip(bodies), block.place(None)))
     }
 
     fn text(&mut self, slots: &[u64]) -> Symbol {

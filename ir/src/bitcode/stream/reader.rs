@@ -44,18 +44,22 @@ impl<'s> Bits<'s> {
         value
     }
 
-    #[inline]
+    /// A number in chunks of `width` bits, whose top bit says that another follows.
+    #[inline(always)]
     pub fn vbr(&mut self, width: u32) -> u64 {
-        let more = 1 << (width - 1);
-        let (mut value, mut shift) = (0, 0);
-        loop {
-            let chunk = self.fixed(width);
-            value |= (chunk & (more - 1)) << shift;
-            shift += width - 1;
-            if chunk & more == 0 || shift >= 64 {
-                return value;
+        let (mut word, more) = (self.peek(), 1 << (width - 1));
+        let (mut value, mut shift, mut used) = (word & (more - 1), width - 1, width);
+        while word & more != 0 && shift < 64 {
+            word >>= width;
+            if used + width > 57 {
+                self.position += used as usize;
+                (word, used) = (self.peek(), 0);
             }
+            value |= (word & (more - 1)) << shift;
+            (shift, used) = (shift + width - 1, used + width);
         }
+        self.position += used as usize;
+        value
     }
 
     #[inline]
@@ -78,7 +82,7 @@ impl<'s> Bits<'s> {
         self.position = self.position.next_multiple_of(32);
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, encoding: Encoding) -> u64 {
         match encoding {
             Encoding::Vbr(width) => self.vbr(width),
@@ -86,6 +90,17 @@ impl<'s> Bits<'s> {
             Encoding::Literal(value) => value,
             _ => CHAR6[self.fixed(6) as usize].into(),
         }
+    }
+
+    /// Works on a copy of the position, which so stays in a register.
+    #[inline(always)]
+    fn extend(&mut self, slots: &mut Vec<u64>, count: usize, read: impl Fn(&mut Self) -> u64) {
+        let (mut bits, start) = (*self, slots.len());
+        slots.resize(start + count, 0);
+        for slot in &mut slots[start..] {
+            *slot = read(&mut bits);
+        }
+        self.position = bits.position;
     }
 
     fn abbreviation(&mut self) -> Result<Box<[Encoding]>> {
@@ -180,7 +195,8 @@ impl<'s> Block<'s> {
                 PLAIN_RECORD => {
                     (record.code, record.blob) = (self.bits.vbr(6) as u32, &[]);
                     let len = self.bits.vbr(6);
-                    record.slots.extend((0..self.bits.room_for(len, 6)?).map(|_| self.bits.vbr(6)));
+                    self.bits
+                        .extend(&mut record.slots, self.bits.room_for(len, 6)?, |it| it.vbr(6));
                 }
                 id => self.abbreviated((id - FIRST_ABBREVIATION) as usize, info, record)?,
             }
@@ -219,7 +235,7 @@ impl<'s> Block<'s> {
             match encoding {
                 Encoding::Array => {
                     let (len, element) = (bits.vbr(6), encodings[encodings.len() - 1]);
-                    record.slots.extend((0..bits.room_for(len, 1)?).map(|_| bits.scalar(element)));
+                    bits.extend(&mut record.slots, bits.room_for(len, 1)?, |it| it.scalar(element));
                     break;
                 }
                 Encoding::Blob => {

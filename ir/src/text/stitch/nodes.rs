@@ -96,7 +96,7 @@ impl<'s> NodeResolver<'s> {
         }
         let by_value;
         (resolver.canonical, by_value) = unify(&mut all);
-        module.nodes = NodeTable::new(all, Some(by_value));
+        module.nodes = NodeTable::new(all, by_value);
         Ok(resolver)
     }
 
