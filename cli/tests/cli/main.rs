@@ -8,6 +8,7 @@ mod extracting;
 mod files;
 mod forms;
 mod images;
+mod launcher;
 mod linking;
 mod llvm;
 mod passes;

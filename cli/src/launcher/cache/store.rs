@@ -75,7 +75,8 @@ impl Store {
     /// The fields of an entry. One that is damaged is as good as none.
     pub fn get<const N: usize>(&self, shelf: Shelf, key: Digest) -> Option<[Vec<u8>; N]> {
         let (mut file, mut bytes) = (File::open(self.path(shelf, key)).ok()?, Vec::new());
-        file.read_to_end(&mut bytes).ok()?;
+        let len = file.metadata().ok()?.len();
+        (&mut file).take(len).read_to_end(&mut bytes).ok()?;
         let (stated, mut rest) = bytes.strip_prefix(MAGIC)?.split_first_chunk()?;
         let mut fields = Vec::new();
         while let Some((len, after)) = rest.split_first_chunk() {

@@ -1,0 +1,133 @@
+//! A compiler driver and its tools for the tests of `kerf run`. Its name says which of them it is.
+//!
+//! Each run adds a line to the file `log`. `MOCK_EDITION`, at compile time, makes another binary.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, exit};
+use std::time::Duration;
+use std::{env, fs, thread};
+
+const EDITION: &str = env!("MOCK_EDITION");
+
+/// Compiled as a library, this stands for a device compiler's.
+#[unsafe(no_mangle)]
+pub extern "C" fn mock_edition() -> *const u8 {
+    EDITION.as_ptr()
+}
+
+fn log(line: &str) {
+    let mut file = fs::File::options().append(true).create(true).open("log").unwrap();
+    file.write_all(format!("{line}\n").as_bytes()).unwrap();
+}
+
+fn values<'a>(args: &'a [String], option: &str) -> Vec<&'a str> {
+    args.windows(2).filter(|it| it[0] == option).map(|it| &*it[1]).collect()
+}
+
+fn main() {
+    let program = env::args().next().unwrap();
+    let expand = |arg: String| match arg.strip_prefix('@') {
+        Some(file) => fs::read_to_string(file).unwrap().split_whitespace().map(Into::into).collect(),
+        None => vec![arg],
+    };
+    let args: Vec<String> = env::args().skip(1).flat_map(expand).collect();
+    let (folder, name) = program.rsplit_once('/').unwrap();
+    let output = values(&args, "-o").pop().unwrap_or_default();
+    match name {
+        "driver" if args.iter().any(|it| it == "-###") => print_plan(folder, &args, output),
+        "driver" => {
+            log("driver");
+            fs::write(output, "by the driver").unwrap();
+            exit(values(&args, "--exit").pop().map_or(0, |it| it.parse().unwrap()));
+        }
+        "sycl-post-link" => {
+            log(name);
+            fs::write(output, format!("[Code]\n{}\n", args.last().unwrap())).unwrap();
+        }
+        "ld" => {
+            let lists = args[2..].iter().map(|it| fs::read_to_string(it).unwrap());
+            let images = String::from_iter(lists);
+            let images = Vec::from_iter(images.lines().map(|it| fs::read(it).unwrap()));
+            fs::write(output, images.concat()).unwrap();
+        }
+        "remote" => {
+            log(&format!("remote {}", args[0]));
+            exit(Command::new(&args[1]).args(&args[2..]).status().unwrap().code().unwrap());
+        }
+        "llvm-link" | "llvm-foreach" | "file-table-tform" => {
+            eprintln!("the stock {name} fails");
+            exit(9);
+        }
+        _ => compile_image(name, &args, output),
+    }
+}
+
+/// `--tool NAME` adds a target, `-Xtool`, `-Xlink` and `-Xsplit` pass a word on, and `--line` adds text.
+fn print_plan(bin: &str, args: &[String], output: &str) {
+    let temporary = |name: &str| format!("{}/{}-{name}", env::var("TMPDIR").unwrap(), std::process::id());
+    let job = |name: &str, parts: &[&[&str]]| {
+        let program = format!("{bin}/{name}");
+        for word in [&*program].iter().chain(&parts.concat()) {
+            eprint!(" \"{}\"", word.replace('\\', "\\\\").replace('"', "\\\"").replace('$', "\\$"));
+        }
+        eprintln!();
+    };
+    eprintln!("mock version 1\nTarget: mock\nInstalledDir: {bin}");
+    values(args, "--line").iter().for_each(|it| eprintln!("{}", it.replace('_', " ")));
+    if args.iter().any(|it| it == "-c") {
+        return job("cc1", &[]);
+    }
+    if args.iter().any(|it| it == "--offload-new-driver") {
+        return job("clang-linker-wrapper", &[]);
+    }
+    let inputs = Vec::from_iter(args.iter().map(|it| &**it).filter(|it| it.ends_with(".ll")));
+    let [linked, table, code] = ["linked.bc", "all.table", "code.txt"].map(temporary);
+    job("llvm-link", &[&inputs, &values(args, "-Xlink"), &["-o", &linked]]);
+    let split = ["-split=kernel", "-symbols", "-device-globals", "-S", "-o", &table, &linked];
+    job("sycl-post-link", &[&values(args, "-Xsplit"), &split]);
+    job("file-table-tform", &[&["-extract=Code", "-drop_titles", "-o", &code, &table]]);
+    let mut tools = values(args, "--tool");
+    if tools.is_empty() {
+        tools.push("llvm-spirv");
+    }
+    let lists = Vec::from_iter(tools.iter().map(|it| temporary(&format!("{it}.txt"))));
+    for (tool, list) in tools.iter().zip(&lists) {
+        let options = [("in-file-list", &code), ("in-replace", &code), ("out-file-list", list), ("out-replace", list)];
+        let options = options.map(|(name, path)| format!("--{name}={path}"));
+        let command = ["--", &format!("{bin}/{tool}"), "-o", list];
+        job("llvm-foreach", &[&options.each_ref().map(|it| &**it), &command, &values(args, "-Xtool"), &[&code]]);
+    }
+    job("ld", &[&["-o", output], &Vec::from_iter(lists.iter().map(|it| &**it))]);
+}
+
+/// Its output has all that a real tool's depends on. Kernels with certain names make it misbehave.
+fn compile_image(name: &str, args: &[String], output: &str) {
+    log(name);
+    let input = args.last().unwrap();
+    let image = String::from_utf8_lossy(&fs::read(input).unwrap()).into_owned();
+    let await_until = |is_done: &dyn Fn() -> bool| {
+        assert!((0..6000).any(|_| is_done() || { thread::sleep(Duration::from_millis(10)); false }));
+    };
+    if let Ok(count) = env::var("MOCK_TOGETHER") {
+        await_until(&|| fs::read_to_string("log").unwrap().matches(name).count() >= count.parse().unwrap());
+    }
+    if image.contains("@slow") && Path::new("stall").exists() {
+        fs::write(output, "half").unwrap();
+        log("stalled");
+        await_until(&|| !Path::new("stall").exists());
+        exit(1);
+    }
+    if image.contains("@chatty") {
+        println!("done");
+        eprintln!("warning: {} is odd", if Path::new(input).exists() { input } else { "nothing" });
+    }
+    if image.contains("@bad") {
+        fs::write(output, "half").unwrap();
+        eprintln!("cannot compile this");
+        exit(3);
+    }
+    let variables = ["IGC_Level", "CL_CONFIG_LEVEL", "MOCK_UNKNOWN"].map(|it| env::var(it).unwrap_or_default());
+    fs::write(output, format!("{name} {EDITION} {:?} {variables:?}\n{image}", &args[2..args.len() - 1])).unwrap();
+    log("end");
+}
