@@ -20,18 +20,14 @@ fn decode(bitcode: impl AsRef<[u8]>) -> String {
     Module::from_bitcode(bitcode).unwrap().to_string()
 }
 
-/// The output of a stock LLVM tool, or `None` with a message if it is not installed.
-fn llvm(tool: &str, input: impl AsRef<[u8]>) -> Option<Vec<u8>> {
-    let child = Command::new(tool).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-    let Ok(mut child) = child else {
-        // The harness would swallow `eprintln!`.
-        _ = writeln!(std::io::stderr(), "skipped a check: there is no {tool}");
-        return None;
-    };
-    child.stdin.take()?.write_all(input.as_ref()).unwrap();
+/// The output of a stock LLVM tool.
+fn llvm(tool: &str, input: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut child =
+        Command::new(tool).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect(tool);
+    child.stdin.take().unwrap().write_all(input.as_ref()).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{tool} failed");
-    Some(output.stdout)
+    output.stdout
 }
 
 fn code(text: &[u8]) -> Vec<&str> {
@@ -59,17 +55,16 @@ fn records_that_selections_share_are_those_of_the_module() {
 }
 
 #[test]
+#[ignore = "needs LLVM 22"]
 fn llvms_bitcode_prints_as_llvm_prints_it() {
     for sample in SAMPLES {
-        let Some(bitcode) = llvm("llvm-as-22", sample) else { return };
-        assert_eq!(
-            code(decode(&bitcode).as_bytes()),
-            code(&llvm("llvm-dis-22", &bitcode).unwrap())
-        );
+        let bitcode = llvm("llvm-as-22", sample);
+        assert_eq!(code(decode(&bitcode).as_bytes()), code(&llvm("llvm-dis-22", &bitcode)));
     }
 }
 
 #[test]
+#[ignore = "needs LLVM 19 and 22"]
 fn llvm_19_and_22_read_what_text_became_alike() {
     let source = "declare void @f() memory(read, argmem: readwrite)
         declare void @g() memory(inaccessiblemem: write)
@@ -78,7 +73,7 @@ fn llvm_19_and_22_read_what_text_became_alike() {
         !0 = !DIBasicType(name: \"int\", size: 32)
         !1 = !DISubprogram(name: \"old\", scope: null, isDefinition: false, isLocal: true)";
     for version in [19, 22] {
-        let Some(text) = llvm(&format!("llvm-dis-{version}"), encode(source)) else { return };
+        let text = llvm(&format!("llvm-dis-{version}"), encode(source));
         let text = String::from_utf8(text).unwrap();
         for line in [
             "{ memory(read, argmem: readwrite) }",

@@ -4,7 +4,6 @@
 //! `post-link/`. The default is `shared/upstream` beside the project.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -15,10 +14,10 @@ use walkdir::WalkDir;
 const RECORDED: &str = include_str!("snapshots/upstream__splits.snap");
 
 #[test]
+#[ignore = "needs the tests of intel/llvm"]
 fn splits() {
     let default = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/upstream");
-    let named = env::var_os("KERF_UPSTREAM_TESTS").map(PathBuf::from);
-    let root = named.clone().unwrap_or_else(default);
+    let root = env::var_os("KERF_UPSTREAM_TESTS").map_or_else(default, PathBuf::from);
     let (folder, checkout) = (root.join("post-link"), root.join("llvm/test/tools/sycl-post-link"));
     if folder.is_dir() {
         let summaries = inputs(&folder).into_iter().map(|(title, text)| summary(&title, &text));
@@ -36,10 +35,7 @@ fn splits() {
             );
         }
     } else {
-        assert!(named.is_none(), "KERF_UPSTREAM_TESTS: there are no tests in {}", root.display());
-        // The harness would swallow `eprintln!`.
-        let note = b"skipped: set KERF_UPSTREAM_TESTS to a checkout of intel/llvm\n";
-        io::stderr().write_all(note).unwrap();
+        panic!("there are no tests in {}; set KERF_UPSTREAM_TESTS", root.display());
     }
 }
 

@@ -1,6 +1,5 @@
 //! `kerf extract`
 
-use crate::llvm;
 use crate::sandbox::Sandbox;
 
 const MODULE: &str = r#"
@@ -32,7 +31,6 @@ fn extract(sandbox: &Sandbox, args: &str) -> String {
     let record = sandbox.run(&format!("extract in.ll {args} -o out.ll"));
     assert_eq!(record.lines().count(), 1, "{record}");
     assert_eq!(sandbox.run("verify out.ll").matches("[exit").count(), 0);
-    llvm::verify(sandbox, "out.ll");
     sandbox.read("out.ll")
 }
 

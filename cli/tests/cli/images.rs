@@ -7,6 +7,16 @@ use crate::sandbox::{Sandbox, testdata};
 
 #[test]
 fn each_rule_of_splitting() {
+    record_each_rule(|_| {});
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn llvm_accepts_the_images_of_each_rule() {
+    record_each_rule(|sandbox| llvm::verify_images(sandbox, "."));
+}
+
+fn record_each_rule(inspect: fn(&Sandbox)) {
     for entry in fs::read_dir(testdata("split")).unwrap() {
         let path = entry.unwrap().path();
         let text = fs::read_to_string(&path).unwrap();
@@ -17,7 +27,7 @@ fn each_rule_of_splitting() {
             for name in sandbox.outputs(".") {
                 record += &format!("==> {name} <==\n{}\n", sandbox.read(&name));
             }
-            llvm::verify_images(&sandbox, ".");
+            inspect(&sandbox);
         }
         assert!(!record.is_empty(), "{} has no RUN line", path.display());
         insta::assert_snapshot!(path.file_stem().unwrap().to_str().unwrap(), record);
@@ -34,6 +44,5 @@ fn example() {
         let headers = image.lines().filter(|it| it.starts_with("define") || it.starts_with('@'));
         record.extend(headers.map(|line| format!("{}\n", line.split(['(', '{']).next().unwrap())));
     }
-    llvm::verify_images(&sandbox, "images");
     insta::assert_snapshot!(record + &sandbox.run("split in.ll -o together"));
 }

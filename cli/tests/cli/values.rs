@@ -43,9 +43,8 @@ fn check(sandbox: &Sandbox, file: &str, launches: &[(&str, &str, i32)]) {
         .unwrap();
     }
     fs::write(sandbox.path("host.ll"), host + "ret i32 0 }").unwrap();
-    if let Some(printed) = llvm::run(sandbox, "lli", "host.ll") {
-        assert_eq!(printed, String::from_iter(launches.iter().map(|it| format!("{} ", it.2))));
-    }
+    let printed = llvm::run(sandbox, "lli", "host.ll");
+    assert_eq!(printed, String::from_iter(launches.iter().map(|it| format!("{} ", it.2))));
 }
 
 fn after(pass: &str, input: &str) -> Sandbox {
@@ -55,6 +54,7 @@ fn after(pass: &str, input: &str) -> Sandbox {
 }
 
 #[test]
+#[ignore = "needs LLVM 22"]
 fn a_clone_sees_the_offset_and_its_original_zeros() {
     let sandbox = after("globaloffset", "passes/offset-nvptx.ll");
     let launches = [("total", "", 0), ("total_with_offset", OFFSET, 123), ("unaffected", "", 7)];
@@ -62,6 +62,7 @@ fn a_clone_sees_the_offset_and_its_original_zeros() {
 }
 
 #[test]
+#[ignore = "needs LLVM 22"]
 fn the_offset_passes_through_function_pointers() {
     let with_offset = |args| format!("{args}, {OFFSET}");
     let launches = [
@@ -74,6 +75,7 @@ fn the_offset_passes_through_function_pointers() {
 }
 
 #[test]
+#[ignore = "needs LLVM 22"]
 fn the_offset_passes_through_a_pointer_with_many_candidates() {
     let mut text = "target triple = \"nvptx64\"\n".to_owned();
     let table = Vec::from_iter((0..20).map(|it| format!("ptr @plus{it}"))).join(", ");
@@ -109,6 +111,7 @@ fn the_offset_passes_through_a_pointer_with_many_candidates() {
 }
 
 #[test]
+#[ignore = "needs LLVM 22"]
 fn decomposed_parameters_are_put_together_again() {
     let sandbox = after("sycl-kernel-array-params", "passes/array-params.ll");
     let before = [
@@ -130,6 +133,7 @@ fn decomposed_parameters_are_put_together_again() {
 }
 
 #[test]
+#[ignore = "needs LLVM 22"]
 fn each_image_computes_what_its_kernel_did_in_the_whole_module() {
     let sandbox = Sandbox::with_testdata("split/computation.ll");
     let launches = [("by_alias", "", 42), ("by_table", "", 49), ("by_recursion", "", 720)];
@@ -147,6 +151,7 @@ fn each_image_computes_what_its_kernel_did_in_the_whole_module() {
 }
 
 #[test]
+#[ignore = "needs LLVM 22"]
 fn locals_that_trade_names_in_a_canonical_image_keep_their_values() {
     let sandbox = Sandbox::new(
         "%cell.4 = type { i8, i32 }

@@ -14,7 +14,10 @@ const MANY: &str = "a b c d e f g h i j k l";
 
 pub fn await_log(project: &Project, line: &str) {
     let has_line = || fs::read_to_string(project.0.path("log")).is_ok_and(|it| it.contains(line));
-    assert!((0..6000).any(|_| has_line() || { thread::sleep(Duration::from_millis(10)); false }));
+    assert!((0..6000).any(|_| has_line() || {
+        thread::sleep(Duration::from_millis(10));
+        false
+    }));
 }
 
 #[test]
@@ -70,9 +73,12 @@ fn a_damaged_entry_is_a_miss() {
     let expected = project.link("", "").program;
     let [entry, other] = &project.results()[..] else { panic!() };
     let sound = fs::read(entry).unwrap();
-    let flipped = |at: usize| Vec::from_iter(sound.iter().enumerate().map(|(index, it)| it ^ u8::from(index == at)));
+    let flipped = |at: usize| {
+        Vec::from_iter(sound.iter().enumerate().map(|(index, it)| it ^ u8::from(index == at)))
+    };
     let last = sound.len() - 1;
-    let cut_or_longer = [vec![], sound[..last].to_vec(), sound[..50].to_vec(), [&sound[..], b"x"].concat()];
+    let cut_or_longer =
+        [vec![], sound[..last].to_vec(), sound[..50].to_vec(), [&sound[..], b"x"].concat()];
     let damages = [0, 20, 46, 80, last].map(flipped).into_iter().chain(cut_or_longer);
     for damaged in damages.chain([fs::read(other).unwrap()]) {
         fs::write(entry, damaged).unwrap();
@@ -85,7 +91,11 @@ fn a_damaged_entry_is_a_miss() {
 fn assert_one_warning(project: &Project, expected: &str, cause: &str) {
     let link = project.link("", "");
     assert_eq!((link.status, &*link.program, link.printed.lines().count()), (Some(0), expected, 1));
-    assert!(link.printed.contains("warning: the cache cannot be written") && link.printed.contains(cause), "{link:?}");
+    assert!(
+        link.printed.contains("warning: the cache cannot be written")
+            && link.printed.contains(cause),
+        "{link:?}"
+    );
 }
 
 #[test]
@@ -127,5 +137,8 @@ fn a_read_only_cache_still_hits() {
 #[test]
 fn no_room_for_temporary_files_is_an_error() {
     let link = Project::new("one").link("--temp-dir in.ll/tmp", "");
-    assert!(link.status == Some(1) && link.printed.contains("error creating the directory"), "{link:?}");
+    assert!(
+        link.status == Some(1) && link.printed.contains("error creating the directory"),
+        "{link:?}"
+    );
 }

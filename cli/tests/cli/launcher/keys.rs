@@ -7,7 +7,8 @@ use super::{Link, Mock, Project, kernels};
 
 /// Links twice after a change: once with the cache, which has to miss for this reason, and once without.
 fn assert_miss(project: &Project, args: &str, variables: &[(&str, &str)], reason: &str) {
-    let link = |options| project.finish(project.command(options, args).envs(variables.iter().copied()));
+    let link =
+        |options| project.finish(project.command(options, args).envs(variables.iter().copied()));
     let cached = link("--explain");
     assert!(cached.printed.ends_with(&format!(" ran for k: {reason}\n")), "{cached:?}");
     assert_eq!(cached.program, link("--no-cache").program);
@@ -51,7 +52,9 @@ fn the_tool_counts() {
 
 #[test]
 fn a_library_that_the_tool_loads_counts() {
-    for (args, library) in [("--tool ocloc", "lib/libigc.so.2"), ("--tool opencl-aot", "lib/libintelocl.so")] {
+    for (args, library) in
+        [("--tool ocloc", "lib/libigc.so.2"), ("--tool opencl-aot", "lib/libintelocl.so")]
+    {
         let project = Project::new("k");
         project.link("", args);
         for mock in [Mock::Library, Mock::OtherLibrary] {
@@ -90,7 +93,8 @@ fn the_program_behind_a_wrapper_counts() {
 fn another_checkout_with_the_same_cache_hits() {
     let [here, there] = [(); 2].map(|()| Project::new("one two"));
     let first = here.link("", "");
-    let second = there.finish(there.command("", "").env("KERF_CACHE_DIR", here.0.path("cache")).env("HOME", "/"));
+    let second = there
+        .finish(there.command("", "").env("KERF_CACHE_DIR", here.0.path("cache")).env("HOME", "/"));
     assert_eq!((second.log, second.program), (vec![], first.program));
 }
 
@@ -119,6 +123,9 @@ fn checking_the_cache_finds_an_input_that_the_key_lacks() {
     let sound = project.link("--check-cache", "");
     assert_eq!((sound.status, sound.runs_of("llvm-spirv")), (Some(0), 1));
     let link = project.finish(project.command("--check-cache", "").env("MOCK_UNKNOWN", "1"));
-    assert_eq!(link.printed, "kerf run: error: llvm-spirv gives another result than the cache had for k\n");
+    assert_eq!(
+        link.printed,
+        "kerf run: error: llvm-spirv gives another result than the cache had for k\n"
+    );
     assert_eq!((link.status, project.results().len()), (Some(1), 0));
 }

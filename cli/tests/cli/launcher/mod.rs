@@ -13,8 +13,17 @@ use std::{env, fs, os::unix};
 use crate::sandbox::{KERF, Sandbox, testdata};
 
 const TOOLS: [&str; 11] = [
-    "driver", "llvm-link", "sycl-post-link", "file-table-tform", "llvm-foreach", "llvm-spirv", "ocloc",
-    "opencl-aot", "other-tool", "ld", "remote",
+    "driver",
+    "llvm-link",
+    "sycl-post-link",
+    "file-table-tform",
+    "llvm-foreach",
+    "llvm-spirv",
+    "ocloc",
+    "opencl-aot",
+    "other-tool",
+    "ld",
+    "remote",
 ];
 
 #[derive(Clone, Copy)]
@@ -29,11 +38,24 @@ impl Mock {
     fn path(self) -> &'static Path {
         static BUILT: [OnceLock<PathBuf>; 4] = [const { OnceLock::new() }; 4];
         BUILT[self as usize].get_or_init(|| {
-            let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mock-{}", self as usize));
-            let kind = if matches!(self, Self::Program | Self::OtherProgram) { "bin" } else { "cdylib" };
+            let path =
+                Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mock-{}", self as usize));
+            let kind =
+                if matches!(self, Self::Program | Self::OtherProgram) { "bin" } else { "cdylib" };
             let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
-            rustc.args(["--edition=2024", "-Awarnings", "-Cstrip=symbols", "--crate-type", kind, "-o"]).arg(&path);
-            rustc.arg(testdata("toolchain/mock.rs")).env("MOCK_EDITION", (self as usize).to_string());
+            rustc
+                .args([
+                    "--edition=2024",
+                    "-Awarnings",
+                    "-Cstrip=symbols",
+                    "--crate-type",
+                    kind,
+                    "-o",
+                ])
+                .arg(&path);
+            rustc
+                .arg(testdata("toolchain/mock.rs"))
+                .env("MOCK_EDITION", (self as usize).to_string());
             assert!(rustc.status().unwrap().success());
             path
         })
@@ -41,7 +63,9 @@ impl Mock {
 }
 
 fn kernels(names: &str) -> String {
-    let kernel = |name| format!("define spir_kernel void @{name}() \"sycl-module-id\"=\"a.cpp\" {{ ret void }}\n");
+    let kernel = |name| {
+        format!("define spir_kernel void @{name}() \"sycl-module-id\"=\"a.cpp\" {{ ret void }}\n")
+    };
     names.split_whitespace().map(kernel).collect()
 }
 
@@ -112,7 +136,9 @@ impl Project {
     }
 
     fn results(&self) -> Vec<PathBuf> {
-        let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().map(|it| it.unwrap().path());
+        let entries = |folder: PathBuf| {
+            fs::read_dir(folder).into_iter().flatten().map(|it| it.unwrap().path())
+        };
         entries(self.0.path("cache/v1/results")).flat_map(entries).collect()
     }
 }

@@ -6,7 +6,13 @@ use super::{Link, Project, kernels};
 
 fn most_at_once(link: &Link) -> i32 {
     let steps = link.log.iter().map(|it| if it == "end" { -1 } else { 1 });
-    steps.scan(0, |running, step| { *running += step; Some(*running) }).max().unwrap()
+    steps
+        .scan(0, |running, step| {
+            *running += step;
+            Some(*running)
+        })
+        .max()
+        .unwrap()
 }
 
 #[test]
@@ -63,13 +69,24 @@ fn what_is_not_understood_runs_as_it_would_without_kerf() {
 fn a_step_that_kerf_cannot_do_goes_to_the_stock_tool() {
     let project = Project::new("one");
     let link = project.link("", "-Xlink --sparkly");
-    assert!(link.printed.starts_with("kerf run: note: leaving llvm-link to 'bin/llvm-link': "), "{link:?}");
-    assert!(link.printed.contains("--sparkly") && link.printed.contains("the stock llvm-link fails"));
+    assert!(
+        link.printed.starts_with("kerf run: note: leaving llvm-link to 'bin/llvm-link': "),
+        "{link:?}"
+    );
+    assert!(
+        link.printed.contains("--sparkly") && link.printed.contains("the stock llvm-link fails")
+    );
     assert_eq!(link.status, Some(9));
 
-    project.write("in.ll", "define spir_kernel void @k() !sycl_explicit_simd !0 { ret void } !0 = !{}");
+    project.write(
+        "in.ll",
+        "define spir_kernel void @k() !sycl_explicit_simd !0 { ret void } !0 = !{}",
+    );
     let [first, again] = [(); 2].map(|()| project.link("", ""));
-    assert_eq!(first.printed, "kerf run: note: leaving sycl-post-link to 'bin/sycl-post-link': the program has ESIMD code\n");
+    assert_eq!(
+        first.printed,
+        "kerf run: note: leaving sycl-post-link to 'bin/sycl-post-link': the program has ESIMD code\n"
+    );
     assert_eq!((first.status, first.runs_of("llvm-spirv")), (Some(0), 1));
     assert_eq!((again.log, again.program), (vec!["sycl-post-link".into()], first.program));
 }
@@ -80,7 +97,10 @@ fn a_failure_has_the_tools_status_and_is_not_kept() {
     for runs in [3, 1] {
         let link = project.link("", "");
         assert_eq!((link.status, link.runs_of("llvm-spirv"), &*link.program), (Some(3), runs, ""));
-        assert_eq!(link.printed, "cannot compile this\nkerf run: error: llvm-spirv failed with exit status: 3\n");
+        assert_eq!(
+            link.printed,
+            "cannot compile this\nkerf run: error: llvm-spirv failed with exit status: 3\n"
+        );
         assert_eq!(project.0.outputs("tmp"), [""; 0]);
     }
 }
@@ -90,8 +110,13 @@ fn messages_of_the_driver_and_of_cached_jobs_are_shown() {
     let project = Project::new("chatty");
     for runs in [1, 0] {
         let link = project.link("", "--line driver:_warning:_unused");
-        let [done, unused, odd] = Vec::from_iter(link.printed.lines())[..] else { panic!("{link:?}") };
-        assert_eq!((done, unused, link.runs_of("llvm-spirv")), ("done", "driver: warning: unused", runs));
+        let [done, unused, odd] = Vec::from_iter(link.printed.lines())[..] else {
+            panic!("{link:?}")
+        };
+        assert_eq!(
+            (done, unused, link.runs_of("llvm-spirv")),
+            ("done", "driver: warning: unused", runs)
+        );
         assert!(odd.starts_with("warning: /") && odd.ends_with("all_0.ll is odd"), "{odd}");
     }
 }
@@ -112,7 +137,10 @@ fn jobs_run_together_up_to_the_limit() {
     let project = Project::new("a b c d e f g");
     for jobs in [1, 3] {
         let mut command = project.command(&format!("--no-cache -j{jobs}"), "");
-        assert_eq!(most_at_once(&project.finish(command.env("MOCK_TOGETHER", jobs.to_string()))), jobs);
+        assert_eq!(
+            most_at_once(&project.finish(command.env("MOCK_TOGETHER", jobs.to_string()))),
+            jobs
+        );
     }
 }
 
@@ -120,7 +148,8 @@ fn jobs_run_together_up_to_the_limit() {
 fn each_job_takes_a_token_and_gives_it_back() {
     let project = Project::new("a b c d e f g");
     for free in [0, 2] {
-        let (server, mut command) = (jobserver::Client::new(free).unwrap(), project.command("--no-cache -j8", ""));
+        let (server, mut command) =
+            (jobserver::Client::new(free).unwrap(), project.command("--no-cache -j8", ""));
         server.configure_make(command.env("MOCK_TOGETHER", (free + 1).to_string()));
         assert_eq!(most_at_once(&project.finish(&mut command)), free as i32 + 1);
         assert_eq!(server.available().unwrap(), free);
@@ -130,7 +159,8 @@ fn each_job_takes_a_token_and_gives_it_back() {
 #[test]
 fn a_token_that_comes_free_later_is_used() {
     let project = Project::new("a b");
-    let (server, mut command) = (jobserver::Client::new(0).unwrap(), project.command("--no-cache -j2", ""));
+    let (server, mut command) =
+        (jobserver::Client::new(0).unwrap(), project.command("--no-cache -j2", ""));
     server.configure_make(command.env("MOCK_TOGETHER", "2"));
     let mut child = command.spawn().unwrap();
     super::hazards::await_log(&project, "llvm-spirv");
@@ -145,7 +175,9 @@ fn only_misses_go_through_the_job_prefix() {
     project.link("", "");
     project.write("more.ll", kernels("three"));
     let mut command = project.kerf("run --temp-dir shared/tmp --job-prefix");
-    let link = project.finish(command.arg("bin/remote 'node 1'").args("bin/driver -o app in.ll more.ll".split(' ')));
+    let link = project.finish(
+        command.arg("bin/remote 'node 1'").args("bin/driver -o app in.ll more.ll".split(' ')),
+    );
     assert_eq!(link.log, ["remote node 1", "llvm-spirv", "end"]);
     assert_eq!(link.program, project.link("--no-cache", "more.ll").program);
     assert_eq!(project.0.outputs("shared/tmp"), [""; 0]);
@@ -158,12 +190,17 @@ fn timings_and_the_trace_have_each_step() {
     project.write("more.ll", kernels("\"a\\22<b\""));
     let link = project.link("--timings --trace trace.json", "more.ll");
     let steps = Vec::from_iter(link.printed.lines().filter_map(|it| it.split(' ').next()));
-    assert_eq!(steps, ["plan", "llvm-link", "sycl-post-link", "file-table-tform", "llvm-spirv", "ld", "total"]);
+    assert_eq!(
+        steps,
+        ["plan", "llvm-link", "sycl-post-link", "file-table-tform", "llvm-spirv", "ld", "total"]
+    );
     assert!(link.printed.contains(" s  2 of 3 images from the cache\n"), "{link:?}");
 
     let trace: serde_json::Value = serde_json::from_str(&project.0.read("trace.json")).unwrap();
     let events = trace["traceEvents"].as_array().unwrap();
-    let jobs = Vec::from_iter(events.iter().filter(|it| it["cat"] == "job").map(|it| &it["args"]["detail"]));
+    let jobs = Vec::from_iter(
+        events.iter().filter(|it| it["cat"] == "job").map(|it| &it["args"]["detail"]),
+    );
     assert_eq!((events.len(), jobs), (7, vec![&"a\"<b".into()]));
     assert!(project.link("--trace in.ll", "").printed.contains("would overwrite the input"));
 }
@@ -174,7 +211,10 @@ fn the_cache_is_counted_trimmed_and_cleared() {
     project.link("", "");
     project.link("", "");
     let stats = project.finish(&mut project.kerf("cache stats")).printed;
-    assert!(stats.contains("results  2\n") && stats.ends_with("hits     2\nmisses   2\n"), "{stats}");
+    assert!(
+        stats.contains("results  2\n") && stats.ends_with("hits     2\nmisses   2\n"),
+        "{stats}"
+    );
 
     project.finish(project.kerf("cache trim").env("KERF_CACHE_SIZE", "1"));
     assert_eq!(project.link("", "").runs_of("llvm-spirv"), 2);
@@ -193,7 +233,10 @@ fn a_link_trims_what_was_used_longest_ago() {
         project.write("in.ll", padded(name));
         for path in project.results() {
             let file = fs::File::open(path).unwrap();
-            file.set_modified(file.metadata().unwrap().modified().unwrap() - std::time::Duration::from_secs(60)).unwrap();
+            file.set_modified(
+                file.metadata().unwrap().modified().unwrap() - std::time::Duration::from_secs(60),
+            )
+            .unwrap();
         }
         project.finish(project.command("", "").env("KERF_CACHE_SIZE", "55kB")).runs_of("llvm-spirv")
     };
