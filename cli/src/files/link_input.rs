@@ -2,13 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
 use rayon::prelude::*;
 
-use super::archive;
+use super::archive::{self, Member};
+use super::destination;
 use super::ir_file::{self, Source};
 use super::output::is_standard_stream;
 use crate::failure::{Failure, Result};
 use crate::process::timings;
+use crate::report::names;
 
 pub enum LinkInput {
     Module(Source),
@@ -40,7 +43,7 @@ impl LinkInput {
             return Ok(Self::Module(file));
         }
         let (members, others): (_, Vec<_>) =
-            archive::members(&file.bytes, path)?.into_iter().partition(Source::is_bitcode);
+            members(&file, path)?.into_iter().partition(Source::is_bitcode);
         match others.into_iter().next().filter(|_| other_members == OtherMembers::Refused) {
             Some(other) => Err(Failure::malformed(other.name, "the member is not bitcode")),
             None => Ok(Self::Archive { name: file.name, members }),
@@ -59,4 +62,19 @@ impl LinkInput {
             Self::Archive { members, .. } => members,
         }
     }
+}
+
+/// The members of an archive that was loaded from `path`, each named as `lib.a(member.bc)`.
+fn members(file: &Source, path: &Path) -> Result<Vec<Source>> {
+    let damaged =
+        |error| Failure::malformed(file.name.clone(), format_args!("damaged archive: {error}"));
+    let source = |member: Member<'_>| {
+        let name = format!("{}({})", file.name, names::printable(member.name));
+        if let Some(contents) = member.contents {
+            return Ok(Source { name, bytes: contents.to_vec() });
+        }
+        let file = member.name.to_path().map_err(|it| Failure::malformed(name.clone(), it))?;
+        Source::load_as(&destination::directory_of(path).join(file), name)
+    };
+    archive::members(&file.bytes).map_err(damaged)?.into_iter().map(source).collect()
 }

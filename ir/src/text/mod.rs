@@ -44,6 +44,13 @@ impl Module {
         let source = source.as_ref();
         parse(source, stretch_len(source)).map_err(|fault| ParseError::new(source, *fault))
     }
+
+    /// For fuzzing: what the shortcuts give with stretches of this length, and what the grammar gives.
+    #[doc(hidden)]
+    pub fn parse_both_ways(source: &[u8], stretch_len: usize) -> [Option<Self>; 2] {
+        let whole = Span::new(bom_len(source) as u32, source.len() as u32);
+        [parse_in_parallel(source, whole, stretch_len), parse_plainly(source, whole).ok()]
+    }
 }
 
 fn bom_len(source: &[u8]) -> usize {
