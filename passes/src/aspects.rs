@@ -12,6 +12,13 @@ use crate::sycl::{self, attribute, metadata};
 use crate::type_search::TypeSearch;
 use crate::{CallGraph, Edge, EdgeKind, Vertex};
 
+/// The numbers and names of `sycl::aspect` in intel/llvm of 2025. Compilers renumber them, so only
+/// [a module's own](sycl::stated_aspect_names) are certain.
+pub fn usual_aspects() -> impl Iterator<Item = (u32, &'static str)> {
+    let rows = include_str!("aspects.tsv").lines().filter_map(|it| it.split_once('\t'));
+    rows.filter_map(|(number, name)| Some((number.parse().ok()?, name)))
+}
+
 /// Turns each number in `!sycl_used_aspects` into its pair from `!sycl_aspects`, if it has one.
 pub fn record_aspect_names(module: &mut Module) -> bool {
     let listed = module.named_metadata(metadata::ASPECTS).unwrap_or_default().iter().rev();

@@ -4,13 +4,15 @@ use std::ffi::OsString;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
+use kerf_passes::Pass;
+
 use super::StandIn;
 use super::upstream::{self, Common};
 use crate::failure::Result;
 use crate::files::ir_file::{self, Format};
 use crate::files::output;
 use crate::llvm_args::{Opt, Syntax};
-use crate::pipeline::passes::{self, GLOBAL_OFFSET, Pass};
+use crate::pipeline::passes;
 
 /// It gets no shim, which would hide LLVM's own `opt` from the driver.
 pub const COMMAND: StandIn = StandIn {
@@ -72,7 +74,7 @@ const SYNTAX: Syntax<Settings> = Syntax {
             it.disable_verify = on
         }),
         Opt::flag("globaloffset", "The old spelling of -passes=globaloffset", |it, on| {
-            it.passes.extend(on.then_some(GLOBAL_OFFSET))
+            it.passes.extend(on.then_some(Pass::GLOBAL_OFFSET))
         }),
         Opt::flag("bugpoint-enable-legacy-pm", "Accepted with that spelling", |_, _| {}),
         upstream::jobs_option(),
@@ -87,8 +89,8 @@ fn run(tool: &str, args: &[OsString]) -> Result {
         return output::to_stdout(|out| out.write_all(passes::list().as_bytes()));
     }
     if settings.without_offset_clones {
-        let offset_passes = settings.passes.iter_mut().filter(|it| it.name == GLOBAL_OFFSET.name);
-        offset_passes.for_each(|it| it.run = kerf_passes::remove_global_offset);
+        let offset_passes = settings.passes.iter_mut().filter(|it| **it == Pass::GLOBAL_OFFSET);
+        offset_passes.for_each(|it| *it = Pass::GLOBAL_OFFSET_REMOVAL);
     }
     settings.common.threads.run(|| transform(settings, upstream::input(operands)))
 }

@@ -4,15 +4,10 @@ use std::collections::BTreeMap;
 
 use kerf_ir::Module;
 use kerf_passes::sycl::{self, metadata};
+use kerf_passes::usual_aspects;
 use kerf_splitter::{Aspect, Unmet};
 
 use super::names;
-
-/// The numbers and names of `sycl::aspect` in intel/llvm of 2025.
-fn usual() -> impl Iterator<Item = (u32, &'static str)> {
-    let rows = include_str!("aspects.tsv").lines().filter_map(|it| it.split_once('\t'));
-    rows.filter_map(|(number, name)| Some((number.parse().ok()?, name)))
-}
 
 /// What a module says of its aspects. The default stands for a module that is not at hand.
 #[derive(Default)]
@@ -37,7 +32,7 @@ impl AspectNames {
         let mut used =
             ids.flat_map(|id| sycl::attached_integers(module, id, metadata::USED_ASPECTS));
         Self {
-            is_renumbered: usual().any(contradicts),
+            is_renumbered: usual_aspects().any(contradicts),
             has_unnamed: used.any(|it| !own.contains_key(&(it as u32))),
             own,
         }
@@ -56,16 +51,16 @@ impl AspectNames {
     }
 
     pub fn guessed_number(&self, name: &str) -> Option<u32> {
-        usual().find(|it| it.1 == name && !self.is_renumbered).map(|it| it.0)
+        usual_aspects().find(|it| it.1 == name && !self.is_renumbered).map(|it| it.0)
     }
 
     fn guessed_name(&self, number: u32) -> Option<&'static str> {
-        usual().find(|it| it.0 == number && !self.is_renumbered).map(|it| it.1)
+        usual_aspects().find(|it| it.0 == number && !self.is_renumbered).map(|it| it.1)
     }
 
     /// The usual names and the module's own.
     pub fn all(&self) -> Vec<&str> {
-        let mut names = Vec::from_iter(usual().map(|it| it.1));
+        let mut names = Vec::from_iter(usual_aspects().map(|it| it.1));
         names.extend(self.own.values().map(String::as_str));
         names
     }
