@@ -101,3 +101,13 @@ fn what_came_after_llvm_22_is_not_written_as_bitcode() {
         assert!(error.contains("came after LLVM 22"), "{error}");
     }
 }
+
+#[test]
+fn a_node_is_one_with_a_later_equal_that_holds_itself() {
+    let list = |nodes: &str| {
+        let module = kerf_ir::Module::parse(format!("!list = !{{!0, !1}} {nodes}")).unwrap();
+        module.to_string().lines().find(|it| it.starts_with("!list")).unwrap().to_owned()
+    };
+    assert_eq!(list("!0 = !{!1} !1 = !{!1}"), "!list = !{!0, !0}");
+    assert_eq!(list("!1 = !{!1} !0 = !{!1}"), "!list = !{!0, !1}");
+}

@@ -21,16 +21,19 @@ fn setting(name: &str, default: &str) -> Vec<u64> {
     value.split(',').map(|it| it.parse().expect("a setting is a list of numbers")).collect()
 }
 
-/// The lines of a printout, without comments.
-fn code(text: &[u8]) -> Vec<&str> {
-    let lines = str::from_utf8(text).unwrap().lines().filter(|it| !it.starts_with(';'));
+/// The lines of a printout, without comments. LLVM prints some bytes raw; those are escaped here.
+fn code(text: &[u8]) -> Vec<String> {
+    let text = String::from_iter(
+        text.utf8_chunks().map(|it| format!("{}{}", it.valid(), it.invalid().escape_ascii())),
+    );
+    let lines = text.lines().filter(|it| !it.starts_with(';'));
     let lines =
         lines.map(|it| it.split(" ; preds").next().unwrap().split(" ; No pred").next().unwrap());
-    lines.map(str::trim_end).filter(|it| !it.is_empty()).collect()
+    lines.map(str::trim_end).filter(|it| !it.is_empty()).map(Into::into).collect()
 }
 
-fn same(what: &str, want: &[&str], got: &[&str]) -> Result<(), String> {
-    let line = |lines: &[&str], at: usize| lines.get(at).copied().unwrap_or("(the end)").to_owned();
+fn same(what: &str, want: &[String], got: &[String]) -> Result<(), String> {
+    let line = |lines: &[String], at: usize| lines.get(at).cloned().unwrap_or("(the end)".into());
     match (0..want.len().max(got.len())).find(|&at| want.get(at) != got.get(at)) {
         Some(at) => {
             let (want, got) = (line(want, at), line(got, at));
@@ -49,12 +52,11 @@ fn read(source: &[u8]) -> Result<Module, String> {
 /// The debug nodes without their numbers and typed constants, which LLVM may have folded.
 fn debug_nodes(text: &[u8]) -> Vec<String> {
     let is_plain =
-        |it: &&str| it.contains("= !DI") && !it.contains("extraData") && !it.contains("value:");
-    let without_numbers = |line: &str| {
+        |it: &&String| it.contains("= !DI") && !it.contains("extraData") && !it.contains("value:");
+    let without_numbers = |line: &String| {
         line.split('!').map(|it| it.trim_start_matches(|it: char| it.is_ascii_digit())).collect()
     };
-    let mut nodes: Vec<String> =
-        code(text).into_iter().filter(is_plain).map(without_numbers).collect();
+    let mut nodes: Vec<String> = code(text).iter().filter(is_plain).map(without_numbers).collect();
     nodes.sort();
     nodes.dedup();
     nodes
@@ -80,7 +82,6 @@ fn compare(source: &[u8], llvm: &mut Judge) -> Result<bool, String> {
     same("LLVM's printout", &want, &code(read(&printed)?.to_string().as_bytes()))?;
     same("bitcode to text", &want, &code(from_bitcode.to_string().as_bytes()))?;
     let [theirs, ours] = [&printed, &reprinted].map(|it| debug_nodes(it));
-    let [theirs, ours] = [&theirs, &ours].map(|it| Vec::from_iter(it.iter().map(|it| &**it)));
     same("the form of debug info", &theirs, &ours)?;
     match from_text.verify() {
         Err(error) if llvm.verdict(source).is_ok() => Err(format!("only kerf objects: {error}")),

@@ -2,6 +2,7 @@
 
 use hashbrown::HashTable;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::Part;
 use crate::model::debug_info::normal_form::is_surely_normal;
@@ -12,7 +13,7 @@ use crate::text::error::{Fault, Result};
 use crate::text::fragment::{NodeRef, referent};
 use crate::text::lexer::{Span, Token, Tokens};
 use crate::text::number_map::NumberMap;
-use crate::{Metadata, Module, NodeId};
+use crate::{Metadata, Module, Node, NodeId};
 
 pub(super) struct NodeResolver<'s> {
     source: &'s [u8],
@@ -149,7 +150,7 @@ fn unify(list: &mut NodeList) -> (Vec<NodeId>, HashTable<u32>) {
         list.heads.iter().map(|it| if it.distinct { State::Done } else { State::Unseen }).collect();
     let mut table = HashTable::with_capacity(count);
     let mut stack = Vec::new();
-    let mut merged = false;
+    let (mut merged, mut self_holders) = (false, FxHashSet::default());
     // Children mostly have higher numbers than their parents.
     for root in (0..count).rev() {
         stack.push((root, false));
@@ -176,7 +177,18 @@ fn unify(list: &mut NodeList) -> (Vec<NodeId>, HashTable<u32>) {
             // As in LLVM, a node that holds itself has an identity.
             if is_pinned && list.get(index).children().any(|it| it.index() == index) {
                 list.heads[index].distinct = true;
+                self_holders.insert(index);
                 continue;
+            }
+            // In `!0 = !{!1}  !1 = !{!1}` LLVM finds the two equal before `!1` gets that identity.
+            if !self_holders.is_empty() && !is_pinned {
+                let node = Node { distinct: true, ..list.get(index) };
+                let is_twin =
+                    |&it: &usize| it > index && self_holders.contains(&it) && list.get(it) == node;
+                if let Some(twin) = node.children().map(NodeId::index).find(is_twin) {
+                    (canonical[index], merged) = (NodeId::new(twin), true);
+                    continue;
+                }
             }
             let (node, rehash) = (list.get(index), |&it: &u32| hash_node(list.get(it as usize)));
             let equal = |&it: &u32| !is_pinned && list.get(it as usize) == node;
