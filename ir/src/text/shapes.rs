@@ -1,8 +1,16 @@
-//! Knowing a line again that differs from an earlier one only in its numbers and strings.
+//! Recognises a line that differs from an earlier one only in its numbers and strings.
 //!
-//! Compilers write the same few hundred shapes of line over and over. The grammar reads the first line
-//! of each shape, and the builder keeps what it made of it as a pattern. The lexer then passes a run of
-//! such lines as one token, and the builder fills in their patterns.
+//! Compilers write the same few hundred shapes of line over and over. A *shape* is a line with its
+//! *blanks* taken out:
+//!
+//! ```text
+//! line                                  shape                           blanks
+//! %5 = load i32, ptr %3, !dbg !17       _ = load i32, ptr _, !dbg _     5, 3, 17      new
+//! %9 = load i32, ptr %8, !dbg !20       _ = load i32, ptr _, !dbg _     9, 8, 20      known
+//! ```
+//!
+//! The grammar reads the first line, and the builder keeps the result as a *pattern*. The lexer passes
+//! the second, and any known lines after it, as one token. The builder then fills in their patterns.
 //!
 //! Nothing here knows the syntax. The grammar accepts that token only between items or statements, and
 //! being LR(1) it would have ended each of the lines there too. Where it does not fit, the text is read
@@ -75,6 +83,8 @@ impl Shapes {
 }
 
 /// Divides the line at `at` into its shape and its blanks, and gives the position of its line break.
+///
+/// It reads eight bytes at a time. A *stop* is a byte at which a blank or the line's end may be.
 #[inline(always)]
 fn scan(
     source: &[u8],
@@ -92,7 +102,7 @@ fn scan(
             at += 8;
             continue;
         }
-        // A word ends with its first stop, whose top bit then tells that a blank is there.
+        // The word is cut after its first stop. That byte's top bit is set if a blank is there.
         let top_bit = stops & stops.wrapping_neg();
         let head = word & (top_bit - 1);
         at += stops.trailing_zeros() as usize / 8;

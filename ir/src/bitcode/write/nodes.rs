@@ -1,4 +1,16 @@
-//! Metadata nodes to records, by their schemas.
+//! Turns metadata nodes into records, by their schemas.
+//!
+//! A record starts as its kind's defaults, and each field then overwrites its slot. Strings and nodes
+//! get their numbers only when all are counted, so a slot is a [`Cell`] until then:
+//!
+//! ```text
+//! node     distinct !DILexicalBlock(scope: !17, file: !3, line: 4)
+//! cells    Plain(1)  Node(17)  Node(3)  Plain(4)  Plain(0)
+//!          distinct  scope     file     line      column, by default
+//! ```
+//!
+//! Later versions of LLVM append slots. A record has as many as the input's had, or else the fewest
+//! that hold its fields, so that older readers take it.
 
 use super::constants::words_of;
 use super::{EncodeError, Encoder, Result, Value};

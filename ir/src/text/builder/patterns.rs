@@ -1,6 +1,15 @@
-//! Keeping what the grammar made of a line, and making it again for [others of its shape](Shapes).
+//! Builds a line from the result of an earlier one with the same [shape](Shapes).
 //!
-//! A line gives a pattern only if each of its blanks was read as one value that ended up in one place.
+//! While the grammar reads a line, the builder notes what each token was read as. From that and the
+//! finished instruction it makes a *pattern*, in which operands point to blanks:
+//!
+//! ```text
+//! line       %5 = add i32 %3, %x, !dbg !17          blanks: 5, 3, 17
+//! pattern    add i32, [Numbered(i32, blank 1), Named(i32, "x")], !dbg Node(blank 2)
+//! next line  %9 = add i32 %8, %x, !dbg !20          looks up %8, %x and !20, as the grammar would
+//! ```
+//!
+//! A line gives a pattern only if each of its blanks was read as exactly one value.
 
 use std::cell::RefCell;
 use std::rc::Rc;
