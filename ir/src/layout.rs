@@ -32,6 +32,15 @@ pub struct TypeLayout {
 }
 
 /// A module's data layout. It remembers each type that it has laid out.
+///
+/// ```
+/// use kerf_ir::{DataLayout, Module};
+///
+/// let module = Module::parse(r#"target datalayout = "i64:64"  @pair = external global { i8, i64 }"#)?;
+/// let pair = module.value_type(module.find_global("pair").unwrap());
+/// assert_eq!(DataLayout::new(&module)?.of(&module, pair)?.alloc_size, 16);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct DataLayout {
     big_endian: bool,

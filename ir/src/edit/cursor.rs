@@ -3,15 +3,47 @@
 use crate::model::strings::sym;
 use crate::{
     Align, Attachment, Attribute, BlockId, CallKind, CallingConv, CastOp, Editor, Flags, InstId,
-    NewInst, Op, Operand, Position, Predicate, Signature, SignatureId, Type, TypeId,
+    Module, NewInst, Op, Operand, Position, Predicate, Signature, SignatureId, Type, TypeId,
 };
 
-/// Inserts instructions one after the other. What has no method here goes through [`Cursor::insert`].
+/// Builds instructions one after the other.
+///
+/// Methods work out the type of the result. They panic on arithmetic, arguments or members of the
+/// wrong type; [`Module::verify`] checks the rest.
+/// [`Cursor::insert`] adds any other form, such as an atomic `load` or a call with bundles.
+///
+/// ```
+/// use kerf_ir::{BlockId, Flags, Linkage, Module, Position, Predicate, TypeId};
+///
+/// let mut module = Module::default();
+/// let abs = module.add_function("abs", Linkage::External, TypeId::I32, [TypeId::I32]);
+/// let mut editor = module.edit(abs);
+/// let x = editor.params().next().unwrap();
+/// let mut code = editor.at(Position::End(BlockId::ENTRY));
+/// let [negative, done] = code.add_blocks(["negative", "done"]);
+/// let zero = code.int(TypeId::I32, 0);
+/// let is_negative = code.compare(Predicate::Slt, x, zero);
+/// code.branch(is_negative, negative, done);
+///
+/// code.go_to(Position::End(negative));
+/// let negated = code.named("negated").flags(Flags::NSW).sub(zero, x);
+/// code.jump(done);
+///
+/// code.go_to(Position::End(done));
+/// let result = code.phi(TypeId::I32, [(x.into(), BlockId::ENTRY), (negated.into(), negative)]);
+/// code.ret(result);
+/// drop(editor);
+///
+/// module.verify()?;
+/// assert!(module.to_string().contains("%negated = sub nsw i32 0, %0"));
+/// # Ok::<(), kerf_ir::VerifyError>(())
+/// ```
 pub struct Cursor<'e, 'm> {
-    editor: &'e mut Editor<'m>,
+    pub(super) editor: &'e mut Editor<'m>,
     position: Position,
     location: Option<Attachment>,
     next_name: Option<Vec<u8>>,
+    next_flags: Flags,
 }
 
 impl<'m> Editor<'m> {
@@ -22,7 +54,7 @@ impl<'m> Editor<'m> {
             _ => None,
         };
         let location = location.map(|node| Attachment { kind: sym::DBG, node });
-        Cursor { editor: self, position, location, next_name: None }
+        Cursor { editor: self, position, location, next_name: None, next_flags: Flags::empty() }
     }
 }
 
@@ -38,9 +70,54 @@ impl<'m> Cursor<'_, 'm> {
         self
     }
 
+    /// Gives the next instruction these flags too. It panics if it does not take them.
+    pub fn flags(&mut self, flags: Flags) -> &mut Self {
+        self.next_flags |= flags;
+        self
+    }
+
+    /// The module, for making types, constants and globals.
+    pub fn module_mut(&mut self) -> &mut Module {
+        self.editor.module
+    }
+
+    /// The block that gets the next instruction.
+    #[track_caller]
+    pub fn block(&self) -> BlockId {
+        match self.position {
+            Position::Start(block) | Position::End(block) => block,
+            Position::Before(inst) | Position::After(inst) => {
+                self.editor[inst].block().expect("the cursor is next to an erased instruction")
+            }
+        }
+    }
+
+    /// Goes on at another position, as a new cursor from [`Editor::at`] would.
+    pub fn go_to(&mut self, position: Position) {
+        (self.position, self.location) = (position, self.editor.at(position).location);
+    }
+
+    /// Adds empty blocks with these names after [the present one](Cursor::block). The cursor stays.
+    pub fn add_blocks<const N: usize>(&mut self, names: [&str; N]) -> [BlockId; N] {
+        let mut last = self.block();
+        names.map(|name| {
+            last = self.editor.add_block_after(last);
+            self.editor.set_name(last, name);
+            last
+        })
+    }
+
     /// Adds any instruction.
+    #[track_caller]
     pub fn insert(&mut self, mut new: NewInst) -> InstId {
         new.name = self.next_name.take().unwrap_or(new.name);
+        let flags = std::mem::take(&mut self.next_flags);
+        assert!(
+            Flags::allowed_on(new.op).contains(flags),
+            "`{}` does not take {flags:?}",
+            new.op.keyword()
+        );
+        new.flags |= flags;
         if new.attachments.iter().all(|it| it.kind != sym::DBG) {
             new.attachments.extend(self.location);
         }
@@ -52,6 +129,12 @@ impl<'m> Cursor<'_, 'm> {
     /// An integer constant, as an operand.
     pub fn int(&mut self, ty: TypeId, value: i64) -> Operand {
         self.editor.module.int(ty, value).into()
+    }
+
+    /// A floating-point constant, as an operand: see [`Module::float`].
+    #[track_caller]
+    pub fn float(&mut self, ty: TypeId, value: f64) -> Operand {
+        self.editor.module.float(ty, value).into()
     }
 
     /// `alloca`, in an address space.
@@ -93,13 +176,14 @@ impl<'m> Cursor<'_, 'm> {
     pub fn cast(&mut self, op: CastOp, value: impl Into<Operand>, ty: TypeId) -> Operand {
         let value = value.into();
         if self.editor.type_of(value) == ty {
-            self.next_name = None;
+            (self.next_name, self.next_flags) = (None, Flags::empty());
             return value;
         }
         self.insert(NewInst::new(Op::Cast(op), ty, [value])).into()
     }
 
     /// `icmp` or `fcmp`
+    #[track_caller]
     pub fn compare(
         &mut self,
         predicate: Predicate,
@@ -107,6 +191,7 @@ impl<'m> Cursor<'_, 'm> {
         right: impl Into<Operand>,
     ) -> InstId {
         let operands = [left.into(), right.into()];
+        self.editor.check_domain(Op::Compare(predicate), self.editor.type_of(operands[0]));
         let ty = self.editor.module.shaped_like(self.editor.type_of(operands[0]), TypeId::I1);
         self.insert(NewInst::new(Op::Compare(predicate), ty, operands))
     }

@@ -1,17 +1,21 @@
 //! Changing the code of a function.
 
+mod build;
 mod canonical;
+mod checks;
 mod clone;
 mod cursor;
+mod new_inst;
 pub(crate) mod rewrite;
 mod uses;
 
 use std::ops::Deref;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::cursor::Cursor;
+pub use self::new_inst::NewInst;
 pub use self::uses::Use;
 use self::uses::UseLists;
 use crate::model::ids::Run;
@@ -33,47 +37,22 @@ pub enum Position {
     End(BlockId),
 }
 
-/// An instruction for [`Editor::insert`].
-#[derive(Clone, Debug)]
-pub struct NewInst {
-    op: Op,
-    ty: TypeId,
-    operands: Vec<Operand>,
-    flags: Flags,
-    name: Vec<u8>,
-    attachments: Vec<Attachment>,
-}
-
-impl NewInst {
-    /// An unnamed instruction whose result has type `ty`.
-    pub fn new(op: Op, ty: TypeId, operands: impl IntoIterator<Item = Operand>) -> Self {
-        let operands = operands.into_iter().collect();
-        Self { op, ty, operands, flags: Flags::empty(), name: Vec::new(), attachments: Vec::new() }
-    }
-
-    /// With this name, and a number after it if the function has that name already.
-    #[must_use]
-    pub fn named(self, name: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), ..self }
-    }
-
-    /// With these flags.
-    #[must_use]
-    pub fn flags(self, flags: Flags) -> Self {
-        Self { flags, ..self }
-    }
-
-    /// With these attachments.
-    #[must_use]
-    pub fn attachments(self, attachments: impl IntoIterator<Item = Attachment>) -> Self {
-        Self { attachments: attachments.into_iter().collect(), ..self }
-    }
-}
-
 /// Changes one function and knows the uses of its values. It reads as the function's [`Body`].
 ///
 /// Making it takes time in proportion to the function, and each edit in proportion to what it touches.
 /// The changes reach the module when it is dropped.
+///
+/// ```
+/// use kerf_ir::{BlockId, Module};
+///
+/// let mut module = Module::parse("define i32 @f(i32 %x) { %same = add i32 %x, 0  ret i32 %same }")?;
+/// let mut editor = module.edit(module.find_global("f").unwrap());
+/// let sum = editor[BlockId::ENTRY].first().unwrap();
+/// editor.replace(sum, editor.operands(sum)[0]);
+/// drop(editor);
+/// assert!(module.to_string().contains("{\n  ret i32 %x\n}"));
+/// # Ok::<(), kerf_ir::ParseError>(())
+/// ```
 pub struct Editor<'m> {
     module: &'m mut Module,
     function: GlobalId,
@@ -81,14 +60,21 @@ pub struct Editor<'m> {
     uses: UseLists,
     names: FxHashSet<Symbol>,
     last_suffix: u32,
+    /// The room in the pool of operands that each growing phi or switch may fill.
+    reserved: FxHashMap<InstId, Run>,
 }
 
 /// Editing.
 impl Module {
     /// Starts to edit a function. A declaration gets its parameters and an empty entry block.
-    /// Panics if the global is no function.
+    /// Panics if the global is no function, or has an editor already.
     #[track_caller]
     pub fn edit(&mut self, function: GlobalId) -> Editor<'_> {
+        assert!(
+            !self.open_edits.0.contains(&function),
+            "@{} is being edited already, and the changes of a second editor would be lost",
+            self.global_name(function)
+        );
         let params = self
             .function_type(self.value_type(function))
             .1
@@ -103,12 +89,15 @@ impl Module {
             .chain(body.blocks.iter().map(|it| it.name))
             .chain(body.insts().map(|it| body[it].name));
         let (names, uses) = (names.flatten().collect(), UseLists::new(&body));
-        Editor { module: self, function, body, uses, names, last_suffix: 0 }
+        self.open_edits.0.push(function);
+        let reserved = FxHashMap::default();
+        Editor { module: self, function, body, uses, names, last_suffix: 0, reserved }
     }
 }
 
 impl Drop for Editor<'_> {
     fn drop(&mut self) {
+        self.module.open_edits.0.retain(|&it| it != self.function);
         if self.module.contains(self.function)
             && let Some(function) = self.module.global_mut(self.function).function_mut()
         {
@@ -148,27 +137,27 @@ impl Editor<'_> {
 
     /// The uses of a value in this function, older instructions first. Mentions in metadata are no uses.
     pub fn uses(&self, value: impl Into<Operand>) -> Vec<Use> {
-        let mut uses = self.uses.of(&self.body, value.into());
+        let mut uses = self.uses.of(&self.body, self.own(value));
         uses.retain(|it| self.body[it.inst].block.is_some());
         uses
     }
 
     /// Whether [`Editor::uses`] has any, in constant time.
     pub fn is_used(&self, value: impl Into<Operand>) -> bool {
-        self.uses.is_used(value.into())
+        self.uses.is_used(self.own(value))
     }
 
     /// Makes all uses of `old`, and its mentions in metadata operands, refer to `new`.
     pub fn replace_uses(&mut self, old: impl Into<Operand>, new: impl Into<Operand>) {
-        let new = new.into();
-        for Use { inst, index } in self.uses.of(&self.body, old.into()) {
+        let new = self.own(new);
+        for Use { inst, index } in self.uses.of(&self.body, self.own(old)) {
             self.set_operand(inst, index, new);
         }
     }
 
     /// Changes one operand.
     pub fn set_operand(&mut self, inst: InstId, index: usize, new: impl Into<Operand>) {
-        let (new, range) = (new.into(), self.body[inst].operands.range());
+        let (new, range) = (self.own(new), self.body[inst].operands.range());
         let old = std::mem::replace(&mut self.body.operands[range][index], new);
         self.uses.remove(&self.body, inst, old);
         self.uses.add(&self.body, Use { inst, index }, new);
@@ -176,8 +165,10 @@ impl Editor<'_> {
 
     /// Changes what an instruction does. It keeps its place, type, name, flags, attachments and uses.
     pub fn rewrite(&mut self, inst: InstId, op: Op, operands: impl IntoIterator<Item = Operand>) {
+        self.check_op(op, self.body[inst].ty);
         self.drop_operands(inst);
         let operands = self.body.push_operands(operands);
+        self.body.operands[operands.range()].iter().for_each(|&it| _ = self.own(it));
         let slot = &mut self.body.insts[inst.index()];
         (slot.op, slot.operands) = (op, operands);
         self.uses.add_all(&self.body, inst);
@@ -191,6 +182,7 @@ impl Editor<'_> {
 
     /// Replaces the flags of an instruction.
     pub fn set_flags(&mut self, inst: InstId, flags: Flags) {
+        inst.check(self.body.owner);
         self.body.insts[inst.index()].flags = flags;
     }
 
@@ -200,6 +192,7 @@ impl Editor<'_> {
         inst: InstId,
         attachments: impl IntoIterator<Item = Attachment>,
     ) {
+        inst.check(self.body.owner);
         let run = Run::push(&mut self.body.attachments, attachments);
         Attachment::sort(&mut self.body.attachments[run.range()]);
         self.body.insts[inst.index()].attachments = run;
@@ -207,7 +200,7 @@ impl Editor<'_> {
 
     /// Names an instruction, parameter or block as [`NewInst::named`] does. An empty name is none.
     pub fn set_name(&mut self, value: impl Into<Operand>, name: impl AsRef<[u8]>) {
-        let value = value.into();
+        let value = self.own(value);
         if let Some(old) = name_slot(&mut self.body, value).and_then(Option::take) {
             self.names.remove(&old);
         }
@@ -240,9 +233,11 @@ impl Editor<'_> {
         self.body.link(inst, block, next);
     }
 
-    /// Adds an instruction.
+    /// Adds an instruction. Panics on integer arithmetic with a floating-point result, and the reverse.
     #[track_caller]
     pub fn insert(&mut self, position: Position, new: NewInst) -> InstId {
+        self.check_op(new.op, new.ty);
+        new.operands.iter().for_each(|&it| _ = self.own(it));
         let operands = self.body.push_operands(new.operands);
         let inst = self.body.push_inst(Inst::new(new.op, new.flags, new.ty, operands));
         self.place(inst, position);
@@ -265,6 +260,7 @@ impl Editor<'_> {
 
     /// Erases an instruction. What still uses or mentions its result gets `poison`.
     pub fn erase(&mut self, inst: InstId) {
+        inst.check(self.body.owner);
         self.drop_operands(inst);
         self.body.unlink(inst);
         self.set_attachments(inst, []);
@@ -273,8 +269,11 @@ impl Editor<'_> {
     }
 
     /// Erases an instruction, whose users get `value`. If that has no name, it takes over the old one.
+    /// Panics if `value` is the instruction itself.
+    #[track_caller]
     pub fn replace(&mut self, inst: InstId, value: impl Into<Operand>) {
         let (value, name) = (value.into(), self.body[inst].name);
+        assert!(value != inst.into(), "an instruction cannot be replaced with itself");
         self.replace_uses(inst, value);
         self.erase(inst);
         if let (Operand::Inst(new), Some(name)) = (value, name)
@@ -352,6 +351,7 @@ impl Editor<'_> {
     pub fn select_params(&mut self, kept: &[ParamId]) {
         let mut new_ids = vec![None; self.body.params.len()];
         for (position, old) in kept.iter().enumerate() {
+            old.check(self.body.owner);
             new_ids[old.index()] = Some(ParamId::new(position));
         }
         for dropped in self.body.params().filter(|it| new_ids[it.index()].is_none()) {

@@ -140,17 +140,31 @@ impl Signature {
 }
 
 /// Attributes and signatures.
+///
+/// ```
+/// use kerf_ir::{Attribute, Module};
+///
+/// let mut module = Module::parse("declare void @f() cold")?;
+/// let f = module.find_global("f").unwrap();
+/// let nounwind = Attribute::Word(module.intern("nounwind"), [].into());
+/// let both = module.with_attribute(module.global_attributes(f), nounwind);
+/// module.set_global_attributes(f, both);
+/// assert!(module.to_string().contains("{ cold nounwind }"));
+/// # Ok::<(), kerf_ir::ParseError>(())
+/// ```
 impl Module {
     /// The attributes in a set.
     #[inline]
     pub fn attributes(&self, set: AttrSetId) -> &[Attribute] {
+        set.check(&self.attribute_sets.lineage);
         self.attribute_sets.get(set.index())
     }
 
     /// The id of a set of attributes, put in LLVM's order. Of two with one name the last wins.
     pub fn intern_attributes(&mut self, mut attributes: Vec<Attribute>) -> AttrSetId {
+        self.check_ids(&attributes[..]);
         if let Some(index) = self.attribute_sets.find(&attributes[..]) {
-            return AttrSetId::new(index);
+            return AttrSetId::new(index).within(&self.attribute_sets.lineage);
         }
         // Where a newer LLVM puts its own words is unknown, so they follow their neighbour.
         let mut rank = 0;
@@ -171,7 +185,7 @@ impl Module {
         keyed.sort_by(|a, b| a.0.cmp(&b.0));
         keyed.dedup_by(|a, b| a.0 == b.0);
         let sorted = keyed.into_iter().map(|(_, attribute)| attribute).collect();
-        AttrSetId::new(self.attribute_sets.intern(sorted))
+        AttrSetId::new(self.attribute_sets.intern(sorted)).within(&self.attribute_sets.lineage)
     }
 
     /// `set` with one more attribute, which replaces any of the same name.
@@ -227,12 +241,14 @@ impl Module {
     /// The signature behind an id.
     #[inline]
     pub fn signature(&self, id: SignatureId) -> &Signature {
+        id.check(&self.signatures.lineage);
         self.signatures.get(id.index())
     }
 
     /// The id of a signature.
     pub fn intern_signature(&mut self, mut signature: Signature) -> SignatureId {
         while signature.params.pop_if(|set| *set == AttrSetId::EMPTY).is_some() {}
-        SignatureId::new(self.signatures.intern(signature))
+        self.check_ids(&signature);
+        SignatureId::new(self.signatures.intern(signature)).within(&self.signatures.lineage)
     }
 }

@@ -4,6 +4,7 @@ use std::iter::successors;
 use std::ops::Index;
 
 use super::ids::Run;
+use super::owner::Owner;
 use super::strings::sym;
 use crate::{
     Attachment, BlockId, CallParts, GlobalId, Inst, InstId, Module, NodeId, Operand, ParamId,
@@ -14,6 +15,14 @@ use crate::{
 ///
 /// Order is kept in links, apart from the data, so no edit changes an id.
 /// [`Module::edit`] changes a body.
+///
+/// ```
+/// let module = kerf_ir::Module::parse("define i32 @f(i32 %x) { %y = mul i32 %x, %x  ret i32 %y }")?;
+/// let (_, body) = module.bodies().next().unwrap();
+/// let opcodes: Vec<_> = body.insts().map(|it| body[it].op.keyword()).collect();
+/// assert_eq!(opcodes, ["mul", "ret"]);
+/// # Ok::<(), kerf_ir::ParseError>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 pub struct Body {
     pub(crate) params: Vec<Param>,
@@ -21,6 +30,8 @@ pub struct Body {
     pub(crate) insts: Vec<Inst>,
     pub(crate) operands: Vec<Operand>,
     pub(crate) attachments: Vec<Attachment>,
+    /// Copies of a body share it, as they share their ids.
+    pub(crate) owner: Owner,
 }
 
 /// A parameter of a defined function. Its attributes are in the function's signature.
@@ -66,6 +77,7 @@ macro_rules! index_by {
 
             #[inline]
             fn index(&self, id: $id) -> &$item {
+                id.check(self.owner);
                 &self.$table[id.index()]
             }
         }
@@ -77,7 +89,8 @@ index_by! { InstId => insts: Inst, BlockId => blocks: Block, ParamId => params: 
 impl Body {
     /// The parameters, in order.
     pub fn params(&self) -> impl ExactSizeIterator<Item = ParamId> + DoubleEndedIterator + use<> {
-        (0..self.params.len()).map(ParamId::new)
+        let owner = self.owner;
+        (0..self.params.len()).map(move |index| ParamId::new(index).owned_by(owner))
     }
 
     /// The blocks, in order.
@@ -135,6 +148,7 @@ impl Body {
         self.insts.clear();
         self.operands.clear();
         self.attachments.clear();
+        self.owner = Owner::fresh();
     }
 
     /// Adds an empty block after `previous`, which only the entry block lacks.
@@ -143,7 +157,8 @@ impl Body {
         previous: Option<BlockId>,
         name: Option<Symbol>,
     ) -> BlockId {
-        let id = BlockId::new(self.blocks.len());
+        let id = BlockId::new(self.blocks.len()).owned_by(self.owner);
+        previous.inspect(|it| it.check(self.owner));
         let next = previous.and_then(|it| self.blocks[it.index()].next.replace(id));
         self.blocks.push(Block { name, first: None, last: None, next });
         id
@@ -152,8 +167,9 @@ impl Body {
     /// Adds an instruction that is in no block yet.
     #[inline]
     pub(crate) fn push_inst(&mut self, inst: Inst) -> InstId {
+        self.mark_local_operands(inst.operands);
         self.insts.push(inst);
-        InstId::new(self.insts.len() - 1)
+        InstId::new(self.insts.len() - 1).owned_by(self.owner)
     }
 
     #[inline]
@@ -164,6 +180,8 @@ impl Body {
     /// Puts an instruction into `block`, before `next` or else at the end.
     #[inline]
     pub(crate) fn link(&mut self, id: InstId, block: BlockId, next: Option<InstId>) {
+        block.check(self.owner);
+        let (id, block) = (id.owned_by(self.owner), block.owned_by(self.owner));
         let previous = match next {
             Some(next) => self.insts[next.index()].previous.replace(id),
             None => self.blocks[block.index()].last.replace(id),
@@ -178,6 +196,7 @@ impl Body {
 
     /// Takes an instruction out of its block.
     pub(crate) fn unlink(&mut self, id: InstId) {
+        id.check(self.owner);
         let inst = &mut self.insts[id.index()];
         let Some(block) = inst.block.take() else { return };
         let (previous, next) = (inst.previous.take(), inst.next.take());

@@ -163,10 +163,20 @@ impl Constant {
 }
 
 /// Constants.
+///
+/// ```
+/// use kerf_ir::{Module, TypeId};
+///
+/// let mut module = Module::default();
+/// let byte = module.int(TypeId::I8, 255);
+/// assert_eq!(byte, module.int(TypeId::I8, -1));
+/// assert_eq!((module.constant(byte).as_int(), module.unsigned(byte)), (Some(-1), Some(255)));
+/// ```
 impl Module {
     /// The constant behind an id.
     #[inline]
     pub fn constant(&self, id: ConstId) -> &Constant {
+        id.check(&self.constants.lineage);
         self.constants.get(id.index())
     }
 
@@ -175,6 +185,8 @@ impl Module {
     /// Integers wrap to their type, a uniform aggregate becomes `zeroinitializer`, `undef` or
     /// `poison`, an array of `i8` becomes bytes, and an expression that is just its operand (a
     /// `getelementptr` by zeros, a `bitcast` to the same type) becomes that operand.
+    ///
+    /// Panics if a [`ConstantKind::Float`] has more bits than its type: see [`Module::float`].
     #[inline]
     pub fn intern_constant(&mut self, ty: TypeId, kind: ConstantKind) -> ConstId {
         use ConstantKind::*;
@@ -185,13 +197,24 @@ impl Module {
             }
             (Zero, Type::Int(_) | Type::Byte(_)) => Int(0),
             (Zero, Type::Float(_)) => Float([0, 0]),
+            (Float([low, high]), Type::Float(format)) => {
+                let bits = u128::from(high) << 64 | u128::from(low);
+                assert!(
+                    bits.leading_zeros() >= 128 - format.bits(),
+                    "the bits {bits:#x} do not fit a `{}`; `Module::float` converts a number",
+                    format.keyword()
+                );
+                Float([low, high])
+            }
             (Bytes(bytes), _) if bytes.iter().all(|&byte| byte == 0) => Zero,
             (Splat(lane), _) => self.uniform(&[lane]).unwrap_or(Splat(lane)),
             (Aggregate(members), _) => self.aggregate(ty, members),
             (Expr(expr), _) if self.is_identity(ty, &expr) => return expr.operands[0],
             (kind, _) => kind,
         };
-        ConstId::new(self.constants.intern(Constant { ty, kind }))
+        let constant = Constant { ty, kind };
+        self.check_ids(&constant);
+        ConstId::new(self.constants.intern(constant)).within(&self.constants.lineage)
     }
 
     fn uniform(&self, members: &[ConstId]) -> Option<ConstantKind> {

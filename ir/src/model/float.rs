@@ -142,6 +142,27 @@ fn decimal<F: Float>(bits: u128) -> Option<String> {
     (back == Some(bits)).then_some(text)
 }
 
+/// The bits in the format `kind` of the value that is nearest to `value`, low word first.
+pub(crate) fn nearest(value: f64, kind: FloatKind) -> [u64; 2] {
+    fn convert<F: Float>(value: f64) -> u128
+    where
+        Double: FloatConvert<F>,
+    {
+        let converted: F = Double::from_bits(value.to_bits().into()).convert(&mut false).value;
+        converted.to_bits()
+    }
+    let bits = match kind {
+        FloatKind::Half => convert::<Half>(value),
+        FloatKind::BFloat => convert::<BFloat>(value),
+        FloatKind::Float => convert::<Single>(value),
+        FloatKind::X86Fp80 => convert::<X87DoubleExtended>(value),
+        FloatKind::Fp128 => convert::<Quad>(value),
+        // A `ppc_fp128` is the sum of two doubles, and the second is zero here.
+        FloatKind::Double | FloatKind::PpcFp128 => value.to_bits().into(),
+    };
+    [bits as u64, (bits >> 64) as u64]
+}
+
 /// The bits in the format `kind` of the same value, if it has that value exactly.
 pub(crate) fn narrow(value: u64, kind: FloatKind) -> Option<u64> {
     match kind {

@@ -1,10 +1,14 @@
 //! The globals of a module: their storage, order and names.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
+use super::owner::Lineage;
 use crate::layout::DefaultSpaces;
 use crate::{
-    Body, Function, Global, GlobalId, GlobalKind, Module, NodeId, Signature, Symbol, TypeId,
+    Body, Function, Global, GlobalId, GlobalKind, Linkage, Module, NodeId, Signature, Symbol,
+    TypeId,
 };
 
 #[derive(Clone, Default)]
@@ -18,6 +22,7 @@ pub(crate) struct GlobalTable {
     /// The last global that was lent out, and its name then. The borrower may have put another
     /// global in its place, which `by_name` does not know yet.
     lent: Option<(GlobalId, Option<Symbol>)>,
+    pub lineage: Lineage,
 }
 
 impl GlobalTable {
@@ -27,7 +32,8 @@ impl GlobalTable {
         let mut selected = FxHashMap::with_capacity_and_hasher(order.len(), Default::default());
         selected.extend(copies);
         let by_name = selected.iter().filter_map(|(&id, it)| Some((it.name?, id))).collect();
-        Self { selected, first_own: self.id_bound(), own: Vec::new(), order, by_name, lent: None }
+        let (first_own, lineage) = (self.id_bound(), self.lineage.clone());
+        Self { selected, first_own, own: Vec::new(), order, by_name, lent: None, lineage }
     }
 
     pub fn reserve(&mut self, count: usize) {
@@ -67,6 +73,14 @@ impl GlobalTable {
 }
 
 /// Functions, variables, aliases and ifuncs.
+///
+/// ```
+/// let mut module = kerf_ir::Module::parse("@kept = global i8 0  @unused = global i8 1")?;
+/// let unused = module.find_global("unused").unwrap();
+/// module.retain_globals(|id| id != unused);
+/// assert_eq!(module.to_string().trim(), "@kept = global i8 0");
+/// # Ok::<(), kerf_ir::ParseError>(())
+/// ```
 impl Module {
     /// All globals in module order. Only the order among those of one kind shows in the output.
     #[inline]
@@ -93,13 +107,14 @@ impl Module {
     /// Whether the global is in this module: not removed, and not left out of a selection.
     #[inline]
     pub fn contains(&self, id: GlobalId) -> bool {
-        self.globals.get(id).is_some()
+        id.is_from(&self.globals.lineage) && self.globals.get(id).is_some()
     }
 
     /// The global behind an id. Panics unless the module [contains](Module::contains) it.
     #[inline]
     #[track_caller]
     pub fn global(&self, id: GlobalId) -> &Global {
+        id.check(&self.globals.lineage);
         self.globals.get(id).expect("the global is in this module")
     }
 
@@ -162,9 +177,29 @@ impl Module {
     }
 
     /// Adds a global at the end. A name that is taken gets a suffix: `.1`, `.2` and so on.
+    ///
+    /// Panics on a second `appending` list such as `@llvm.global_dtors`, which would mean nothing under
+    /// another name: see [`Module::add_destructors`].
+    #[track_caller]
     pub fn add_global(&mut self, mut global: Global) -> GlobalId {
         self.start_change();
-        let id = GlobalId::new(self.globals.id_bound());
+        if global.linkage == Linkage::Appending
+            && let Some(name) = global.name.filter(|&it| self.global_named(it).is_some())
+        {
+            let name = self.text(name);
+            assert!(
+                !name.starts_with("llvm."),
+                "the module has a list @{name} already: add to that one"
+            );
+        }
+        self.check_ids(&global);
+        if cfg!(debug_assertions)
+            && let Some(body) = global.function_mut().and_then(|it| Arc::get_mut(it.body.as_mut()?))
+        {
+            self.mark_operands(body);
+        }
+        let id = GlobalId::new(self.globals.id_bound()).within(&self.globals.lineage);
+        self.globals.lineage.cover(id.index());
         global.name = global.name.map(|name| self.claim_name(name, id));
         self.globals.own.push(Some(global));
         self.globals.order.push(id);

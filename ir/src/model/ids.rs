@@ -1,24 +1,37 @@
 //! The typed indices.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::num::NonZeroU32;
 
+use super::owner::{Lineage, Owner};
+
 macro_rules! ids {
-    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+    ($($(#[$doc:meta])* $name:ident $((fixed: $fixed:expr))?,)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(NonZeroU32);
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        pub struct $name(NonZeroU32, $(#[cfg(debug_assertions)] Mark<{ $fixed }>)?);
 
         impl $name {
             #[inline]
             pub(crate) const fn new(index: usize) -> Self {
-                Self(NonZeroU32::MIN.saturating_add(index as u32))
+                Self(
+                    NonZeroU32::MIN.saturating_add(index as u32),
+                    $(#[cfg(debug_assertions)] Mark::<{ $fixed }>::new(index, Owner::UNKNOWN))?
+                )
             }
 
             /// A small number, for keeping facts about entities in a `Vec`.
             #[inline]
             pub const fn index(self) -> usize {
                 (self.0.get() - 1) as usize
+            }
+        }
+
+        impl Hash for $name {
+            #[inline]
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.0.hash(state);
             }
         }
 
@@ -30,28 +43,102 @@ macro_rules! ids {
     )*};
 }
 
+/// The owner of an id. The first `FIXED` ids of a kind are constants such as [`TypeId::I32`]. They
+/// have none, which makes them valid everywhere and lets them stand in patterns.
+#[cfg(debug_assertions)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Mark<const FIXED: usize>(Option<Owner>);
+
+#[cfg(debug_assertions)]
+impl<const FIXED: usize> Mark<FIXED> {
+    const fn new(index: usize, owner: Owner) -> Self {
+        Self(if index < FIXED { None } else { Some(owner) })
+    }
+}
+
 ids! {
     /// An interned name or string: see [`Module::intern`](crate::Module::intern).
     Symbol,
     /// A [`Type`](crate::Type). Equal types have equal ids.
-    TypeId,
+    TypeId (fixed: super::types::COMMON_SPELLINGS.len()),
     /// A [`Constant`](crate::Constant). Equal constants have equal ids.
-    ConstId,
+    ConstId (fixed: 0),
     /// A set of [`Attribute`](crate::Attribute)s. Equal sets have equal ids.
-    AttrSetId,
+    AttrSetId (fixed: 1),
     /// A [`Signature`](crate::Signature). Equal signatures have equal ids.
-    SignatureId,
+    SignatureId (fixed: 0),
     /// A metadata [`Node`](crate::Node).
     NodeId,
     /// A [`Global`](crate::Global): a function, variable, alias or ifunc.
-    GlobalId,
+    GlobalId (fixed: 0),
     /// A [`Block`](crate::Block) of one function.
-    BlockId,
+    BlockId (fixed: 1),
     /// An [`Inst`](crate::Inst) of one function.
-    InstId,
+    InstId (fixed: 0),
     /// A [`Param`](crate::Param) of one function. Its index is its position.
-    ParamId,
+    ParamId (fixed: 0),
 }
+
+macro_rules! owned {
+    ($($name:ident)*) => {$(
+        impl $name {
+            #[inline]
+            pub(crate) fn owned_by(self, _owner: Owner) -> Self {
+                Self(self.0, #[cfg(debug_assertions)] Mark::new(self.index(), _owner))
+            }
+
+            #[inline]
+            fn owner(self) -> Owner {
+                #[cfg(debug_assertions)]
+                if let Some(owner) = self.1.0 {
+                    return owner;
+                }
+                Owner::UNKNOWN
+            }
+        }
+    )*};
+}
+
+owned!(TypeId ConstId AttrSetId SignatureId GlobalId BlockId InstId ParamId);
+
+macro_rules! of_a_module {
+    ($($name:ident)*) => {$(
+        impl $name {
+            /// With the owner that its index has in this table.
+            #[inline]
+            pub(crate) fn within(self, table: &Lineage) -> Self {
+                self.owned_by(table.owner(self.index()))
+            }
+
+            #[inline]
+            pub(crate) fn is_from(self, table: &Lineage) -> bool {
+                table.owner(self.index()).admits(self.owner())
+            }
+
+            #[inline]
+            #[cfg_attr(debug_assertions, track_caller)]
+            pub(crate) fn check(self, table: &Lineage) {
+                debug_assert!(self.is_from(table), "{self:?} belongs to another module");
+            }
+        }
+    )*};
+}
+
+of_a_module!(TypeId ConstId AttrSetId SignatureId GlobalId);
+
+macro_rules! of_a_function {
+    ($($name:ident)*) => {$(
+        impl $name {
+            #[inline]
+            #[cfg_attr(debug_assertions, track_caller)]
+            pub(crate) fn check(self, body: Owner) {
+                debug_assert!(body.admits(self.owner()), "{self:?} belongs to another function");
+            }
+        }
+    )*};
+}
+
+of_a_function!(BlockId InstId ParamId);
 
 /// A run of consecutive items in a pool.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -162,14 +162,10 @@ impl<'a> CallParts<'a> {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn hot_types_stay_small() {
-        assert_eq!(size_of::<Operand>(), 8);
-        assert!(size_of::<Inst>() <= 52);
-        assert_eq!(size_of::<crate::Field>(), 12);
-    }
-}
+/// The hot types stay small. Only a debug build's ids carry their owner.
+#[cfg(not(debug_assertions))]
+const _: () = {
+    assert!(size_of::<Operand>() == 8);
+    assert!(size_of::<Inst>() <= 52);
+    assert!(size_of::<crate::Field>() == 12);
+};

@@ -123,6 +123,16 @@ pub struct NamedMetadata {
 }
 
 /// Metadata.
+///
+/// ```
+/// use kerf_ir::{Metadata, Module};
+///
+/// let mut module = Module::default();
+/// let producer = Metadata::String(module.intern("my compiler"));
+/// let node = module.tuple([producer]);
+/// module.set_named_metadata("llvm.ident", [node]);
+/// assert!(module.to_string().contains(r#"!0 = !{!"my compiler"}"#));
+/// ```
 impl Module {
     /// The node behind an id.
     #[inline]

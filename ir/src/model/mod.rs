@@ -18,6 +18,7 @@ pub(crate) mod module_flags;
 pub(crate) mod node_map;
 pub(crate) mod node_table;
 pub(crate) mod op;
+pub(crate) mod owner;
 pub(crate) mod shared;
 pub(crate) mod strings;
 pub(crate) mod types;

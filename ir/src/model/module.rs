@@ -20,7 +20,18 @@ use crate::{
 /// A module of LLVM IR.
 ///
 /// An id is valid in the module that gave it out, in clones of that module, and in selections
-/// from it. Using one elsewhere may panic.
+/// from it. Elsewhere a debug build panics on it, unless it is a [`Symbol`] or a
+/// [`NodeId`](crate::NodeId). A release build does not check, and takes it for something else.
+///
+/// ```
+/// use kerf_ir::Module;
+///
+/// let module = Module::read("@answer = constant i32 42")?;
+/// module.verify()?;
+/// let again = Module::read(module.to_bitcode()?)?;
+/// assert!(again.to_string().contains("@answer = constant i32 42"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Module {
     /// `source_filename`
@@ -52,6 +63,17 @@ pub struct Module {
     pub(crate) dialect: Option<Arc<Dialect>>,
     /// Set if it is a selection.
     pub(crate) origin: Option<Arc<Origin>>,
+    pub(crate) open_edits: OpenEdits,
+}
+
+/// The functions whose code is with an [`Editor`](crate::Editor). No editor is on a clone.
+#[derive(Default)]
+pub(crate) struct OpenEdits(pub Vec<GlobalId>);
+
+impl Clone for OpenEdits {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
 }
 
 /// A `uselistorder` or `uselistorder_bb` directive.
@@ -104,6 +126,7 @@ impl Default for Module {
             summary: Vec::new(),
             dialect: None,
             origin: None,
+            open_edits: OpenEdits::default(),
         }
     }
 }

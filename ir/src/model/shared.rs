@@ -23,6 +23,15 @@ const PAGE_LEN: usize = 128;
 /// A selection is an ordinary [`Module`] with the same ids. It shares all strings, types,
 /// constants, metadata and function bodies with its source, and copies only what is edited. So
 /// making, editing, cloning and writing one costs in proportion to its own size.
+///
+/// ```
+/// use kerf_ir::{Module, SharedModule};
+///
+/// let shared = SharedModule::new(Module::parse("@a = global i8 1  @b = global i8 2")?);
+/// let part = shared.select(shared.find_global("b"));
+/// assert_eq!(part.to_string().trim(), "@b = global i8 2");
+/// # Ok::<(), kerf_ir::ParseError>(())
+/// ```
 pub struct SharedModule(Arc<Origin>);
 
 pub(crate) struct Origin {
@@ -147,6 +156,7 @@ impl SharedModule {
             summary: Vec::new(),
             dialect: source.dialect.clone(),
             origin: Some(Arc::clone(&self.0)),
+            open_edits: Default::default(),
         }
     }
 }

@@ -200,21 +200,42 @@ impl Types {
 }
 
 /// Types.
+///
+/// ```
+/// use kerf_ir::{Module, Type, TypeId};
+///
+/// let mut module = Module::default();
+/// let row = module.intern_type(Type::Array { len: 4, element: TypeId::FLOAT });
+/// let body = module.intern_type(Type::Struct { fields: [TypeId::PTR, row].into(), packed: false });
+/// let node = module.add_struct(Some(b"node"), body);
+/// assert_eq!(module.member_type(node, 1), Some(row));
+/// assert_eq!(module.type_to_string(row), "[4 x float]");
+/// ```
 impl Module {
     /// The type behind an id.
     #[inline]
     pub fn ty(&self, id: TypeId) -> &Type {
+        id.check(&self.types.table.lineage);
         self.types.table.get(id.index())
     }
 
     /// The id of a type.
     pub fn intern_type(&mut self, ty: Type) -> TypeId {
-        TypeId::new(self.types.table.intern(ty))
+        self.check_ids(&ty);
+        TypeId::new(self.types.table.intern(ty)).within(&self.types.table.lineage)
     }
 
     /// Makes a new identified struct whose body is the literal struct `body`.
     /// A name that is taken gets a suffix: `.0`, `.1` and so on.
     pub fn add_struct(&mut self, name: Option<&[u8]>, body: TypeId) -> TypeId {
+        self.check_ids(&body);
+        let named = self.add_opaque_struct(name);
+        self.set_struct_body(named, body);
+        named
+    }
+
+    /// Makes a new identified struct without a body, named as [`Module::add_struct`] would.
+    pub fn add_opaque_struct(&mut self, name: Option<&[u8]>) -> TypeId {
         let mut candidate = match name {
             Some(name) => StructName::Named(self.intern(name)),
             None => StructName::Numbered(self.types.table.len() as u32),
@@ -233,8 +254,19 @@ impl Module {
             suffix += 1;
         }
         let named = self.intern_type(Type::Named(candidate));
-        self.set_struct_body(named, body);
+        self.replace_struct_body(named, None);
         named
+    }
+
+    /// Gives an opaque struct the literal struct `body`. Panics if either is something else.
+    #[track_caller]
+    pub fn define_struct(&mut self, opaque: TypeId, body: TypeId) {
+        assert!(
+            matches!(self.shape(opaque), Type::Named(_)),
+            "only an opaque struct can get a body"
+        );
+        assert!(matches!(self.ty(body), Type::Struct { .. }), "a body must be a literal struct");
+        self.set_struct_body(opaque, body);
     }
 
     pub(crate) fn set_struct_body(&mut self, named: TypeId, body: TypeId) {

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
+use super::owner::Lineage;
+
 pub(crate) type FxIndexSet<T> = indexmap::IndexSet<T, FxBuildHasher>;
 
 #[derive(Clone)]
@@ -12,12 +14,14 @@ pub(crate) struct Uniqued<T> {
     shared: Arc<FxIndexSet<T>>,
     shared_len: usize,
     own: FxIndexSet<T>,
+    pub lineage: Lineage,
 }
 
 impl<T: Hash + Eq + Clone> Uniqued<T> {
     /// A table whose first indices are those of `seeds`.
     pub fn new(seeds: impl IntoIterator<Item = T>) -> Self {
-        Self { shared: Arc::default(), shared_len: 0, own: seeds.into_iter().collect() }
+        let own = seeds.into_iter().collect();
+        Self { shared: Arc::default(), shared_len: 0, own, lineage: Lineage::default() }
     }
 
     #[inline]
@@ -35,10 +39,12 @@ impl<T: Hash + Eq + Clone> Uniqued<T> {
 
     #[inline]
     pub fn intern(&mut self, value: T) -> usize {
-        match self.shared.get_index_of(&value) {
+        let index = match self.shared.get_index_of(&value) {
             Some(index) => index,
             None => self.shared_len + self.own.insert_full(value).0,
-        }
+        };
+        self.lineage.cover(index);
+        index
     }
 
     pub fn len(&self) -> usize {

@@ -293,7 +293,7 @@ macro_rules! walks {
         /// What edits have left behind in the pools is not walked.
         impl $trait for Body {
             fn $walk(&$($mut)? self, by: &mut $by) {
-                let Self { params, blocks, insts, operands: all_operands, attachments: attached } = self;
+                let Self { params, blocks, insts, operands: all_operands, attachments: attached, owner: _ } = self;
                 for Param { ty, name } in params {
                     ty.$walk(by);
                     name.$walk(by);
