@@ -46,6 +46,7 @@
 //! |---|---|
 //! | read text or bitcode | [`Module::read`] |
 //! | walk | [`Module::globals`], [`Module::bodies`], [`Body`], [`Module::walk_nodes`] |
+//! | build | [`Module::add_function`], [`Module::add_variable`], [`Cursor`] |
 //! | change code | [`Module::edit`], [`Editor::at`], [`Module::clone_global`] |
 //! | join modules | [`Linker`] |
 //! | cut out many parts of one module | [`SharedModule`] |
@@ -86,6 +87,10 @@ pub use model::shared::SharedModule;
 pub use model::types::{FloatKind, StructName, Type};
 pub use text::{Label, ParseError};
 pub use verify::VerifyError;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
 
 /// The deepest nesting of brackets, types or constants that a reader accepts.
 pub const MAX_NESTING: usize = 1000;
