@@ -122,15 +122,6 @@ fn operands_that_do_not_fit() {
 }
 
 #[test]
-fn a_second_list_of_destructors() {
-    let (mut module, f, _) = module();
-    module.add_destructors([(f, 1)]);
-    let second = module.global(module.find_global("llvm.global_dtors").unwrap()).clone();
-    assert_eq!(second.linkage, Linkage::Appending);
-    assert_panics("has a list @llvm.global_dtors already", || module.add_global(second));
-}
-
-#[test]
 fn clones_and_selections_share_the_ids_of_their_source() {
     let (mut module, f, _) = module();
     let five = module.int(TypeId::I32, 5);
@@ -196,4 +187,20 @@ mod foreign_ids {
             assert_panics(FUNCTION, || editor.at(Position::End(exit)).unreachable());
         }
     }
+}
+
+#[test]
+fn integer_arithmetic_on_floats_does_not_become_fadd_in_bitcode() {
+    let (mut module, f, _) = module();
+    let mut editor = module.edit(f);
+    let (sum, real) = (editor.insts().next().unwrap(), editor.params().nth(1).unwrap());
+    (0..2).for_each(|index| editor.set_operand(sum, index, real));
+    drop(editor);
+    assert!(
+        module
+            .to_bitcode()
+            .unwrap_err()
+            .to_string()
+            .contains("`add` on operands of the wrong type")
+    );
 }

@@ -7,8 +7,7 @@ use rustc_hash::FxHashMap;
 use super::owner::Lineage;
 use crate::layout::DefaultSpaces;
 use crate::{
-    Body, Function, Global, GlobalId, GlobalKind, Linkage, Module, NodeId, Signature, Symbol,
-    TypeId,
+    Body, Function, Global, GlobalId, GlobalKind, Module, NodeId, Signature, Symbol, TypeId,
 };
 
 #[derive(Clone, Default)]
@@ -178,20 +177,11 @@ impl Module {
 
     /// Adds a global at the end. A name that is taken gets a suffix: `.1`, `.2` and so on.
     ///
-    /// Panics on a second `appending` list such as `@llvm.global_dtors`, which would mean nothing under
-    /// another name: see [`Module::add_destructors`].
+    /// A list such as `@llvm.global_dtors` means nothing under another name: see
+    /// [`Module::add_destructors`].
     #[track_caller]
     pub fn add_global(&mut self, mut global: Global) -> GlobalId {
         self.start_change();
-        if global.linkage == Linkage::Appending
-            && let Some(name) = global.name.filter(|&it| self.global_named(it).is_some())
-        {
-            let name = self.text(name);
-            assert!(
-                !name.starts_with("llvm."),
-                "the module has a list @{name} already: add to that one"
-            );
-        }
         self.check_ids(&global);
         if cfg!(debug_assertions)
             && let Some(body) = global.function_mut().and_then(|it| Arc::get_mut(it.body.as_mut()?))

@@ -34,6 +34,12 @@ pub(super) const ABBREVIATIONS: &[Abbreviation] = &[
 ];
 
 impl Encoder<'_> {
+    #[inline]
+    fn is_floating(&self, body: &Body, value: Operand) -> bool {
+        let scalar = self.module.scalar_type(self.module.type_of(body, value));
+        matches!(self.module.ty(scalar), Type::Float(_))
+    }
+
     /// Pushes a value by its distance. Tells if it comes later.
     #[inline]
     fn untyped(&mut self, body: &Body, operand: Operand) -> Result<bool> {
@@ -86,6 +92,13 @@ impl Encoder<'_> {
             flags::encode(flags::bits_of(inst.op), inst.flags)
         };
         let (code, pattern, last): (_, &[u8], _) = match (inst.op, operands) {
+            // `add` and `fadd` have one number, so a reader goes by the type.
+            (Op::Binary(op), &[left, ..]) if op.is_float() != self.is_floating(body, left) => {
+                return Err(EncodeError::in_bitcode(format_args!(
+                    "`{}` on operands of the wrong type",
+                    op.keyword()
+                )));
+            }
             (Op::Binary(op), _) => (code::BINARY, b"tv", Some(op.code())),
             (Op::Compare(predicate), _) => (code::COMPARE, b"tv", Some(predicate.code())),
             (Op::FNeg, _) => (code::UNARY, b"t", Some(0)),

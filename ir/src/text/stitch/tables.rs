@@ -161,7 +161,9 @@ impl IdMaps {
             let mut translator =
                 Translator { globals: Some((globals, blocks)), ..self.translator() };
             let constant = constant.clone().remapped(&mut translator);
-            self.constants.push(ConstId::new(into.constants.intern(constant)));
+            self.constants.push(
+                ConstId::new(into.constants.intern(constant)).within(&into.constants.lineage),
+            );
         }
     }
 
