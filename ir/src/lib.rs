@@ -48,6 +48,8 @@
 //! | walk | [`Module::globals`], [`Module::bodies`], [`Body`], [`Module::walk_nodes`] |
 //! | build | [`Module::add_function`], [`Module::add_variable`], [`Cursor`] |
 //! | change code | [`Module::edit`], [`Editor::at`], [`Module::clone_global`] |
+//! | find dominators, loops, uses and callers | [`flow`] |
+//! | read debug info | [`debug`] |
 //! | join modules | [`Linker`] |
 //! | cut out many parts of one module | [`SharedModule`] |
 //! | size a type | [`DataLayout`] |
@@ -55,7 +57,9 @@
 //! | write | [`Module::write_text`], `to_string`, [`Module::to_bitcode`] |
 
 mod bitcode;
+pub mod debug;
 mod edit;
+pub mod flow;
 mod layout;
 mod link;
 mod model;
@@ -64,6 +68,7 @@ mod text;
 mod verify;
 
 pub use bitcode::{BitcodeError, EncodeError, ReadError};
+pub use edit::inline::InlineError;
 pub use edit::{Cursor, Editor, NewInst, Position, Use};
 pub use layout::{DataLayout, LayoutError, TypeLayout};
 pub use link::{LinkError, LinkFile, LinkFileError, LinkOptions, LinkWarning, Linker};

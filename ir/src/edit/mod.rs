@@ -1,11 +1,15 @@
 //! Changing the code of a function.
 
+mod blocks;
 mod build;
 mod canonical;
 mod checks;
 mod clone;
 mod cursor;
+mod debug_values;
+pub(crate) mod inline;
 mod new_inst;
+mod params;
 pub(crate) mod rewrite;
 mod uses;
 

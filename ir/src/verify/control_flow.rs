@@ -1,7 +1,7 @@
 //! Rules for blocks, phis, exception pads and dominance.
 
-use super::dominators::Dominators;
 use super::{Breach, Verdict, each_inst, require};
+use crate::flow::Dominators;
 use crate::{BlockId, Body, CallKind, GlobalId, InstId, Module, Op, Operand};
 
 fn is_pad(op: Op) -> bool {
@@ -43,7 +43,7 @@ pub(super) fn check(module: &Module, function: GlobalId, body: &Body) -> Verdict
 
     let flow = Flow {
         body,
-        dominators: Dominators::new(body, &predecessors),
+        dominators: Dominators::with_predecessors(body, &predecessors),
         predecessors,
         position,
         leader,

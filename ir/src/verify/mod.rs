@@ -2,7 +2,6 @@
 
 mod control_flow;
 mod debug_info;
-mod dominators;
 mod globals;
 mod operations;
 

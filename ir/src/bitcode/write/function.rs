@@ -119,7 +119,7 @@ impl Encoder<'_> {
             .for_each(|(inst, number)| self.code.insts[inst.index()] = number);
 
         out.enter(block::FUNCTION, instructions::ABBREVIATIONS);
-        out.record(inst::BLOCK_COUNT, &[body.blocks.len() as u64]);
+        out.record(inst::BLOCK_COUNT, &[body.blocks().count() as u64]);
         self.constants_block(first_local, out)?;
         self.local_metadata(body, out)?;
         self.code(body, out)?;

@@ -1,19 +1,35 @@
 //! Dominance, by the algorithm of Lengauer and Tarjan, which stays near linear on any graph.
 
+use std::iter::successors;
+use std::ops::Range;
+
+use super::Predecessors;
 use crate::{BlockId, Body};
 
 const NONE: usize = usize::MAX;
 
-pub(super) struct Dominators {
+/// The dominator tree of a function, as it was when this was made.
+#[derive(Clone, Debug)]
+pub struct Dominators {
     /// By block: its place in a depth-first order of the reachable blocks.
     number: Vec<usize>,
     /// By that place: the block's subtree of the dominator tree, as a range in a preorder.
-    subtree: Vec<std::ops::Range<usize>>,
+    subtree: Vec<Range<usize>>,
+    /// By that place: the block, and the place of its immediate dominator.
+    blocks: Vec<BlockId>,
+    idom: Vec<usize>,
+    /// The places, in that preorder.
+    preorder: Vec<usize>,
 }
 
 impl Dominators {
+    /// Finds the dominators of all blocks.
+    pub fn new(body: &Body) -> Self {
+        Self::with_predecessors(body, &Predecessors::new(body).0)
+    }
+
     /// `predecessors` is indexed by block.
-    pub fn new(body: &Body, predecessors: &[Vec<BlockId>]) -> Self {
+    pub(crate) fn with_predecessors(body: &Body, predecessors: &[Vec<BlockId>]) -> Self {
         let mut number = vec![NONE; body.blocks.len()];
         let (mut blocks, mut parent) = (Vec::new(), Vec::new());
         let mut pending = vec![(BlockId::ENTRY, 0)];
@@ -61,19 +77,43 @@ impl Dominators {
         let mut size = vec![1; count];
         (1..count).rev().for_each(|node| size[idom[node]] += size[node]);
         let (mut subtree, mut next_free) = (vec![0..count; count], vec![1; count]);
+        let mut preorder = vec![0; count];
         for node in 1..count {
             let start = next_free[idom[node]];
             next_free[idom[node]] += size[node];
             (subtree[node], next_free[node]) = (start..start + size[node], start + 1);
+            preorder[start] = node;
         }
-        Self { number, subtree }
+        Self { number, subtree, blocks, idom, preorder }
     }
 
+    /// The closest other block that dominates this one. The entry and unreachable blocks have none.
+    pub fn immediate(&self, block: BlockId) -> Option<BlockId> {
+        let node = self.number[block.index()];
+        (node != 0 && node != NONE).then(|| self.blocks[self.idom[node]])
+    }
+
+    /// The blocks whose immediate dominator this is.
+    pub fn children(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
+        let Range { start, end } =
+            self.subtree.get(self.number[block.index()]).cloned().unwrap_or_default();
+        let node_at = move |at: usize| (at < end).then(|| self.preorder[at]);
+        successors(node_at(start + 1), move |&node| node_at(self.subtree[node].end))
+            .map(|node| self.blocks[node])
+    }
+
+    /// The reachable blocks, each directly before all that it dominates.
+    pub fn preorder(&self) -> impl DoubleEndedIterator<Item = BlockId> {
+        self.preorder.iter().map(|&node| self.blocks[node])
+    }
+
+    /// Whether any path leads from the entry to the block.
     pub fn is_reachable(&self, block: BlockId) -> bool {
         self.number[block.index()] != NONE
     }
 
-    /// Whether every path from the entry to `below` goes through `above`.
+    /// Whether every path from the entry to `below` goes through `above`, in constant time.
+    /// So a block dominates itself, and any block dominates an unreachable one.
     pub fn dominates(&self, above: BlockId, below: BlockId) -> bool {
         let subtree = |block: BlockId| self.subtree.get(self.number[block.index()]);
         subtree(below)
