@@ -50,8 +50,17 @@ pub fn promote_allocas(editor: &mut Editor<'_>) -> usize {
     allocas.len()
 }
 
+/// The type of an alloca's first load or store. Its own may be just bytes, as rustc writes it.
+fn accessed_type(editor: &Editor<'_>, alloca: InstId) -> Option<TypeId> {
+    let Op::Alloca(declared, _) = editor[alloca].op else { return None };
+    let accessed = editor.uses(alloca).into_iter().find_map(|Use { inst, .. }| {
+        access(editor, inst).map(|(_, stored)| editor.type_of(stored.unwrap_or(inst.into())))
+    });
+    accessed.or(Some(declared))
+}
+
 fn is_promotable(editor: &Editor<'_>, alloca: InstId) -> bool {
-    let Op::Alloca(ty, _) = editor[alloca].op else { return false };
+    let Some(ty) = accessed_type(editor, alloca) else { return false };
     let module = editor.module();
     let is_plain = |Use { inst, index }| match editor[inst].op {
         _ if editor[inst].flags.contains(Flags::VOLATILE) => false,
@@ -79,7 +88,7 @@ fn access(editor: &Editor<'_>, inst: InstId) -> Option<(InstId, Option<Operand>)
 fn find_accesses(editor: &mut Editor<'_>, allocas: &[InstId]) -> Slots {
     let mut slots = Slots::new();
     for &alloca in allocas {
-        let ty = editor[alloca].op.named_type().expect("an alloca names a type");
+        let ty = accessed_type(editor, alloca).expect("it is an alloca");
         let value = editor.module_mut().intern_constant(ty, ConstantKind::Undef).into();
         let (stored_in, read_in, declarations) = Default::default();
         slots.insert(alloca, Slot { ty, stored_in, read_in, declarations, value });

@@ -46,7 +46,7 @@ entry:
   %padding = alloca i8
   %total = alloca i32
   %i = alloca i32
-  %j = alloca i32
+  %j = alloca [4 x i8], align 4
   store i32 0, ptr %total
   store i32 0, ptr %i
   br label %rows
