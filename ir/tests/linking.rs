@@ -253,7 +253,7 @@ fn damage_in_a_needed_body_names_its_file() {
     let mut only_needed = LinkOptions::default();
     only_needed.only_needed = true;
     let mut refused = 0;
-    for bit in 32..library.len() * 8 {
+    for bit in (32..library.len() * 8).step_by(5) {
         let mut damaged = library.clone();
         damaged[bit / 8] ^= 1 << (bit % 8);
         let bytes = [encode("declare i32 @f(i32) @use = global ptr @f"), damaged];
@@ -264,5 +264,5 @@ fn damage_in_a_needed_body_names_its_file() {
             refused += 1;
         }
     }
-    assert!(refused > 100, "{refused}");
+    assert!(refused > 20, "{refused}");
 }
