@@ -91,7 +91,7 @@ pub use model::op::{
 pub use model::shared::SharedModule;
 pub use model::types::{FloatKind, StructName, Type};
 pub use text::{Label, ParseError};
-pub use verify::VerifyError;
+pub use verify::{VerifyError, VerifyWarning};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use crate::failure::Result;
-use crate::files::ir_file;
+use crate::files::{ir_file, output};
 use crate::process::threads::Threads;
 
 /// Check a module's references, types, control flow, SSA dominance and debug scopes
@@ -20,6 +20,9 @@ pub struct Verify {
 impl Verify {
     pub fn run(self) -> Result {
         let module = ManuallyDrop::new(ir_file::read(&self.input)?);
+        for warning in module.warnings() {
+            output::to_stderr(&format!("warning: {}: {warning}\n", ir_file::name(&self.input)));
+        }
         ir_file::verify(&module, &self.input)
     }
 }

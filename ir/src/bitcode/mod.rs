@@ -98,7 +98,7 @@ impl EncodeError {
 }
 
 /// An attribute whose number is unknown is carried as a word that no text can spell: this and the number.
-const UNNAMED_ATTRIBUTE: &str = "?";
+pub(crate) const UNNAMED_ATTRIBUTE: &str = "?";
 
 pub(crate) fn is_bitcode(source: &[u8]) -> bool {
     source.starts_with(codes::MAGIC) || source.starts_with(codes::WRAPPER_MAGIC)

@@ -1,14 +1,13 @@
-//! Rules for globals and constants.
+//! Rules for globals.
 
 use rustc_hash::FxHashMap;
 
-use super::{Breach, Verdict, operations, require};
-use crate::{
-    ConstId, Constant, ConstantKind, GlobalId, GlobalKind, Linkage, Module, Operand, Type, TypeId,
-    Visibility,
-};
+use super::{Breach, Verdict, Verifier, require};
+use crate::{DllStorage, Global, GlobalId, GlobalKind, Linkage, Module, Type, TypeId, Variable, Visibility};
 
-pub(super) fn check(module: &Module, id: GlobalId) -> Verdict {
+impl Verifier<'_> {
+pub fn check_global(&self, id: GlobalId) -> Verdict {
+let module = self.module;
     let global = module.global(id);
     let owner = global.name().and_then(|it| module.global_named(it));
     require(owner.is_none_or(|it| it == id), "another global has the same name")?;
@@ -27,98 +26,81 @@ pub(super) fn check(module: &Module, id: GlobalId) -> Verdict {
         global.linkage != Linkage::Appending || may_append,
         "only an array variable can be `appending`",
     )?;
-    global.constants().try_for_each(|it| check_constant(module, it))?;
+    check_linkage(global)?;
+    self.types.check(module.value_type(id))?;
+    require(global.address_space < 1 << 24, "an address space must be below 16777216")?;
+    global.constants().try_for_each(|it| self.check_constant(it))?;
+    self.check_global_attachments(id)?;
 
     match &global.kind {
-        GlobalKind::Variable(variable) => {
-            require(is_storable(module, variable.ty), "a variable cannot have this type")?;
-            let Some(initializer) = variable.initializer.map(|it| module.constant(it)) else {
-                return Ok(());
-            };
-            require(
-                initializer.ty == variable.ty,
-                "the initializer does not have the variable's type",
-            )?;
-            require(
-                global.linkage != Linkage::Common || initializer.is_zero(),
-                "a `common` variable must be zero",
-            )
-        }
-        GlobalKind::Function(function) => {
-            require(
-                matches!(shape, Type::Function { .. }),
-                "a function must have a function type",
-            )?;
-            let Some(body) = function.body() else { return Ok(()) };
-            require(
-                !module.global_name(id).starts_with("llvm."),
-                "an intrinsic cannot be defined",
-            )?;
-            let declared = module.function_type(module.value_type(id)).1.iter().copied();
-            require(
-                body.params().map(|it| body[it].ty).eq(declared),
-                "the parameters do not fit the function's type",
-            )
-        }
+        GlobalKind::Variable(variable) => self.check_variable(id, variable),
+        GlobalKind::Function(function) => self.check_function(id, function),
         GlobalKind::Alias(_, target) | GlobalKind::IFunc(_, target) => {
-            let mut is_defined = true;
+            let (ty, space) = (module.constant(*target).ty, global.address_space);
+            if module.address_space(ty) != Some(space) {
+                let expected = format!("a pointer into address space {space}");
+                return Err(self.unexpected("the target does not fit", &expected, ty));
+            }
+            let (mut is_defined, mut is_fixed) = (true, true);
             module.for_each_global_in(*target, |it| {
-                is_defined &= !module.global(it).is_declaration()
+                let target = module.global(it);
+                is_defined &= !target.is_declaration();
+                is_fixed &= !matches!(target.kind, GlobalKind::Alias(..))
+                    || !matches!(target.linkage, Linkage::Weak | Linkage::LinkOnce);
             });
-            require(is_defined, "an alias or ifunc must lead to a definition")
+            require(is_defined, "an alias or ifunc must lead to a definition")?;
+            require(is_fixed, "an alias cannot lead to one that the linker may replace")
         }
     }
 }
 
-/// Whether memory can hold a value of this type.
-pub(super) fn is_storable(module: &Module, ty: TypeId) -> bool {
-    !matches!(
-        module.ty(ty),
-        Type::Void | Type::Label | Type::Metadata | Type::Token | Type::Function { .. }
-    )
-}
-
-#[inline]
-pub(super) fn check_constant(module: &Module, root: ConstId) -> Verdict {
-    let mut verdict = Ok(());
-    module.for_each_constant_in(root, |constant| {
-        if verdict.is_ok() {
-            verdict = check_one_constant(module, constant);
-        }
-    });
-    verdict
-}
-
-fn check_one_constant(module: &Module, constant: &Constant) -> Verdict {
-    const MISSING: &str = "a global is mentioned that is not in the module";
-    match (&constant.kind, module.shape(constant.ty)) {
-        (ConstantKind::Global(id), shape) => {
-            let global = module.globals.get(*id).ok_or_else(|| Breach::new(MISSING))?;
-            require(
-                *shape == Type::Pointer(global.address_space),
-                "an address is not in its global's address space",
-            )
-        }
-        (ConstantKind::BlockAddress(id, block), _) => {
-            let body = module.globals.get(*id).ok_or_else(|| Breach::new(MISSING))?.body();
-            let exists = body.is_some_and(|it| (1..it.blocks.len()).contains(&block.index()));
-            require(exists, "a block address must name a block other than the entry")
-        }
-        (ConstantKind::Aggregate(members), _) => require(
-            module.are_members_of(constant.ty, members),
-            "the members of a constant do not fit its type",
-        ),
-        (ConstantKind::Expr(expr), _) => {
-            let operands: Vec<_> = expr.operands.iter().map(|&it| Operand::Const(it)).collect();
-            let types: Vec<_> = expr.operands.iter().map(|&it| module.constant(it).ty).collect();
-            operations::check_value(module, expr.op, constant.ty, &operands, &types)
-        }
-        (ConstantKind::Int(_) | ConstantKind::WideInt(_), shape) => require(
-            matches!(shape, Type::Int(_) | Type::Byte(_)),
-            "an integer constant must have an integer type",
-        ),
-        _ => Ok(()),
+fn check_variable(&self, id: GlobalId, variable: &Variable) -> Verdict {
+    let (module, global, t) = (self.module, self.module.global(id), &self.types);
+    if !t.is_storable(variable.ty) || t.is_scalable(variable.ty) {
+        let rule = "a variable cannot have this type";
+        return Err(self.unexpected(rule, "one of fixed size", variable.ty));
     }
+    let Some(initializer) = variable.initializer.map(|it| module.constant(it)) else {
+        return Ok(());
+    };
+    let rule = "the initializer does not have the variable's type";
+    self.expect(rule, variable.ty, initializer.ty)?;
+    if global.linkage == Linkage::Common {
+        require(initializer.is_zero(), "a `common` variable must be zero")?;
+        require(!variable.constant, "a `common` variable cannot be constant")?;
+        require(global.comdat.is_none(), "a `common` variable cannot be in a comdat")?;
+    }
+    let (expected, is_entry): (_, &dyn Fn(_) -> bool) = match module.global_name(id) {
+        "llvm.used" | "llvm.compiler.used" => ("an array of pointers", &|it| t.is_pointer(it)),
+        "llvm.global_ctors" | "llvm.global_dtors" => ("an array of `{ i32, ptr, ptr }`", &|it| {
+            matches!(module.shape(it), Type::Struct { fields, .. }
+                if matches!(**fields, [TypeId::I32, code, data] if t.is_pointer(code) && t.is_pointer(data)))
+        }),
+        _ => return Ok(()),
+    };
+    require(global.linkage == Linkage::Appending, "this list must be `appending`")?;
+    match module.member_type(variable.ty, 0).is_some_and(is_entry) {
+        true => Ok(()),
+        false => Err(self.unexpected("this list has the wrong type", expected, variable.ty)),
+    }
+}
+}
+
+fn check_linkage(global: &Global) -> Verdict {
+    let is_variable = global.variable().is_some();
+    require(is_variable || global.linkage != Linkage::Common, "only a variable can be `common`")?;
+    require(
+        global.comdat.is_none() || global.linkage != Linkage::AvailableExternally,
+        "an `available_externally` global cannot be in a comdat",
+    )?;
+    let Some(storage) = global.dll_storage else { return Ok(()) };
+    require(!global.linkage.is_local(), "a `private` or `internal` global cannot cross a DLL's boundary")?;
+    if storage == DllStorage::Export {
+        return require(global.visibility != Visibility::Hidden, "a `dllexport` global cannot be hidden");
+    }
+    require(global.visibility == Visibility::Default, "a `dllimport` global must have default visibility")?;
+    require(!global.dso_local, "a `dllimport` global cannot be `dso_local`")?;
+    require(global.only_declares(), "a `dllimport` global must be defined elsewhere")
 }
 
 /// The rules that concern several globals.

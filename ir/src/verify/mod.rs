@@ -1,14 +1,33 @@
 //! The verifier: what makes a module well formed, beyond being readable.
 
+mod atomics;
+mod attachments;
+mod attribute_values;
+mod attributes;
+mod calls;
+mod constants;
 mod control_flow;
 mod debug_info;
+mod exceptions;
+mod functions;
 mod globals;
+mod instructions;
+mod intrinsic_table;
+mod intrinsics;
+mod module_flags;
 mod operations;
+mod tbaa;
+mod types;
+mod verifier;
+mod warnings;
+mod words;
 
 use std::fmt;
 
 use rayon::prelude::*;
 
+use self::verifier::Verifier;
+pub use self::warnings::VerifyWarning;
 use crate::{Body, GlobalId, InstId, Module};
 
 /// The first rule that a module breaks. It displays as one line that says where and which.
@@ -52,13 +71,16 @@ impl fmt::Display for VerifyError {
 struct Breach {
     message: String,
     inst: Option<InstId>,
+    /// Whether the instruction has a text form.
+    is_printable: bool,
 }
 
 type Verdict = Result<(), Breach>;
 
 impl Breach {
+    #[cold]
     fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), inst: None }
+        Self { message: message.into(), inst: None, is_printable: true }
     }
 
     fn at(self, inst: InstId) -> Self {
@@ -77,17 +99,21 @@ fn each_inst(body: &Body, mut check: impl FnMut(InstId) -> Verdict) -> Verdict {
 
 /// Verifying.
 impl Module {
-    /// Checks references, linkage, the types of operands and calls, terminators, phis against
-    /// predecessors, SSA dominance, and the scopes of debug locations.
+    /// Checks references, linkage, types, constants, attributes, calling conventions, calls of
+    /// intrinsics, atomics, control flow, SSA dominance, exception handling, module flags, the common
+    /// attachments, and the scopes of debug locations. What it does not know passes: see
+    /// [`Module::warnings`].
     ///
     /// It runs on all threads of the current rayon pool, and gives the same error on any number.
     pub fn verify(&self) -> Result<(), VerifyError> {
-        let check = |&id: &GlobalId| self.verify_global(id).err().map(|breach| (id, breach));
+        let verifier = Verifier::new(self);
+        let check = |&id: &GlobalId| verifier.check(id).err().map(|breach| (id, breach));
         let breach = self.global_ids().par_iter().with_min_len(64).find_map_first(check);
         let in_words = |(id, breach): (GlobalId, Breach)| {
             const MOST: usize = 300;
             let inst = breach.inst.zip(self.global(id).body()).map(|(inst, body)| {
-                let text = self.inst_to_string(body, inst);
+                // The printer takes the shape of the operands for granted.
+let text = match breach.is_printable { true => self.inst_to_string(body, inst), false => body[inst].op.keyword().into() };
                 (inst, if text.len() > MOST { format!("{}...", &text[..MOST]) } else { text })
             });
             VerifyError {
@@ -100,18 +126,10 @@ impl Module {
             globals::check_together(self).and_then(|()| debug_info::check_subprograms(self)).err()
         };
         breach.or_else(together).map_or(Ok(()), |it| Err(in_words(it)))?;
-        debug_info::check_units(self).map_err(|it| VerifyError {
+        module_flags::check(self).and_then(|()| debug_info::check_units(self)).map_err(|it| VerifyError {
             message: it.message,
             global: None,
             inst: None,
         })
-    }
-
-    fn verify_global(&self, id: GlobalId) -> Verdict {
-        globals::check(self, id)?;
-        let Some(body) = self.global(id).body() else { return Ok(()) };
-        each_inst(body, |inst| operations::check_inst(self, id, body, inst))?;
-        control_flow::check(self, id, body)?;
-        debug_info::check_scopes(self, id, body)
     }
 }

@@ -2,149 +2,101 @@
 
 use rustc_hash::FxHashSet;
 
-use super::globals::{check_constant, is_storable};
-use super::{Breach, Verdict, require};
-use crate::{
-    Body, CallKind, CallParts, CastOp, GlobalId, InstId, Module, Op, Operand, Ordering, RmwOp,
-    Type, TypeId,
-};
+use super::{Breach, Verdict, Verifier, require};
+use crate::{Body, CastOp, ConstantKind, Flags, GlobalId, InstId, Op, Operand, RmwOp, Type, TypeId};
 
 const LABEL: TypeId = TypeId::LABEL;
 const TOKEN: TypeId = TypeId::TOKEN;
 
-/// Questions about types. "Like" includes vectors of the kind.
-#[derive(Clone, Copy)]
-struct Types<'m>(&'m Module);
-
-impl Types<'_> {
-    fn int_bits(self, ty: TypeId) -> Option<u32> {
-        if let Type::Int(bits) = self.0.ty(self.0.scalar_type(ty)) { Some(*bits) } else { None }
-    }
-
-    fn byte_bits(self, ty: TypeId) -> Option<u32> {
-        if let Type::Byte(bits) = self.0.ty(self.0.scalar_type(ty)) { Some(*bits) } else { None }
-    }
-
-    fn float_bits(self, ty: TypeId) -> Option<u32> {
-        if let Type::Float(kind) = self.0.ty(self.0.scalar_type(ty)) {
-            Some(kind.bits())
-        } else {
-            None
-        }
-    }
-
-    fn space(self, ty: TypeId) -> Option<u32> {
-        if let Type::Pointer(space) = self.0.ty(self.0.scalar_type(ty)) {
-            Some(*space)
-        } else {
-            None
-        }
-    }
-
-    fn lanes(self, ty: TypeId) -> Option<(u32, bool)> {
-        if let Type::Vector { len, scalable, .. } = self.0.ty(ty) {
-            Some((*len, *scalable))
-        } else {
-            None
-        }
-    }
-
-    fn is_int(self, ty: TypeId) -> bool {
-        matches!(self.0.ty(ty), Type::Int(_))
-    }
-
-    fn is_pointer(self, ty: TypeId) -> bool {
-        matches!(self.0.ty(ty), Type::Pointer(_))
-    }
-
-    /// The width of a number or a vector of numbers, and whether it scales.
-    fn width(self, ty: TypeId) -> Option<(u64, bool)> {
-        let (lanes, scalable) = self.lanes(ty).unwrap_or((1, false));
-        let bits = match self.0.ty(ty) {
-            Type::X86Mmx => 64,
-            Type::X86Amx => 8192,
-            _ => self.int_bits(ty).or(self.float_bits(ty)).or(self.byte_bits(ty))?,
-        };
-        Some((u64::from(bits) * u64::from(lanes), scalable))
-    }
-
-    fn can_cast(self, op: CastOp, from: TypeId, to: TypeId) -> bool {
-        use CastOp::*;
-        let both = |first: Option<u32>, second: Option<u32>| {
-            first.zip(second).filter(|_| self.lanes(from) == self.lanes(to))
-        };
-        let (ints, floats) = (
-            both(self.int_bits(from), self.int_bits(to)),
-            both(self.float_bits(from), self.float_bits(to)),
-        );
-        match op {
-            Trunc => ints.is_some_and(|(from, to)| from > to),
-            ZExt | SExt => ints.is_some_and(|(from, to)| from < to),
-            FpTrunc => floats.is_some_and(|(from, to)| from > to),
-            FpExt => floats.is_some_and(|(from, to)| from < to),
-            FpToUi | FpToSi => both(self.float_bits(from), self.int_bits(to)).is_some(),
-            UiToFp | SiToFp => both(self.int_bits(from), self.float_bits(to)).is_some(),
-            PtrToInt | PtrToAddr => both(self.space(from), self.int_bits(to)).is_some(),
-            IntToPtr => both(self.int_bits(from), self.space(to)).is_some(),
-            AddrSpaceCast => {
-                both(self.space(from), self.space(to)).is_some_and(|(from, to)| from != to)
-            }
-            BitCast if self.byte_bits(from).is_some() && self.space(to).is_some() => true,
-            BitCast if self.space(from).is_some() && self.byte_bits(to).is_some() => true,
-            BitCast if self.space(from).is_some() => {
-                let [from_lanes, to_lanes] =
-                    [from, to].map(|it| self.lanes(it).unwrap_or((1, false)));
-                self.space(from) == self.space(to) && from_lanes == to_lanes
-            }
-            BitCast => self.width(from).is_some() && self.width(from) == self.width(to),
-        }
-    }
-
-    fn can_index(
-        self,
-        source: TypeId,
-        result: TypeId,
-        operands: &[Operand],
-        types: &[TypeId],
-    ) -> bool {
-        let has_lanes =
-            |&ty: &TypeId| self.lanes(ty).is_none_or(|it| Some(it) == self.lanes(result));
-        let step = |ty: TypeId, index: &Operand| match self.0.shape(ty) {
-            Type::Struct { .. } => {
-                let index = self.0.constant(index.as_const()?);
-                let lane = index.operands().first().map_or(index, |&it| self.0.constant(it));
-                let number = if lane.is_zero() { 0 } else { lane.as_int()? };
-                self.0
-                    .member_type(ty, number as u64)
-                    .filter(|_| self.int_bits(index.ty) == Some(32))
-            }
-            _ => self.0.member_type(ty, 0),
-        };
-        self.space(result).is_some()
-            && self.space(types[0]) == self.space(result)
-            && types.iter().all(has_lanes)
-            && types[1..].iter().all(|&it| self.int_bits(it).is_some())
-            && operands.iter().skip(2).try_fold(source, step).is_some()
+/// What an operation takes, for a message.
+fn expectation(op: Op) -> &'static str {
+    use CastOp::*;
+    match op {
+        Op::FNeg => "a floating-point operand of the result's type",
+        Op::Freeze => "one value of the result's type",
+        Op::Binary(op) if op.is_float() => "two floating-point operands of the result's type",
+        Op::Binary(_) => "two integer operands of the result's type",
+        Op::Compare(it) if it.is_float() => "two floating-point operands of one type, giving `i1`",
+        Op::Compare(_) => "two integers or pointers of one type, giving `i1`",
+        Op::Cast(Trunc) => "an integer, giving a narrower one",
+        Op::Cast(ZExt | SExt) => "an integer, giving a wider one",
+        Op::Cast(FpTrunc) => "a floating-point number, giving a narrower one",
+        Op::Cast(FpExt) => "a floating-point number, giving a wider one",
+        Op::Cast(FpToUi | FpToSi) => "a floating-point number, giving an integer",
+        Op::Cast(UiToFp | SiToFp) => "an integer, giving a floating-point number",
+        Op::Cast(PtrToInt | PtrToAddr) => "a pointer, giving an integer",
+        Op::Cast(IntToPtr) => "an integer, giving a pointer",
+        Op::Cast(AddrSpaceCast) => "a pointer, giving one in another address space",
+        Op::Cast(BitCast) => "numbers of the result's width, or a pointer in its address space",
+        Op::Select => "an `i1` and two values of the result's type",
+        Op::ExtractElement => "a vector and an integer, giving an element",
+        Op::InsertElement => "a vector of the result's type, an element and an integer",
+        Op::ShuffleVector => "two vectors of one type and a constant vector of their lanes as `i32`",
+        Op::ExtractValue => "an aggregate and the indices of a member of the result's type",
+        Op::InsertValue => "an aggregate of the result's type, a member and its indices",
+        Op::GetElementPtr(_) => "a pointer and integers that index a sized type",
+        Op::Br => "a block, or an `i1` and two blocks",
+        Op::Switch => "an integer, a block, and cases of that integer's type with their blocks",
+        Op::IndirectBr => "a pointer and blocks",
+        Op::Phi => "pairs of a value of the result's type and a block",
+        Op::VaArg | Op::Load(..) => "a pointer, giving a sized value",
+        Op::Alloca(..) => "a sized type and at most an integer, giving a pointer",
+        Op::Store(..) => "a sized value and a pointer",
+        Op::CmpXchg(..) => "a pointer and two integers or pointers, giving one and an `i1`",
+        Op::AtomicRmw(..) => "a pointer and a value of the result's type that suits the operation",
+        Op::CleanupRet | Op::CatchRet | Op::CatchSwitch { .. } => "a pad and blocks",
+        Op::CatchPad | Op::CleanupPad => "a parent pad and values, giving a `token`",
+        Op::Resume | Op::LandingPad => "an exception value",
+        Op::DebugRecord(_) => "metadata",
+        Op::AsMetadata | Op::ArgList => "it only as an operand",
+        Op::Ret | Op::Unreachable | Op::Fence(_) | Op::Call(..) => "no such operands",
     }
 }
 
-fn ill_typed(op: Op) -> Breach {
-    Breach::new(format!("the operands or result of `{}` have the wrong types", op.keyword()))
-}
+impl Verifier<'_> {
+    #[cold]
+    fn ill_typed(&self, op: Op, result: TypeId, types: &[TypeId]) -> Breach {
+        Breach::new(format!(
+            "the operands or result of `{}` have the wrong types: expected {}, found `({})` giving `{}`",
+            op.keyword(),
+            expectation(op),
+            self.type_list(types),
+            self.module.type_to_string(result)
+        ))
+    }
+
+    fn picks_lanes_of(&self, mask: Operand, vector: TypeId) -> bool {
+        let (Some(mask), Some((len, scalable))) = (mask.as_const(), self.types.lanes(vector)) else {
+            return false;
+        };
+        let mask = self.module.constant(mask);
+        let is_lane = |&lane: &_| match self.module.constant(lane).kind {
+            ConstantKind::Undef | ConstantKind::Poison => true,
+            _ => self.module.unsigned(lane).is_some_and(|it| it < 2 * u64::from(len)),
+        };
+        self.types.is_scalable(mask.ty) == scalable
+            && match mask.kind {
+                ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => true,
+                ConstantKind::Aggregate(_) | ConstantKind::Splat(_) => {
+                    !scalable && mask.operands().iter().all(is_lane)
+                }
+                _ => false,
+            }
+    }
 
 /// The operations that only compute a value, and so can be constant expressions too.
-pub(super) fn check_value(
-    module: &Module,
+pub fn check_value(
+    &self,
     op: Op,
     result: TypeId,
     operands: &[Operand],
     types: &[TypeId],
 ) -> Verdict {
-    let t = Types(module);
+    let (module, t) = (self.module, &self.types);
     let is_mask_for = |mask, ty| t.int_bits(mask) == Some(1) && t.lanes(mask) == t.lanes(ty);
     let holds = match (op, types) {
         (Op::FNeg, &[ty]) => ty == result && t.float_bits(ty).is_some(),
-        (Op::Freeze, &[ty]) => ty == result,
+        (Op::Freeze, &[ty]) => ty == result && t.is_storable(ty),
         (Op::Binary(op), &[left, right]) => {
             let bits = if op.is_float() { t.float_bits(left) } else { t.int_bits(left) };
             left == right && left == result && bits.is_some()
@@ -160,6 +112,7 @@ pub(super) fn check_value(
         (Op::Cast(op), &[from]) => t.can_cast(op, from, result),
         (Op::Select, &[condition, then, otherwise]) => {
             then == result
+ && t.is_storable(result)
                 && otherwise == result
                 && (condition == TypeId::I1 || is_mask_for(condition, result))
         }
@@ -175,7 +128,7 @@ pub(super) fn check_value(
         (Op::ShuffleVector, &[left, right, mask]) => {
             let is_mask = operands[2].as_const().is_some()
                 && t.int_bits(mask) == Some(32)
-                && module.is_vector(mask);
+                && module.is_vector(mask) && self.picks_lanes_of(operands[2], left);
             let has_elements =
                 module.is_vector(left) && module.scalar_type(left) == module.scalar_type(result);
             left == right && is_mask && has_elements && t.lanes(mask) == t.lanes(result)
@@ -189,42 +142,33 @@ pub(super) fn check_value(
         (Op::GetElementPtr(source), [_, ..]) => t.can_index(source, result, operands, types),
         _ => false,
     };
-    if holds { Ok(()) } else { Err(ill_typed(op)) }
+    if holds { Ok(()) } else { Err(self.ill_typed(op, result, types)) }
 }
 
-pub(super) fn check_inst(module: &Module, function: GlobalId, body: &Body, id: InstId) -> Verdict {
-    let (inst, operands) = (&body[id], body.operands(id));
-    for &operand in operands {
-        match operand {
-            Operand::Const(constant) => check_constant(module, constant)?,
-            Operand::Inst(used) => {
-                require(body[used].block().is_some(), "an erased instruction is used")?
-            }
-            _ => {}
-        }
-    }
-    if let Some(call) = body.call(id) {
-        return check_call(module, body, call, inst.ty);
-    }
-    let types: Vec<_> = operands.iter().map(|&it| module.type_of(body, it)).collect();
-    let t = Types(module);
+/// Any instruction but a call, whose operands have these `types`.
+pub fn check_operation(&self, function: GlobalId, body: &Body, id: InstId, types: &[TypeId]) -> Verdict {
+    let (module, t, inst, operands) = (self.module, &self.types, &body[id], body.operands(id));
     let are_labels = |types: &[TypeId]| types.iter().all(|&it| it == LABEL);
-    let is_sized = |ty| is_storable(module, ty) && !matches!(module.shape(ty), Type::Named(_));
-    let holds = match (inst.op, &types[..]) {
+    let holds = match (inst.op, types) {
         (Op::Ret, returned) => {
             let declared = module.function_type(module.value_type(function)).0;
-            let fits = returned == [declared] || (returned.is_empty() && declared == TypeId::VOID);
-            return require(fits, "the returned value does not have the function's result type");
+            let found = match *returned {
+                [] => TypeId::VOID,
+                [ty] => ty,
+                _ => return Err(Breach::new("a `ret` takes at most one value")),
+            };
+            return self.expect("the returned value does not have the function's result type", declared, found);
         }
         (Op::Br, [LABEL] | [TypeId::I1, LABEL, LABEL])
         | (Op::Unreachable | Op::Fence(_), [])
-        | (Op::Resume, [_]) => true,
+        => true,
+(Op::Resume, &[ty]) => t.is_storable(ty) || ty == TOKEN,
         (Op::Switch, &[ty, LABEL, ref cases @ ..]) => {
             let mut seen = FxHashSet::default();
             let are_unique = operands[2..]
                 .iter()
                 .step_by(2)
-                .all(|it| it.as_const().is_some() && seen.insert(it));
+                .all(|it| it.as_const().is_some_and(|it| module.constant(it).is_number()) && seen.insert(it));
             require(are_unique, "the cases of a `switch` must be different constants")?;
             t.is_int(ty) && cases.chunks(2).all(|case| case == [ty, LABEL])
         }
@@ -232,74 +176,35 @@ pub(super) fn check_inst(module: &Module, function: GlobalId, body: &Body, id: I
             t.is_pointer(address) && are_labels(blocks)
         }
         (Op::CleanupRet, [TOKEN] | [TOKEN, LABEL]) | (Op::CatchRet, [TOKEN, LABEL]) => true,
-        (Op::CatchSwitch { .. }, [TOKEN, LABEL, blocks @ ..]) => are_labels(blocks),
-        (Op::CatchPad | Op::CleanupPad, [TOKEN, ..]) | (Op::LandingPad, _) => true,
-        (Op::Phi, pairs) => pairs.chunks(2).all(|pair| pair == [inst.ty, LABEL]),
-        (Op::VaArg, &[list]) => t.is_pointer(list),
+        (Op::CatchSwitch { .. }, [TOKEN, LABEL, blocks @ ..]) => inst.ty == TOKEN && are_labels(blocks),
+        (Op::CatchPad | Op::CleanupPad, [TOKEN, ..]) => inst.ty == TOKEN,
+(Op::LandingPad, _) => t.is_storable(inst.ty) || inst.ty == TOKEN,
+        (Op::Phi, pairs) => t.is_storable(inst.ty) && pairs.chunks(2).all(|pair| pair == [inst.ty, LABEL]),
+        (Op::VaArg, &[list]) => t.is_pointer(list) && t.is_storable(inst.ty),
         (Op::Alloca(ty, _), count @ ([] | [_])) => {
-            is_sized(ty) && t.is_pointer(inst.ty) && count.iter().all(|&it| t.is_int(it))
+            t.is_sized(ty) && t.is_pointer(inst.ty) && count.iter().all(|&it| t.is_int(it))
         }
-        (Op::Load(_, atomic), &[from]) => {
-            let releases = atomic
-                .is_some_and(|it| matches!(it.ordering, Ordering::Release | Ordering::AcqRel));
-            require(!releases, "a load cannot release")?;
-            t.is_pointer(from) && is_sized(inst.ty)
-        }
-        (Op::Store(_, atomic), &[value, to]) => {
-            let acquires = atomic
-                .is_some_and(|it| matches!(it.ordering, Ordering::Acquire | Ordering::AcqRel));
-            require(!acquires, "a store cannot acquire")?;
-            t.is_pointer(to) && is_sized(value)
-        }
+        (Op::Load(..), &[from]) => t.is_pointer(from) && t.is_sized(inst.ty),
+        (Op::Store(..), &[value, to]) => t.is_pointer(to) && t.is_sized(value),
         (Op::CmpXchg(..), &[at, old, new]) => {
-            t.is_pointer(at)
-                && old == new
-                && (t.is_int(old) || t.is_pointer(old))
-                && module.member_type(inst.ty, 0) == Some(old)
+            let gives_pair = matches!(module.ty(inst.ty),
+                Type::Struct { fields, packed: false } if **fields == [old, TypeId::I1]);
+            t.is_pointer(at) && old == new && (t.is_int(old) || t.is_pointer(old)) && gives_pair
         }
         (Op::AtomicRmw(op, ..), &[at, value]) => {
             let fits = match op {
-                RmwOp::Xchg => is_sized(value),
+                RmwOp::Xchg if inst.flags.contains(Flags::ELEMENTWISE) => t.is_sized(value),
+RmwOp::Xchg => matches!(module.ty(value), Type::Int(_) | Type::Byte(_) | Type::Float(_) | Type::Pointer(_)),
                 _ if op.keyword().starts_with('f') => t.float_bits(value).is_some(),
-                _ if inst.flags.contains(crate::Flags::ELEMENTWISE) => t.int_bits(value).is_some(),
+                _ if inst.flags.contains(Flags::ELEMENTWISE) => t.int_bits(value).is_some(),
                 _ => t.is_int(value),
             };
             t.is_pointer(at) && value == inst.ty && fits
         }
         (Op::DebugRecord(_), types) => types.iter().all(|&it| it == TypeId::METADATA),
-        _ => return check_value(module, inst.op, inst.ty, operands, &types),
+        _ => return self.check_value(inst.op, inst.ty, operands, types),
     };
-    if holds { Ok(()) } else { Err(ill_typed(inst.op)) }
+    if holds { Ok(()) } else { Err(self.ill_typed(inst.op, inst.ty, types)) }
 }
 
-fn check_call(module: &Module, body: &Body, call: CallParts<'_>, ty: TypeId) -> Verdict {
-    let (result, params, variadic) = module.function_type(module.signature(call.signature).ty);
-    require(
-        Types(module).is_pointer(module.type_of(body, call.callee)),
-        "the callee must be a pointer",
-    )?;
-    let has_count = call.args.len() == params.len() || (variadic && call.args.len() > params.len());
-    let has_types = call
-        .args
-        .iter()
-        .zip(params)
-        .all(|(&argument, &param)| module.type_of(body, argument) == param);
-    require(
-        has_count && has_types && result == ty,
-        "the arguments or result do not fit the type of the call",
-    )?;
-    let has_destinations = match call.kind {
-        CallKind::Call => true,
-        CallKind::Invoke => call.destinations.len() == 2,
-        CallKind::CallBr => !call.destinations.is_empty(),
-    };
-    require(has_destinations, "this call lacks a block to go on in")?;
-
-    // Any other function may be called with another type; that is only undefined when it happens.
-    let callee = call.callee.as_const().and_then(|it| module.constant(it).as_global());
-    let intrinsic = callee.filter(|&it| module.global_name(it).starts_with("llvm."));
-    let declared = intrinsic.and_then(|it| module.global(it).function()).filter(|it| !it.implicit);
-    let fits = declared
-        .is_none_or(|it| module.signature(it.signature).ty == module.signature(call.signature).ty);
-    require(fits, "an intrinsic must be called with its declared type")
 }

@@ -39,8 +39,32 @@ impl Builder<'_> {
         });
         let has_linkage =
             words.attributes.iter().any(|it| Linkage::from_keyword(self.text(it.1)).is_some());
+        self.check_property_order(words)?;
         self.take_properties(words);
         Ok(has_linkage)
+    }
+
+    /// A second linkage would replace the first, and leave nothing for the verifier to see.
+    fn check_property_order(&self, words: &Words) -> Result<()> {
+        let mut next = 0;
+        for &(_, at) in &words.attributes {
+            let place = match self.text(at) {
+                word if Linkage::from_keyword(word).is_some() => 0,
+                "dso_local" | "dso_preemptable" => 1,
+                word if Visibility::from_keyword(word).is_some() => 2,
+                word if DllStorage::from_keyword(word).is_some() => 3,
+                _ => {
+                    next = 4;
+                    continue;
+                }
+            };
+            if place < next {
+                let order = "at most one linkage, `dso_local`, visibility and DLL storage, in that order";
+                return self.expected(order, at);
+            }
+            next = place + 1;
+        }
+        Ok(())
     }
 
     fn take_properties(&mut self, words: &mut Words) {
