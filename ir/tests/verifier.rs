@@ -3,7 +3,8 @@
 use std::fs;
 
 use kerf_ir::{
-    BlockId, ComdatKind, ConstantKind, GlobalKind, Module, NewInst, Op, Operand, Position, TypeId,
+    BlockId, ComdatKind, ConstantKind, Flags, GlobalKind, Module, NewInst, Op, Operand, Position,
+    TypeId,
 };
 
 #[track_caller]
@@ -34,8 +35,9 @@ fn the_samples_are_valid() {
 fn an_error_names_the_function_and_the_instruction() {
     let module =
         Module::parse("define void @f(float %x) { %y = add float %x, %x ret void }").unwrap();
-    let expected =
-        "in @f: the operands or result of `add` have the wrong types, at `%y = add float %x, %x`";
+    let expected = "in @f: the operands or result of `add` have the wrong types: \
+        expected two integer operands of the result's type, found `(float, float)` giving `float`, \
+        at `%y = add float %x, %x`";
     assert_eq!(module.verify().unwrap_err().to_string(), expected);
 }
 
@@ -206,6 +208,16 @@ fn what_only_an_edit_can_break() {
     breaks("members of a constant", &|it| {
         let one = it.int(TypeId::I32, 1);
         initialize(it, TypeId::I32, ConstantKind::Aggregate([one].into()));
+    });
+    breaks("expected `[2 x i8]`, found `i32`", &|it| {
+        initialize(it, TypeId::I32, ConstantKind::Bytes([1, 2].into()));
+    });
+    breaks("at least 62 bits, found `float`", &|it| {
+        initialize(it, TypeId::FLOAT, ConstantKind::Float([1.5f64.to_bits(), 0]));
+    });
+    breaks("`load` does not take the flag `nsw`", &|it| it.edit(f).set_flags(insts[0], Flags::NSW));
+    breaks("`ret` has no result: expected `void`, found `i32`", &|it| {
+        it.edit(f).insert(Position::Before(insts[2]), NewInst::new(Op::Ret, TypeId::I32, []));
     });
     breaks("parameters do not fit", &|it| {
         let GlobalKind::Function(other) = it.global(h).kind.clone() else { unreachable!() };

@@ -7,9 +7,11 @@ use crate::failure::Result;
 use crate::files::{ir_file, output};
 use crate::process::threads::Threads;
 
-/// Check a module's references, types, control flow, SSA dominance and debug scopes
+/// Check that a module is well formed, by the rules of LLVM's verifier
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  kerf verify module.ll\n\nA valid module gives no output.")]
+#[command(
+    after_help = "Example:\n  kerf verify module.ll\n\nA valid module gives no output, or only warnings."
+)]
 pub struct Verify {
     /// The module, or - for standard input
     input: PathBuf,

@@ -36,7 +36,8 @@ impl Verifier<'_> {
             }
             _ => return Ok(()),
         };
-        let is_unit = |(bits, scalable): (u64, bool)| bits >= 8 && bits.is_power_of_two() && !scalable;
+        let is_unit =
+            |(bits, scalable): (u64, bool)| bits >= 8 && bits.is_power_of_two() && !scalable;
         if self.types.space(accessed).is_some() || self.types.width(accessed).is_some_and(is_unit) {
             return Ok(());
         }

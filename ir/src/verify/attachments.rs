@@ -3,7 +3,10 @@
 use super::{Breach, Verdict, Verifier, require, tbaa};
 use crate::model::strings::sym;
 use crate::model::vocabulary::ATTACHMENT_KINDS;
-use crate::{Align, Body, CallKind, CastOp, ConstantKind, GlobalId, InstId, Metadata, Node, NodeId, Op, TypeId};
+use crate::{
+    Align, Body, CallKind, CastOp, ConstantKind, GlobalId, InstId, Metadata, Node, NodeId, Op,
+    TypeId,
+};
 
 impl Verifier<'_> {
     #[inline]
@@ -21,14 +24,19 @@ impl Verifier<'_> {
     }
 
     fn check_attachment(&self, body: &Body, inst: InstId, kind: &str, id: NodeId) -> Verdict {
-        let (module, node, op, ty) = (self.module, self.module.node(id), body[inst].op, body[inst].ty);
+        let (module, node, op, ty) =
+            (self.module, self.module.node(id), body[inst].op, body[inst].ty);
         let must = |holds: bool, what: &str| match holds {
             true => Ok(()),
             false => Err(Breach::new(format!("`!{kind}` must {what}"))),
         };
         let typed = |holds: bool, expected: &str| match holds {
             true => Ok(()),
-            false => Err(self.unexpected(&format!("`!{kind}` does not apply to this result"), expected, ty)),
+            false => Err(self.unexpected(
+                &format!("`!{kind}` does not apply to this result"),
+                expected,
+                ty,
+            )),
         };
         let is_load = matches!(op, Op::Load(..));
         let is_call = matches!(op, Op::Call(..));
@@ -41,9 +49,17 @@ impl Verifier<'_> {
             // LLVM drops broken tags as it reads bitcode.
             "tbaa" if module.dialect.is_some() => Ok(()),
             "tbaa" => {
-                let accesses = matches!(op, Op::Store(..) | Op::VaArg | Op::AtomicRmw(..) | Op::CmpXchg(..) | Op::Call(CallKind::Call, _));
+                let accesses = matches!(
+                    op,
+                    Op::Store(..)
+                        | Op::VaArg
+                        | Op::AtomicRmw(..)
+                        | Op::CmpXchg(..)
+                        | Op::Call(CallKind::Call, _)
+                );
                 must(is_load || accesses, "be on an access to memory")?;
-                self.passed_access_tags.once(id.index(), || tbaa::check_tag(module, id))
+                self.passed_access_tags
+                    .once(id.index(), || tbaa::check_tag(module, id, &self.passed_access_types))
             }
             "range" => {
                 must(is_load || is_call, "be on a load or a call")?;
@@ -54,7 +70,9 @@ impl Verifier<'_> {
                 typed(self.types.is_pointer(ty), "a pointer")?;
                 must(is_load, "be on a load")?;
                 match kind {
-                    "align" => must(bytes().and_then(Align::new).is_some(), "be a power of two as `i64`"),
+                    "align" => {
+                        must(bytes().and_then(Align::new).is_some(), "be a power of two as `i64`")
+                    }
                     _ => must(node.fields.is_empty(), "be empty"),
                 }
             }
@@ -66,22 +84,29 @@ impl Verifier<'_> {
             "fpmath" => {
                 typed(self.types.holds_floats(ty), "floating-point numbers")?;
                 let is_positive = only().map(|it| module.constant(it)).is_some_and(|it| {
-                    it.ty == TypeId::FLOAT && matches!(it.kind, ConstantKind::Float([1..0x7f80_0000, 0]))
+                    it.ty == TypeId::FLOAT
+                        && matches!(it.kind, ConstantKind::Float([1..0x7f80_0000, 0]))
                 });
                 must(is_positive, "be one positive `float`")
             }
             "prof" => self.check_profile(body, inst, node),
-            "invariant.group" => must(is_load || matches!(op, Op::Store(..)), "be on a load or a store"),
+            "invariant.group" => {
+                must(is_load || matches!(op, Op::Store(..)), "be on a load or a store")
+            }
             "alias.scope" | "noalias" => self.passed_scope_lists.once(id.index(), || {
                 must(node.values().all(|it| self.is_scope(it)), "list scopes, each with a domain")
             }),
             "llvm.access.group" => {
                 let is_group = |it: Node<'_>| it.distinct && it.fields.is_empty();
-                let names_group = |it: Metadata| it.as_node().is_some_and(|it| is_group(module.node(it)));
+                let names_group =
+                    |it: Metadata| it.as_node().is_some_and(|it| is_group(module.node(it)));
                 must(node.values().all(names_group), "be a distinct empty node or a list of them")
             }
             "annotation" => must(
-                !node.fields.is_empty() && node.values().all(|it| matches!(it, Metadata::String(_) | Metadata::Node(_))),
+                !node.fields.is_empty()
+                    && node
+                        .values()
+                        .all(|it| matches!(it, Metadata::String(_) | Metadata::Node(_))),
                 "list strings or tuples",
             ),
             "memprof" | "callsite" | "callee_type" => must(is_call, "be on a call"),
@@ -105,7 +130,8 @@ impl Verifier<'_> {
         const PAIRS: &str = "`!range` must be pairs of integers";
         require(!node.fields.is_empty() && node.fields.len().is_multiple_of(2), PAIRS)?;
         let bound = |value: Metadata| {
-            let constant = self.module.constant(value.as_const().ok_or_else(|| Breach::new(PAIRS))?);
+            let constant =
+                self.module.constant(value.as_const().ok_or_else(|| Breach::new(PAIRS))?);
             self.expect("a bound of `!range` has the wrong type", ty, constant.ty)?;
             require(constant.is_number(), PAIRS).map(|()| constant)
         };
@@ -118,7 +144,8 @@ impl Verifier<'_> {
                 true => start <= point && point <= end,
                 false => start <= point || point <= end,
             };
-            let follows = |it: (i64, i64)| it.0 < range.0 && !touches(it, range.0) && !touches(range, it.0);
+            let follows =
+                |it: (i64, i64)| it.0 < range.0 && !touches(it, range.0) && !touches(range, it.0);
             require(
                 first.into_iter().chain(previous).all(follows),
                 "the ranges of `!range` must ascend without touching",
@@ -135,7 +162,8 @@ impl Verifier<'_> {
             return Ok(());
         }
         // A second string says where the weights come from.
-        let weights = &node.fields[1 + usize::from(node.get(1).and_then(Metadata::as_string).is_some())..];
+        let weights =
+            &node.fields[1 + usize::from(node.get(1).and_then(Metadata::as_string).is_some())..];
         let expected = match body[inst].op {
             Op::Call(CallKind::Invoke, _) if weights.len() == 1 => 1,
             Op::Call(CallKind::Call, _) => 1,
@@ -143,14 +171,19 @@ impl Verifier<'_> {
             Op::Br | Op::Switch | Op::IndirectBr | Op::Call(..) => {
                 body.operands(inst).iter().filter_map(|it| it.as_block()).count()
             }
-            _ => return Err(Breach::new("branch weights must be on a branch, a call or a `select`")),
+            _ => {
+                return Err(Breach::new("branch weights must be on a branch, a call or a `select`"));
+            }
         };
         if weights.len() != expected {
             let found = weights.len();
             return Err(Breach::new(format!("expected {expected} branch weights, found {found}")));
         }
         let is_int = |it| self.types.is_int(self.module.constant(it).ty);
-        require(weights.iter().all(|it| it.value.as_const().is_some_and(is_int)), "a branch weight must be an integer")
+        require(
+            weights.iter().all(|it| it.value.as_const().is_some_and(is_int)),
+            "a branch weight must be an integer",
+        )
     }
 
     pub fn check_global_attachments(&self, id: GlobalId) -> Verdict {
@@ -160,14 +193,17 @@ impl Verifier<'_> {
             match ATTACHMENT_KINDS.get(attachment.kind.index()).copied() {
                 Some("prof") if global.function().is_some() => {
                     require(global.body().is_some(), "a declaration cannot have `!prof`")?;
-                    let is_named = node.fields.len() >= 2 && node.get(0).and_then(Metadata::as_string).is_some();
+                    let is_named = node.fields.len() >= 2
+                        && node.get(0).and_then(Metadata::as_string).is_some();
                     require(is_named, "the `!prof` of a function must be a string and a count")?;
                 }
                 Some("kcfi_type") if global.function().is_some() => require(
                     matches!(node.fields, [only] if only.value.as_const().is_some_and(|it| module.constant(it).ty == TypeId::I32)),
                     "`!kcfi_type` must be one `i32`",
                 )?,
-                Some("associated") => require(node.fields.len() == 1, "`!associated` must name one global")?,
+                Some("associated") => {
+                    require(node.fields.len() == 1, "`!associated` must name one global")?
+                }
                 _ => {}
             }
         }

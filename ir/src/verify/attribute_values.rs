@@ -43,7 +43,9 @@ fn expected_arguments(module: &Module, name: &str, terms: &[Term]) -> Option<&'s
         "vscale_range" => unless(
             match *terms {
                 [Int(least)] | [Int(least), Comma, Int(0)] => is_power(least),
-                [Int(least), Comma, Int(most)] => is_power(least) && is_power(most) && least <= most,
+                [Int(least), Comma, Int(most)] => {
+                    is_power(least) && is_power(most) && least <= most
+                }
                 _ => false,
             },
             "a least and a greatest power of two",
@@ -88,7 +90,8 @@ fn are_ascending_ranges(terms: &[Term]) -> bool {
 }
 
 fn is_alloc_kind(kinds: &str) -> bool {
-    let count = |names: &[&str]| names.iter().filter(|&&it| kinds.split(',').any(|k| k == it)).count();
+    let count =
+        |names: &[&str]| names.iter().filter(|&&it| kinds.split(',').any(|k| k == it)).count();
     count(&["alloc", "realloc", "free"]) == 1
         && count(&["uninitialized", "zeroed"]) < 2
         && (count(&["free"]) == 0 || count(&["uninitialized", "zeroed", "aligned"]) == 0)
@@ -127,8 +130,9 @@ fn expected_value(key: &str, value: &str) -> Option<&'static str> {
             unless(matches!(value, "a_key" | "b_key"), "`a_key` or `b_key`")
         }
         "denormal-fp-math" | "denormal-fp-math-f32" => unless(
-            (value.splitn(2, ','))
-                .all(|it| matches!(it, "" | "ieee" | "preserve-sign" | "positive-zero" | "dynamic")),
+            (value.splitn(2, ',')).all(|it| {
+                matches!(it, "" | "ieee" | "preserve-sign" | "positive-zero" | "dynamic")
+            }),
             "one or two of `ieee`, `preserve-sign`, `positive-zero` and `dynamic`",
         ),
         _ => None,

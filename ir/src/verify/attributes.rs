@@ -121,7 +121,11 @@ impl Verifier<'_> {
                 forbid(words & words!("inalloca"), "must be on the last parameter")?;
             }
             if words.has_any(words!("returned")) && !self.has_same_bits(ty, result) {
-                return Err(self.mismatch("a `returned` parameter must fit the result", result, ty));
+                return Err(self.mismatch(
+                    "a `returned` parameter must fit the result",
+                    result,
+                    ty,
+                ));
             }
         }
         Ok(())

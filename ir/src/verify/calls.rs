@@ -5,19 +5,33 @@ use super::functions::convention_name;
 use super::words::{Words, words};
 use super::{Breach, Verdict, Verifier, require};
 use crate::{
-    Body, CallKind, CallParts, CastOp, ConstantKind, Flags, GlobalId, InlineAsm, InstId, Op, Operand,
-    Signature, Type, TypeId,
+    Body, CallKind, CallParts, CastOp, ConstantKind, Flags, GlobalId, InlineAsm, InstId, Op,
+    Operand, Signature, Type, TypeId,
 };
 
 /// The bundles of which a call has at most one.
 const SINGLE_BUNDLES: [&str; 9] = [
-    "deopt", "gc-transition", "funclet", "cfguardtarget", "ptrauth", "kcfi", "preallocated",
-    "gc-live", "clang.arc.attachedcall",
+    "deopt",
+    "gc-transition",
+    "funclet",
+    "cfguardtarget",
+    "ptrauth",
+    "kcfi",
+    "preallocated",
+    "gc-live",
+    "clang.arc.attachedcall",
 ];
 
 impl Verifier<'_> {
     /// `types` are those of the operands after the callee.
-    pub fn check_call(&self, caller: GlobalId, body: &Body, id: InstId, call: CallParts<'_>, types: &[TypeId]) -> Verdict {
+    pub fn check_call(
+        &self,
+        caller: GlobalId,
+        body: &Body,
+        id: InstId,
+        call: CallParts<'_>,
+        types: &[TypeId],
+    ) -> Verdict {
         let (module, signature) = (self.module, self.module.signature(call.signature));
         let types = &types[..call.args.len()];
         let callee_type = module.type_of(body, call.callee);
@@ -40,8 +54,12 @@ impl Verifier<'_> {
 
         if let Some(callee) = call.callee.as_const() {
             match &module.constant(callee).kind {
-                ConstantKind::InlineAsm(assembly) => return self.check_assembly(assembly, call, types),
-                ConstantKind::Global(global) if let Some(intrinsic) = self.intrinsics.get(global) => {
+                ConstantKind::InlineAsm(assembly) => {
+                    return self.check_assembly(assembly, call, types);
+                }
+                ConstantKind::Global(global)
+                    if let Some(intrinsic) = self.intrinsics.get(global) =>
+                {
                     return self.check_intrinsic_call(*global, intrinsic, body, call);
                 }
                 _ => self.check_constant(callee)?,
@@ -52,14 +70,18 @@ impl Verifier<'_> {
         let words = self.signature_words(call.signature);
         forbid(words & words!("immarg elementtype"), "applies only to an intrinsic")?;
         require(!types.contains(&TypeId::METADATA), "only an intrinsic can take metadata")?;
-        let has_token = body[id].ty == TypeId::TOKEN || module.function_type(signature.ty).1.contains(&TypeId::TOKEN);
+        let has_token = body[id].ty == TypeId::TOKEN
+            || module.function_type(signature.ty).1.contains(&TypeId::TOKEN);
         require(!has_token, "only an intrinsic can take or return a token")
     }
 
     fn check_arguments(&self, signature: &Signature, types: &[TypeId], ty: TypeId) -> Verdict {
         let (result, params, variadic) = self.module.function_type(signature.ty);
         let is_value = |&it: &TypeId| it != TypeId::VOID && it != TypeId::LABEL;
-        if result != ty || !(types == params || variadic && types.starts_with(params)) || !types.iter().all(is_value) {
+        if result != ty
+            || !(types == params || variadic && types.starts_with(params))
+            || !types.iter().all(is_value)
+        {
             return Err(Breach::new(format!(
                 "the arguments or result do not fit the type of the call: expected `{}`, found `{} ({})`",
                 self.module.type_to_string(signature.ty),
@@ -90,7 +112,10 @@ impl Verifier<'_> {
             }
             let is_pad = matches!(*bundle.inputs,
                 [Operand::Inst(pad)] if matches!(body[pad].op, Op::CatchPad | Op::CleanupPad));
-            require(tag != "funclet" || is_pad, "a `funclet` bundle takes one `catchpad` or `cleanuppad`")?;
+            require(
+                tag != "funclet" || is_pad,
+                "a `funclet` bundle takes one `catchpad` or `cleanuppad`",
+            )?;
         }
         Ok(())
     }
@@ -124,7 +149,13 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    fn check_must_tail(&self, caller: GlobalId, body: &Body, id: InstId, callee: &Signature) -> Verdict {
+    fn check_must_tail(
+        &self,
+        caller: GlobalId,
+        body: &Body,
+        id: InstId,
+        callee: &Signature,
+    ) -> Verdict {
         const PASSING: Words = words!(
             "alignstack byref byval inalloca inreg preallocated sret swiftasync swifterror swiftself"
         );
@@ -142,13 +173,19 @@ impl Verifier<'_> {
         let mut following = std::iter::successors(body[id].next(), |&it| body[it].next())
             .filter(|&it| !matches!(body[it].op, Op::DebugRecord(_)))
             .peekable();
-        let is_cast = |&it: &InstId| body[it].op == Op::Cast(CastOp::BitCast) && body.operands(it) == [id.into()];
+        let is_cast = |&it: &InstId| {
+            body[it].op == Op::Cast(CastOp::BitCast) && body.operands(it) == [id.into()]
+        };
         let value = following.next_if(is_cast).unwrap_or(id);
         let is_result = |&operand: &Operand| match operand.as_const() {
-            Some(it) => matches!(module.constant(it).kind, ConstantKind::Undef | ConstantKind::Poison),
+            Some(it) => {
+                matches!(module.constant(it).kind, ConstantKind::Undef | ConstantKind::Poison)
+            }
             None => operand == value.into(),
         };
-        let returns = following.next().is_some_and(|it| body[it].op == Op::Ret && body.operands(it).iter().all(is_result));
+        let returns = following
+            .next()
+            .is_some_and(|it| body[it].op == Op::Ret && body.operands(it).iter().all(is_result));
         require(returns, "a `musttail` call must be followed by a `ret` of its result")?;
 
         if matches!(convention_name(callee.convention), "tailcc" | "swifttailcc") {
@@ -166,7 +203,8 @@ impl Verifier<'_> {
         let passing = |set| {
             let is_in_memory = self.words(set).has_any(words!("byref byval"));
             module.attributes(set).iter().filter(move |it| {
-                Words::named(module.text(it.name())).has_any(PASSING) || (is_in_memory && it.as_align().is_some())
+                Words::named(module.text(it.name())).has_any(PASSING)
+                    || (is_in_memory && it.as_align().is_some())
             })
         };
         require(
@@ -177,7 +215,12 @@ impl Verifier<'_> {
 
     /// `"=r,=*m,r,!i,~{memory}"` has one result, two arguments of which the first is an address, and
     /// one block to jump to.
-    fn check_assembly(&self, assembly: &InlineAsm, call: CallParts<'_>, types: &[TypeId]) -> Verdict {
+    fn check_assembly(
+        &self,
+        assembly: &InlineAsm,
+        call: CallParts<'_>,
+        types: &[TypeId],
+    ) -> Verdict {
         let (module, signature) = (self.module, self.module.signature(call.signature));
         self.expect("inline assembly must be called with its own type", assembly.ty, signature.ty)?;
         let (mut results, mut arguments, mut labels) = (0, 0, 0);
@@ -188,7 +231,8 @@ impl Verifier<'_> {
                 Some(b'!') => labels += 1,
                 Some(b'=') if !is_address => results += 1,
                 _ => {
-                    let has_pointee = self.words(signature.param(arguments)).has_any(words!("elementtype"));
+                    let has_pointee =
+                        self.words(signature.param(arguments)).has_any(words!("elementtype"));
                     require(
                         has_pointee == is_address,
                         "an indirect operand of inline assembly, and no other, needs `elementtype`",
@@ -204,10 +248,15 @@ impl Verifier<'_> {
             _ => 1,
         };
         require(
-            (results, arguments, labels) == (returned, types.len(), match call.kind {
-                CallKind::CallBr => call.destinations.len() - 1,
-                _ => 0,
-            }),
+            (results, arguments, labels)
+                == (
+                    returned,
+                    types.len(),
+                    match call.kind {
+                        CallKind::CallBr => call.destinations.len() - 1,
+                        _ => 0,
+                    },
+                ),
             "the constraints of inline assembly do not fit its results, arguments and blocks",
         )
     }

@@ -39,7 +39,11 @@ impl Verifier<'_> {
                 let global = module.globals.get(*id).ok_or_else(|| Breach::new(MISSING))?;
                 if *shape != Type::Pointer(global.address_space) {
                     let expected = format!("a pointer into address space {}", global.address_space);
-                    return needs(false, "an address is not in its global's address space", &expected);
+                    return needs(
+                        false,
+                        "an address is not in its global's address space",
+                        &expected,
+                    );
                 }
                 require(!self.intrinsics.contains_key(id), "an intrinsic can only be called")
             }
@@ -59,8 +63,17 @@ impl Verifier<'_> {
                 )))
             }
             ConstantKind::Bytes(bytes) => match *shape {
-                Type::Array { len, element: TypeId::I8 } if len == bytes.len() as u64 => Ok(()),
-                _ => needs(false, "bytes do not fit their type", &format!("`[{} x i8]`", bytes.len())),
+                Type::Array { len, element }
+                    if len == bytes.len() as u64
+                        && matches!(module.ty(element), Type::Int(8) | Type::Byte(8)) =>
+                {
+                    Ok(())
+                }
+                _ => needs(
+                    false,
+                    "bytes do not fit their type",
+                    &format!("`[{} x i8]`", bytes.len()),
+                ),
             },
             ConstantKind::Splat(lane) => {
                 needs(module.is_vector(ty), "a `splat` has the wrong type", "a vector")?;
@@ -74,7 +87,8 @@ impl Verifier<'_> {
                 check_flags(expr.op, expr.flags)?;
                 expr.op.named_type().map_or(Ok(()), |it| self.types.check(it))?;
                 let operands: Vec<_> = expr.operands.iter().map(|&it| Operand::Const(it)).collect();
-                let types: Vec<_> = expr.operands.iter().map(|&it| module.constant(it).ty).collect();
+                let types: Vec<_> =
+                    expr.operands.iter().map(|&it| module.constant(it).ty).collect();
                 self.check_value(expr.op, ty, &operands, &types)
             }
             ConstantKind::Int(_) | ConstantKind::WideInt(_) => needs(
@@ -100,13 +114,19 @@ impl Verifier<'_> {
             ),
             ConstantKind::DsoLocalEquivalent(address) | ConstantKind::NoCfi(address) => {
                 let address = module.constant(*address);
-                require(address.as_global().is_some(), "`dso_local_equivalent` and `no_cfi` take a global")?;
+                require(
+                    address.as_global().is_some(),
+                    "`dso_local_equivalent` and `no_cfi` take a global",
+                )?;
                 self.expect("an address must keep its type", address.ty, ty)
             }
             ConstantKind::PtrAuth(operands) => {
                 let types: Vec<_> = operands.iter().map(|&it| module.constant(it).ty).collect();
                 let fits = matches!(types[..], [pointer, TypeId::I32, ..] if pointer == ty);
-                require(fits && self.types.is_pointer(ty), "`ptrauth` takes a pointer and an `i32` key")
+                require(
+                    fits && self.types.is_pointer(ty),
+                    "`ptrauth` takes a pointer and an `i32` key",
+                )
             }
             ConstantKind::InlineAsm(_) => Err(Breach::new("inline assembly can only be called")),
         }

@@ -25,7 +25,11 @@ impl Verifier<'_> {
         let check_unwinding = |inst: InstId, target: &Operand| {
             let is_valid = !leads_to(target, Op::LandingPad) && !leads_to(target, Op::CatchPad);
             require(is_valid, "a pad can only unwind to a `catchswitch` or `cleanuppad`")?;
-            let own = if body[inst].op == Op::CleanupRet { body.operands(inst)[0].as_inst() } else { Some(inst) };
+            let own = if body[inst].op == Op::CleanupRet {
+                body.operands(inst)[0].as_inst()
+            } else {
+                Some(inst)
+            };
             require(leader(target) != own, "a pad cannot unwind to itself")
         };
         let mut exception = None;
@@ -35,7 +39,10 @@ impl Verifier<'_> {
 
         each_inst(body, |id| {
             let (inst, operands) = (&body[id], body.operands(id));
-            if matches!(inst.op, Op::LandingPad | Op::CatchPad | Op::CleanupPad | Op::CatchSwitch { .. }) {
+            if matches!(
+                inst.op,
+                Op::LandingPad | Op::CatchPad | Op::CleanupPad | Op::CatchSwitch { .. }
+            ) {
                 require(inst.block() != Some(BlockId::ENTRY), "the entry block cannot be a pad")?;
             }
             match inst.op {
@@ -43,10 +50,14 @@ impl Verifier<'_> {
                     let acts = !operands.is_empty() || inst.flags.contains(Flags::CLEANUP);
                     require(acts, "a `landingpad` needs a clause or `cleanup`")?;
                     let is_clause = |it: &Operand| {
-                        let ty = it.as_const().map(|it| self.module.ty(self.module.constant(it).ty));
+                        let ty =
+                            it.as_const().map(|it| self.module.ty(self.module.constant(it).ty));
                         matches!(ty, Some(Type::Pointer(_) | Type::Array { .. }))
                     };
-                    require(operands.iter().all(is_clause), "a clause must be a constant pointer or array")?;
+                    require(
+                        operands.iter().all(is_clause),
+                        "a clause must be a constant pointer or array",
+                    )?;
                     check_exception(inst.ty)
                 }
                 Op::Resume => check_exception(self.module.type_of(body, operands[0])),
@@ -56,9 +67,12 @@ impl Verifier<'_> {
                 ),
                 Op::CatchSwitch { unwinds } => {
                     check_parent(operands[0])?;
-                    let (handlers, unwind) = operands[1..].split_at(operands.len() - 1 - usize::from(unwinds));
+                    let (handlers, unwind) =
+                        operands[1..].split_at(operands.len() - 1 - usize::from(unwinds));
                     let is_own = |it: &Operand| {
-                        leader(it).is_some_and(|it| body[it].op == Op::CatchPad && body.operands(it)[0] == id.into())
+                        leader(it).is_some_and(|it| {
+                            body[it].op == Op::CatchPad && body.operands(it)[0] == id.into()
+                        })
                     };
                     require(
                         !handlers.is_empty() && handlers.iter().all(is_own),
@@ -71,9 +85,15 @@ impl Verifier<'_> {
                     "the parent of a `catchpad` must be a `catchswitch`",
                 ),
                 Op::CleanupPad => check_parent(operands[0]),
-                Op::CatchRet => require(op_of(operands[0]) == Some(Op::CatchPad), "a `catchret` must leave a `catchpad`"),
+                Op::CatchRet => require(
+                    op_of(operands[0]) == Some(Op::CatchPad),
+                    "a `catchret` must leave a `catchpad`",
+                ),
                 Op::CleanupRet => {
-                    require(op_of(operands[0]) == Some(Op::CleanupPad), "a `cleanupret` must leave a `cleanuppad`")?;
+                    require(
+                        op_of(operands[0]) == Some(Op::CleanupPad),
+                        "a `cleanupret` must leave a `cleanuppad`",
+                    )?;
                     operands[1..].iter().try_for_each(|it| check_unwinding(id, it))
                 }
                 _ => Ok(()),

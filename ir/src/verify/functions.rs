@@ -4,7 +4,9 @@ use super::attributes::forbid;
 use super::words::words;
 use super::{Breach, Verdict, Verifier, each_inst, require};
 use crate::model::vocabulary::convention_keyword;
-use crate::{Body, CallingConv, Flags, Function, GlobalId, Op, Operand, Signature, Type, TypeId, UnnamedAddr};
+use crate::{
+    Body, CallingConv, Flags, Function, GlobalId, Op, Operand, Signature, Type, TypeId, UnnamedAddr,
+};
 
 /// The keyword of a convention; empty if it has none that LLVM 22 knows.
 pub(super) fn convention_name(convention: CallingConv) -> &'static str {
@@ -18,7 +20,9 @@ impl Verifier<'_> {
     pub fn check_function_type(&self, ty: TypeId) -> Verdict {
         match self.module.ty(ty) {
             Type::Function { .. } => self.types.check(ty),
-            _ => Err(self.unexpected("a function must have a function type", "a function type", ty)),
+            _ => {
+                Err(self.unexpected("a function must have a function type", "a function type", ty))
+            }
         }
     }
 
@@ -26,7 +30,10 @@ impl Verifier<'_> {
         let (module, signature) = (self.module, self.module.signature(function.signature));
         self.check_function_type(signature.ty)?;
         let (result, params, _) = module.function_type(signature.ty);
-        require(signature.params.len() <= params.len(), "attributes stand past the last parameter")?;
+        require(
+            signature.params.len() <= params.len(),
+            "attributes stand past the last parameter",
+        )?;
         if let Some(intrinsic) = self.intrinsics.get(&id) {
             require(function.body().is_none(), "an intrinsic cannot be defined")?;
             // LLVM puts its own attributes in the place of those that are written.
@@ -37,7 +44,8 @@ impl Verifier<'_> {
             let words = self.signature_words(function.signature);
             forbid(words & words!("immarg elementtype"), "applies only to an intrinsic")?;
             if let Some(&ty) = params.iter().chain([&result]).find(|&&it| {
-                it != TypeId::VOID && (!self.types.is_storable(it) || *module.ty(it) == Type::X86Amx)
+                it != TypeId::VOID
+                    && (!self.types.is_storable(it) || *module.ty(it) == Type::X86Amx)
             }) {
                 let rule = "only an intrinsic can take or return this type";
                 return Err(self.unexpected(rule, "the type of an ordinary value", ty));
@@ -54,7 +62,10 @@ impl Verifier<'_> {
         }
         self.check_convention(function, signature)?;
         let Some(body) = function.body() else {
-            return require(function.personality.is_none(), "a declaration cannot have a `personality`");
+            return require(
+                function.personality.is_none(),
+                "a declaration cannot have a `personality`",
+            );
         };
         let found = || body.params().map(|it| body[it].ty);
         if found().eq(params.iter().copied()) {
@@ -71,8 +82,12 @@ impl Verifier<'_> {
         let name = convention_name(signature.convention);
         let (result, params, variadic) = self.module.function_type(signature.ty);
         let words = self.signature_words(function.signature);
-        let is_kernel = matches!(name, "spir_kernel" | "amdgpu_kernel" | "amdgpu_cs_chain" | "amdgpu_cs_chain_preserve");
-        let is_shader = matches!(name, "amdgpu_vs" | "amdgpu_hs" | "amdgpu_gs" | "amdgpu_ps" | "amdgpu_cs");
+        let is_kernel = matches!(
+            name,
+            "spir_kernel" | "amdgpu_kernel" | "amdgpu_cs_chain" | "amdgpu_cs_chain_preserve"
+        );
+        let is_shader =
+            matches!(name, "amdgpu_vs" | "amdgpu_hs" | "amdgpu_gs" | "amdgpu_ps" | "amdgpu_cs");
         if is_kernel {
             self.expect("this calling convention returns nothing", TypeId::VOID, result)?;
         }
@@ -88,13 +103,20 @@ impl Verifier<'_> {
             || matches!(name, "fastcc" | "coldcc" | "intel_ocl_bicc" | "ptx_kernel" | "ptx_device");
         require(!(is_fixed && variadic), "this calling convention cannot be variadic")?;
         require(
-            name != "x86_intrcc" || params.is_empty() || self.words(signature.param(0)).has_any(words!("byval")),
+            name != "x86_intrcc"
+                || params.is_empty()
+                || self.words(signature.param(0)).has_any(words!("byval")),
             "the first parameter of an `x86_intrcc` function must be `byval`",
         )
     }
 
     /// The parameters of a `naked` function have no uses, and `swifterror` slots only a few.
-    pub fn check_restricted_values(&self, id: GlobalId, body: &Body, has_error_slot: bool) -> Verdict {
+    pub fn check_restricted_values(
+        &self,
+        id: GlobalId,
+        body: &Body,
+        has_error_slot: bool,
+    ) -> Verdict {
         let Some(function) = self.module.global(id).function() else { return Ok(()) };
         let words = self.signature_words(function.signature);
         if !has_error_slot && !words.has_any(words!("naked swifterror")) {
@@ -102,7 +124,8 @@ impl Verifier<'_> {
         }
         each_inst(body, |inst| {
             for (index, &operand) in body.operands(inst).iter().enumerate() {
-                let is_naked = matches!(operand, Operand::Param(_)) && words.has_any(words!("naked"));
+                let is_naked =
+                    matches!(operand, Operand::Param(_)) && words.has_any(words!("naked"));
                 require(!is_naked, "a `naked` function cannot use its parameters")?;
                 let may_take_slot = || match (body[inst].op, index) {
                     (Op::Load(..), _) | (Op::Store(..), 1) | (Op::Call(..), 0) => true,

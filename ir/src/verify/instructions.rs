@@ -17,7 +17,13 @@ impl Special {
         self.has_error_slot |= inst.flags.contains(Flags::SWIFTERROR);
         self.handles_exceptions |= matches!(
             inst.op,
-            LandingPad | Resume | CatchSwitch { .. } | CatchPad | CatchRet | CleanupPad | CleanupRet
+            LandingPad
+                | Resume
+                | CatchSwitch { .. }
+                | CatchPad
+                | CatchRet
+                | CleanupPad
+                | CleanupRet
         );
     }
 }
@@ -35,7 +41,10 @@ pub(super) fn check_flags(op: Op, flags: Flags) -> Verdict {
     let extra = flags - Flags::allowed_on(op);
     if extra.is_empty() {
         let tail = (flags & Flags::ANY_TAIL).bits();
-        return require(tail.count_ones() < 2, "`tail`, `musttail` and `notail` exclude each other");
+        return require(
+            tail.count_ones() < 2,
+            "`tail`, `musttail` and `notail` exclude each other",
+        );
     }
     let word = Flags::WORDS.iter().find(|it| extra.contains(it.0)).map_or("?", |it| it.1);
     Err(Breach::new(format!("`{}` does not take the flag `{word}`", op.keyword())))
@@ -44,7 +53,13 @@ pub(super) fn check_flags(op: Op, flags: Flags) -> Verdict {
 impl Verifier<'_> {
     /// `types` is a buffer.
     #[inline]
-    pub fn check_inst(&self, function: GlobalId, body: &Body, id: InstId, types: &mut Vec<TypeId>) -> Verdict {
+    pub fn check_inst(
+        &self,
+        function: GlobalId,
+        body: &Body,
+        id: InstId,
+        types: &mut Vec<TypeId>,
+    ) -> Verdict {
         let inst = &body[id];
         let unprintable = |breach| Breach { is_printable: false, ..breach };
         let mut is_bundled = false;
@@ -68,7 +83,10 @@ impl Verifier<'_> {
         if !inst.flags.is_empty() {
             check_flags(inst.op, inst.flags)?;
             let is_any_type = matches!(inst.op, Op::Select | Op::Phi | Op::Call(..));
-            if is_any_type && inst.flags.intersects(Flags::FAST) && !self.types.holds_floats(inst.ty) {
+            if is_any_type
+                && inst.flags.intersects(Flags::FAST)
+                && !self.types.holds_floats(inst.ty)
+            {
                 let rule = "fast-math flags do not apply to this result";
                 return Err(self.unexpected(rule, "floating-point numbers", inst.ty));
             }
@@ -98,17 +116,17 @@ impl Verifier<'_> {
             Operand::Block(id) => require(id.index() < body.blocks.len(), FOREIGN),
             Operand::Wrapper(id) => {
                 let wrapper = body.insts.get(id.index());
-                let is_wrapper = wrapper.is_some_and(|it| matches!(it.op, Op::AsMetadata | Op::ArgList));
+                let is_wrapper =
+                    wrapper.is_some_and(|it| matches!(it.op, Op::AsMetadata | Op::ArgList));
                 require(is_wrapper, "a metadata operand must wrap values")
             }
             Operand::Index(_) => require(
                 matches!(op, Op::ExtractValue | Op::InsertValue),
                 "only `extractvalue` and `insertvalue` take fixed indices",
             ),
-            Operand::Bundle(_) => require(
-                matches!(op, Op::Call(..)),
-                "only a call takes operand bundles",
-            ),
+            Operand::Bundle(_) => {
+                require(matches!(op, Op::Call(..)), "only a call takes operand bundles")
+            }
             Operand::Node(_) | Operand::String(_) => Ok(()),
         }
     }

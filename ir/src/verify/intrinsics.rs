@@ -56,12 +56,15 @@ impl Form {
             ("P" | "Q", "") => t.is_pointer(ty),
             ("V" | "W", "") => module.is_vector(ty),
             ("A", "") => true,
-            ("?", of) => t.int_bits(ty) == Some(1) && bound(of).map(|it| t.lanes(it)) == Some(t.lanes(ty)),
+            ("?", of) => {
+                t.int_bits(ty) == Some(1) && bound(of).map(|it| t.lanes(it)) == Some(t.lanes(ty))
+            }
             (".", of) => bound(of).map(|it| module.scalar_type(it)) == Some(ty),
             ("m", "d") => ty == TypeId::METADATA,
             _ => crate::model::types::COMMON_SPELLINGS.get(ty.index()) == Some(&spelling),
         };
-        (results.len(), params.len(), variadic) == (self.results.len(), self.params.len(), self.variadic)
+        (results.len(), params.len(), variadic)
+            == (self.results.len(), self.params.len(), self.variadic)
             && pairs.clone().all(fits)
     }
 
@@ -77,7 +80,8 @@ impl Form {
             ("m", "d") => "metadata".into(),
             (start, rest) => format!("{start}{rest}"),
         };
-        let list = |spellings: &[&str]| spellings.iter().map(spell).collect::<Vec<String>>().join(", ");
+        let list =
+            |spellings: &[&str]| spellings.iter().map(spell).collect::<Vec<String>>().join(", ");
         let result = match self.results.len() {
             0 => "void".into(),
             1 => list(&self.results),
@@ -92,7 +96,8 @@ impl Form {
 fn is_type_suffix(part: &str) -> bool {
     let digits = part.trim_start_matches(|it: char| it.is_ascii_alphabetic());
     let kind = &part[..part.len() - digits.len()];
-    !digits.is_empty() && matches!(kind, "i" | "f" | "bf" | "ppcf" | "p" | "v" | "nxv" | "a" | "s" | "sl")
+    !digits.is_empty()
+        && matches!(kind, "i" | "f" | "bf" | "ppcf" | "p" | "v" | "nxv" | "a" | "s" | "sl")
 }
 
 /// What is known of a function whose name starts with `llvm.`.
@@ -110,24 +115,39 @@ impl Intrinsic {
         let full_name = module.global_name(id).strip_prefix("llvm.")?;
         let signature = module.signature(module.global(id).function()?.signature);
         let mut ends = full_name.match_indices('.').map(|it| it.0);
-        let end = ends.find(|&it| full_name[it + 1..].split('.').next().is_some_and(is_type_suffix));
-        let entry = FORMS.get_key_value(full_name).or_else(|| FORMS.get_key_value(&full_name[..end?]));
+        let end =
+            ends.find(|&it| full_name[it + 1..].split('.').next().is_some_and(is_type_suffix));
+        let entry =
+            FORMS.get_key_value(full_name).or_else(|| FORMS.get_key_value(&full_name[..end?]));
         let Some((name, forms)) = entry else {
             let family = full_name.split('.').next().unwrap_or("");
             let may_be_known = OTHER_FAMILIES.split(' ').any(|it| it == family)
                 || FORMS.keys().any(|it| it.split('.').next() == Some(family));
-            let is_immediate = |&index: &usize| module.word_attribute(signature.param(index), "immarg").is_some();
+            let is_immediate =
+                |&index: &usize| module.word_attribute(signature.param(index), "immarg").is_some();
             let immediates = (0..signature.params.len()).filter(is_immediate).collect();
             return Some(Self { name: "", may_be_known, immediates: Ok(immediates) });
         };
-        let form = forms.iter().map(|it| Form::new(it)).find(|it| it.fits(module, types, signature.ty));
-        let immediates = form.map(|it| (0..it.params.len()).filter(|&at| it.params[at].ends_with('!')).collect());
-        Some(Self { name, may_be_known: true, immediates: immediates.ok_or_else(|| Form::new(forms[0])) })
+        let form =
+            forms.iter().map(|it| Form::new(it)).find(|it| it.fits(module, types, signature.ty));
+        let immediates = form
+            .map(|it| (0..it.params.len()).filter(|&at| it.params[at].ends_with('!')).collect());
+        Some(Self {
+            name,
+            may_be_known: true,
+            immediates: immediates.ok_or_else(|| Form::new(forms[0])),
+        })
     }
 }
 
 impl Verifier<'_> {
-    pub fn check_intrinsic_call(&self, callee: GlobalId, intrinsic: &Intrinsic, body: &Body, call: CallParts<'_>) -> Verdict {
+    pub fn check_intrinsic_call(
+        &self,
+        callee: GlobalId,
+        intrinsic: &Intrinsic,
+        body: &Body,
+        call: CallParts<'_>,
+    ) -> Verdict {
         let (module, signature) = (self.module, self.module.signature(call.signature));
         if module.global(callee).function().is_some_and(|it| !it.implicit) {
             let rule = "an intrinsic must be called with its declared type";
@@ -144,7 +164,9 @@ impl Verifier<'_> {
                 constant.is_number() || (module.is_vector(constant.ty) && intrinsic.name.is_empty())
             }) {
                 let position = index + 1;
-                return Err(Breach::new(format!("argument {position} of this intrinsic must be a constant number")));
+                return Err(Breach::new(format!(
+                    "argument {position} of this intrinsic must be a constant number"
+                )));
             }
         }
         if intrinsic.name.is_empty() {
@@ -154,26 +176,42 @@ impl Verifier<'_> {
             let is_right = |(index, &set): (usize, &_)| {
                 !self.words(set).has_any(words!("immarg")) || constant(index).is_some()
             };
-            require(signature.params.iter().enumerate().all(is_right), "an `immarg` must be a constant")?;
+            require(
+                signature.params.iter().enumerate().all(is_right),
+                "an `immarg` must be a constant",
+            )?;
         }
-        let may_unwind = matches!(intrinsic.name, "donothing" | "coro.resume" | "coro.destroy" | "experimental.gc.statepoint")
-            || intrinsic.name.starts_with("seh.");
+        let may_unwind = matches!(
+            intrinsic.name,
+            "donothing" | "coro.resume" | "coro.destroy" | "experimental.gc.statepoint"
+        ) || intrinsic.name.starts_with("seh.");
         require(call.kind != CallKind::Invoke || may_unwind, "this intrinsic cannot be invoked")?;
 
         let number = |index| constant(index).and_then(|it| module.unsigned(it)).unwrap_or(u64::MAX);
-        let type_of = |index: usize| call.args.get(index).map_or(TypeId::VOID, |&it| module.type_of(body, it));
+        let type_of = |index: usize| {
+            call.args.get(index).map_or(TypeId::VOID, |&it| module.type_of(body, it))
+        };
         let (t, result) = (&self.types, module.function_type(signature.ty).0);
         match intrinsic.name {
-            "bswap" => require(t.int_bits(result).is_some_and(|it| it % 16 == 0), "`llvm.bswap` takes an even number of bytes"),
-            "prefetch" => require(number(1) < 2 && number(2) < 4 && number(3) < 2, "an argument of `llvm.prefetch` is out of range"),
-            "is.fpclass" => require(number(1) < 1 << 10, "`llvm.is.fpclass` tests a class that does not exist"),
+            "bswap" => require(
+                t.int_bits(result).is_some_and(|it| it % 16 == 0),
+                "`llvm.bswap` takes an even number of bytes",
+            ),
+            "prefetch" => require(
+                number(1) < 2 && number(2) < 4 && number(3) < 2,
+                "an argument of `llvm.prefetch` is out of range",
+            ),
+            "is.fpclass" => {
+                require(number(1) < 1 << 10, "`llvm.is.fpclass` tests a class that does not exist")
+            }
             "scmp" | "ucmp" => require(
                 t.int_bits(result) >= Some(2) && t.lanes(result) == t.lanes(type_of(0)),
                 "a three-way comparison needs at least two bits for each lane",
             ),
-            "lrint" | "llrint" | "lround" | "llround" | "fptosi.sat" | "fptoui.sat" => {
-                require(t.lanes(result) == t.lanes(type_of(0)), "a conversion must keep the number of lanes")
-            }
+            "lrint" | "llrint" | "lround" | "llround" | "fptosi.sat" | "fptoui.sat" => require(
+                t.lanes(result) == t.lanes(type_of(0)),
+                "a conversion must keep the number of lanes",
+            ),
             "ptrmask" => require(t.space(result).is_some(), "`llvm.ptrmask` takes pointers"),
             // The older form, with a size, takes any pointer.
             "lifetime.start" | "lifetime.end" if call.args.len() == 1 => require(

@@ -113,7 +113,10 @@ impl Module {
             const MOST: usize = 300;
             let inst = breach.inst.zip(self.global(id).body()).map(|(inst, body)| {
                 // The printer takes the shape of the operands for granted.
-let text = match breach.is_printable { true => self.inst_to_string(body, inst), false => body[inst].op.keyword().into() };
+                let text = match breach.is_printable {
+                    true => self.inst_to_string(body, inst),
+                    false => body[inst].op.keyword().into(),
+                };
                 (inst, if text.len() > MOST { format!("{}...", &text[..MOST]) } else { text })
             });
             VerifyError {
@@ -126,10 +129,8 @@ let text = match breach.is_printable { true => self.inst_to_string(body, inst), 
             globals::check_together(self).and_then(|()| debug_info::check_subprograms(self)).err()
         };
         breach.or_else(together).map_or(Ok(()), |it| Err(in_words(it)))?;
-        module_flags::check(self).and_then(|()| debug_info::check_units(self)).map_err(|it| VerifyError {
-            message: it.message,
-            global: None,
-            inst: None,
-        })
+        module_flags::check(self)
+            .and_then(|()| debug_info::check_units(self))
+            .map_err(|it| VerifyError { message: it.message, global: None, inst: None })
     }
 }

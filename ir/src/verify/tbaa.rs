@@ -7,16 +7,19 @@
 
 use rustc_hash::FxHashSet;
 
+use super::verifier::Passed;
 use super::{Breach, Verdict, require};
 use crate::{Metadata, Module, NodeId};
 
 const MALFORMED_TYPE: &str = "a `!tbaa` type must list members with ascending offsets";
 
-pub(super) fn check_tag(module: &Module, id: NodeId) -> Verdict {
+pub(super) fn check_tag(module: &Module, id: NodeId, passed_types: &Passed) -> Verdict {
     let tag = module.node(id);
     require(!tag.fields.is_empty(), "a `!tbaa` tag cannot be empty")?;
     // A bare scalar type is an older form, which LLVM upgrades.
-    let (Some(Metadata::Node(base)), Some(access), Some(offset)) = (tag.get(0), tag.get(1), tag.get(2)) else {
+    let (Some(Metadata::Node(base)), Some(access), Some(offset)) =
+        (tag.get(0), tag.get(1), tag.get(2))
+    else {
         return Ok(());
     };
     let number = |it: Metadata| module.unsigned(it.as_const()?);
@@ -27,7 +30,9 @@ pub(super) fn check_tag(module: &Module, id: NodeId) -> Verdict {
     let is_new = access_fields.len() >= 3 && access_fields[0].value.as_node().is_some();
     let (len, first_member, stride) = if is_new { (4, 3, 3) } else { (3, 1, 2) };
     require(
-        tag.fields.len() == len || (tag.fields.len() == len + 1 && matches!(tag.get(len).and_then(number), Some(0 | 1))),
+        tag.fields.len() == len
+            || (tag.fields.len() == len + 1
+                && matches!(tag.get(len).and_then(number), Some(0 | 1))),
         "a `!tbaa` tag can only end with 0 or 1, for whether the memory is constant",
     )?;
 
@@ -44,15 +49,28 @@ pub(super) fn check_tag(module: &Module, id: NodeId) -> Verdict {
         let parent = if is_new { first } else { second };
         let mut step = parent.value.as_node().filter(|_| fields.len() == len - 1).map(|it| (it, 0));
         if step.is_none() {
-            let mut previous = 0;
-            for member in fields.get(first_member..).unwrap_or_default().chunks(stride) {
-                let start = member.get(1).and_then(|it| number(it.value)).filter(|&it| it >= previous);
-                let member = member[0].value.as_node().zip(start).ok_or_else(|| Breach::new(MALFORMED_TYPE))?;
-                previous = member.1;
-                step = if member.1 <= offset { Some(member) } else { step };
+            let members = fields.get(first_member..).unwrap_or_default();
+            let member = |index: usize| {
+                let start = number(members.get(index * stride + 1)?.value)?;
+                Some((members[index * stride].value.as_node()?, start))
+            };
+            let count = members.len().div_ceil(stride);
+            passed_types.once(ty.index(), || {
+                let starts = (0..count).map(|it| member(it).map(|it| it.1));
+                require(starts.clone().all(|it| it.is_some()) && starts.is_sorted(), MALFORMED_TYPE)
+            })?;
+            // A struct may have as many tags as members, so this must not scan them.
+            let (mut low, mut high) = (0, count);
+            while low < high {
+                let middle = low.midpoint(high);
+                match member(middle).filter(|it| it.1 <= offset) {
+                    Some(found) => (step, low) = (Some(found), middle + 1),
+                    None => high = middle,
+                }
             }
         }
-        let (member, start) = step.ok_or_else(|| Breach::new("a `!tbaa` type has no member at the tag's offset"))?;
+        let (member, start) =
+            step.ok_or_else(|| Breach::new("a `!tbaa` type has no member at the tag's offset"))?;
         (ty, offset) = (member, offset - start);
     }
     require(path.contains(&access), "the access type of a `!tbaa` tag is not in its base type")

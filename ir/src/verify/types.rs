@@ -24,7 +24,8 @@ pub(super) struct Types<'m> {
 impl<'m> Types<'m> {
     pub fn new(module: &'m Module) -> Self {
         let mut types = Self { module, facts: vec![Facts::empty(); module.types.table.len()] };
-        let mut pending: Vec<_> = (0..types.facts.len()).rev().map(|it| (TypeId::new(it), false)).collect();
+        let mut pending: Vec<_> =
+            (0..types.facts.len()).rev().map(|it| (TypeId::new(it), false)).collect();
         while let Some((ty, has_parts)) = pending.pop() {
             if has_parts {
                 types.facts[ty.index()] = types.gather(ty);
@@ -52,7 +53,11 @@ impl<'m> Types<'m> {
             Type::Struct { ref fields, .. } => fields.iter().all(|&it| self.is_storable(it)),
             Type::Vector { len, element, .. } => {
                 use Type::{Byte, Float, Int, Pointer, Target};
-                len > 0 && matches!(self.module.ty(element), Int(_) | Byte(_) | Float(_) | Pointer(_) | Target { .. })
+                len > 0
+                    && matches!(
+                        self.module.ty(element),
+                        Int(_) | Byte(_) | Float(_) | Pointer(_) | Target { .. }
+                    )
             }
             Type::Function { result, ref params, .. } => {
                 let is_function = |it| matches!(self.module.ty(it), Type::Function { .. });
@@ -114,11 +119,19 @@ impl<'m> Types<'m> {
     }
 
     pub fn int_bits(&self, ty: TypeId) -> Option<u32> {
-        if let Type::Int(bits) = self.module.ty(self.module.scalar_type(ty)) { Some(*bits) } else { None }
+        if let Type::Int(bits) = self.module.ty(self.module.scalar_type(ty)) {
+            Some(*bits)
+        } else {
+            None
+        }
     }
 
     pub fn byte_bits(&self, ty: TypeId) -> Option<u32> {
-        if let Type::Byte(bits) = self.module.ty(self.module.scalar_type(ty)) { Some(*bits) } else { None }
+        if let Type::Byte(bits) = self.module.ty(self.module.scalar_type(ty)) {
+            Some(*bits)
+        } else {
+            None
+        }
     }
 
     pub fn float_bits(&self, ty: TypeId) -> Option<u32> {
@@ -196,7 +209,8 @@ impl<'m> Types<'m> {
         }
     }
 
-    pub fn can_index(&self,
+    pub fn can_index(
+        &self,
         source: TypeId,
         result: TypeId,
         operands: &[Operand],
@@ -210,7 +224,10 @@ impl<'m> Types<'m> {
                 let lanes = index.operands();
                 let is_splat = !matches!(index.kind, ConstantKind::Expr(_))
                     && lanes.iter().all(|it| *it == lanes[0]);
-                let lane = lanes.first().filter(|_| is_splat).map_or(index, |&it| self.module.constant(it));
+                let lane = lanes
+                    .first()
+                    .filter(|_| is_splat)
+                    .map_or(index, |&it| self.module.constant(it));
                 let number = if lane.is_zero() { 0 } else { lane.as_int()? };
                 self.module
                     .member_type(ty, number as u64)
@@ -227,4 +244,3 @@ impl<'m> Types<'m> {
             && operands.iter().skip(2).try_fold(source, step).is_some()
     }
 }
-

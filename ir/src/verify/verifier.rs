@@ -43,6 +43,7 @@ pub(super) struct Verifier<'m> {
     pub passed_signatures: Passed,
     pub passed_constants: Passed,
     pub passed_access_tags: Passed,
+    pub passed_access_types: Passed,
     pub passed_scope_lists: Passed,
 }
 
@@ -65,6 +66,7 @@ impl<'m> Verifier<'m> {
             passed_signatures: Passed(table(signatures)),
             passed_constants: Passed(table(module.constants.len())),
             passed_access_tags: Passed(table(module.nodes.len())),
+            passed_access_types: Passed(table(module.nodes.len())),
             passed_scope_lists: Passed(table(module.nodes.len())),
         }
     }

@@ -57,11 +57,17 @@ impl Module {
         for (id, global) in self.globals() {
             let mut warn = |message: String| {
                 if messages.insert(message.clone()) {
-                    warnings.push(VerifyWarning { message, global: id, name: self.global_name(id).into() });
+                    warnings.push(VerifyWarning {
+                        message,
+                        global: id,
+                        name: self.global_name(id).into(),
+                    });
                 }
             };
             let calls = global.body().into_iter().flat_map(|body| {
-                body.insts().filter_map(|it| if let Op::Call(_, it) = body[it].op { Some(it) } else { None })
+                body.insts().filter_map(|it| {
+                    if let Op::Call(_, it) = body[it].op { Some(it) } else { None }
+                })
             });
             let used = global.function().map(|it| it.signature).into_iter().chain(calls);
             for signature in used.filter(|&it| signatures.insert(it)).map(|it| self.signature(it)) {
@@ -70,13 +76,15 @@ impl Module {
                 }
                 for attribute in signature.sets().flat_map(|it| self.attributes(it)) {
                     let name = self.text(attribute.name());
-                    let is_known = attribute_rank(name).is_some() || name.starts_with(UNNAMED_ATTRIBUTE);
+                    let is_known =
+                        attribute_rank(name).is_some() || name.starts_with(UNNAMED_ATTRIBUTE);
                     if matches!(attribute, Attribute::Word(..)) && !is_known {
                         warn(format!("unknown attribute `{name}`"));
                     }
                 }
                 let (result, params, _) = self.function_type(signature.ty);
-                for (set, &ty) in signature.sets().skip(1).zip([&result].into_iter().chain(params)) {
+                for (set, &ty) in signature.sets().skip(1).zip([&result].into_iter().chain(params))
+                {
                     if let Some(Err(breach)) = verifier.as_ref().map(|it| it.check_fit(set, ty)) {
                         warn(breach.message);
                     }

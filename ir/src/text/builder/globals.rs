@@ -59,7 +59,8 @@ impl Builder<'_> {
                 }
             };
             if place < next {
-                let order = "at most one linkage, `dso_local`, visibility and DLL storage, in that order";
+                let order =
+                    "at most one linkage, `dso_local`, visibility and DLL storage, in that order";
                 return self.expected(order, at);
             }
             next = place + 1;
