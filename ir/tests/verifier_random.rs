@@ -9,6 +9,24 @@ use kerf_ir::{
 
 const START: &str = "
     define void @f(i1 %c, i32 %n, i64 %w, float %x, ptr %p, <2 x i32> %v, { i32, i1 } %s, [2 x i8] %a) {
+      %sum = add i32 %n, %n
+      %product = fmul float %x, %x
+      %less = icmp ult <2 x i32> %v, %v
+      %wide = zext i32 %n to i64
+      %same = bitcast <2 x i32> %v to i64
+      %either = select i1 %c, [2 x i8] %a, [2 x i8] %a
+      %frozen = freeze { i32, i1 } %s
+      %lane = extractelement <2 x i32> %v, i32 %n
+      %mixed = shufflevector <2 x i32> %v, <2 x i32> %v, <2 x i32> <i32 3, i32 0>
+      %member = extractvalue { i32, i1 } %s, 1
+      %whole = insertvalue { i32, i1 } %s, i1 %c, 1
+      %slot = alloca i32, i64 %w, align 4
+      %field = getelementptr { i32, i1 }, ptr %p, i64 %w, i32 1
+      %loaded = load i32, ptr %p, align 4
+      store i32 %n, ptr %p, align 4
+      %swapped = cmpxchg ptr %p, i32 %n, i32 %n seq_cst monotonic, align 4
+      %old = atomicrmw add ptr %p, i32 %n monotonic, align 4
+      %called = call i32 (i32, ...) %p(i32 %n, float %x)
       ret void
     }";
 
@@ -102,21 +120,40 @@ impl Maker {
         self.pick(&ops)
     }
 
-    /// Adds one instruction before the `ret`, or in its place.
+    /// Copies an instruction with some of its parts changed, so that many copies are nearly right.
+    /// The copy goes before the `ret`, or in its place.
     fn add_inst(&mut self, module: &mut Module) {
         let function = module.find_global("f").unwrap();
-        let (op, constant) = (self.op(module), self.constant(module, 2));
+        let (other_op, constant) = (self.op(module), self.constant(module, 2));
         let mut editor = module.edit(function);
-        let last = editor[BlockId::ENTRY].last().unwrap();
-        let mut values: Vec<Operand> = editor.params().map(Operand::from).collect();
-        values.extend(editor.insts().map(Operand::from));
-        values.extend([constant.into(), constant.into(), Operand::Index(1), BlockId::ENTRY.into()]);
-        let favourite = self.pick(&values);
-        let operands: Vec<_> = (0..self.rng.u8(..4))
-            .map(|_| if self.rng.bool() { favourite } else { self.pick(&values) })
-            .collect();
-        let results = [editor.type_of(favourite), self.ty(), TypeId::VOID];
-        let inst = NewInst::new(op, self.pick(&results), operands).flags(self.flags());
+        let insts: Vec<_> = editor.insts().collect();
+        let (model, last) = (self.pick(&insts), insts[insts.len() - 1]);
+        let params = editor.params().map(Operand::from).collect::<Vec<_>>();
+        let (mut op, mut ty) = (editor[model].op, editor[model].ty);
+        let mut operands = editor.operands(model).to_vec();
+        for _ in 0..self.rng.u8(1..3) {
+            let odd = self.pick(&[Operand::Index(1), BlockId::ENTRY.into()]);
+            let values = [
+                constant.into(),
+                constant.into(),
+                self.pick(&params),
+                self.pick(&insts).into(),
+                odd,
+            ];
+            let (value, at) = (self.pick(&values), self.rng.usize(..operands.len().max(1)));
+            match (self.rng.u8(..7), operands.get(at).copied()) {
+                (0, _) => op = other_op,
+                (1, _) => ty = self.ty(),
+                (2, _) | (_, None) => operands.push(value),
+                (3, _) => _ = operands.pop(),
+                (4, _) => operands[at] = value,
+                (_, Some(old)) => {
+                    ty = if ty == editor.type_of(old) { editor.type_of(value) } else { ty };
+                    operands.iter_mut().filter(|it| **it == old).for_each(|it| *it = value);
+                }
+            }
+        }
+        let inst = NewInst::new(op, ty, operands).flags(self.flags());
         editor.insert(Position::Before(last), inst);
         if op.is_terminator() {
             editor.erase(last);
@@ -131,11 +168,11 @@ fn whatever_verifies_reads_back() {
     let mut types: Vec<_> = body.params().map(|it| body[it].ty).collect();
     types.extend([TypeId::VOID, TypeId::LABEL, TypeId::TOKEN, TypeId::METADATA, TypeId::DOUBLE]);
     let (mut accepted, mut refused) = (0, 0);
-    for seed in 0..40 {
+    for seed in 0..30 {
         let mut maker = Maker { rng: Rng::with_seed(seed), types: types.clone() };
         let mut module = start.clone();
         (0..3).for_each(|_| maker.add_type(&mut module));
-        for _ in 0..200 {
+        for _ in 0..100 {
             let mut candidate = module.clone();
             maker.add_inst(&mut candidate);
             if candidate.verify().is_ok() {

@@ -172,7 +172,9 @@ impl Verifier<'_> {
                 body.operands(inst).iter().filter_map(|it| it.as_block()).count()
             }
             _ => {
-                return Err(Breach::new("branch weights must be on a branch, a call or a `select`"));
+                return Err(Breach::new(
+                    "branch weights must be on a branch, a call or a `select`",
+                ));
             }
         };
         if weights.len() != expected {

@@ -65,7 +65,7 @@ impl Verifier<'_> {
         })
     }
 
-    pub fn check_attribute_values(&self, set: AttrSetId) -> Verdict {
+    fn check_attribute_values(&self, set: AttrSetId) -> Verdict {
         self.passed_sets.once(set.index(), || {
             let mut attributes = self.module.attributes(set).iter();
             attributes.try_for_each(|it| attribute_values::check(self.module, it))
@@ -80,10 +80,15 @@ impl Verifier<'_> {
         })
     }
 
+    /// For the attributes of a function as a whole, or of a variable.
+    pub fn check_global_position(&self, set: AttrSetId) -> Verdict {
+        let misplaced = self.words(set) & (ON_RESULTS | ON_PARAMS_ONLY) & !ON_PARAMS_AND_FUNCTIONS;
+        forbid(misplaced, "does not apply to a function or variable")
+    }
+
     pub fn check_positions(&self, signature: &Signature) -> Verdict {
         let on_values = ON_RESULTS | ON_PARAMS_ONLY;
-        let misplaced = self.words(signature.function) & on_values & !ON_PARAMS_AND_FUNCTIONS;
-        forbid(misplaced, "does not apply to a function")?;
+        self.check_global_position(signature.function)?;
         forbid(self.words(signature.result) & !ON_RESULTS, "does not apply to a result")?;
         signature.params.iter().try_for_each(|&set| {
             let misplaced = self.words(set) & !(on_values | ON_PARAMS_AND_FUNCTIONS);

@@ -38,7 +38,15 @@ impl Verifier<'_> {
         if !self.types.is_pointer(callee_type) {
             return Err(self.unexpected("the callee must be a pointer", "a pointer", callee_type));
         }
-        self.check_signature(call.signature)?;
+        let callee = call.callee.as_const().map(|it| (it, module.constant(it)));
+        let intrinsic = callee.and_then(|it| self.intrinsics.get_key_value(&it.1.as_global()?));
+        if intrinsic.is_some_and(|it| it.1.may_be_upgraded) {
+            self.check_function_type(signature.ty)?;
+            self.check_positions(signature)?;
+        } else {
+            self.check_signature(call.signature)?;
+            self.check_call_attributes(caller, body, call)?;
+        }
         self.check_arguments(signature, types, body[id].ty)?;
         let has_destinations = match call.kind {
             CallKind::Call => true,
@@ -47,22 +55,19 @@ impl Verifier<'_> {
         };
         require(has_destinations, "this call lacks a block to go on in")?;
         self.check_bundles(body, call)?;
-        self.check_call_attributes(caller, body, call)?;
         if body[id].flags.contains(Flags::MUST_TAIL) {
             self.check_must_tail(caller, body, id, signature)?;
         }
 
-        if let Some(callee) = call.callee.as_const() {
-            match &module.constant(callee).kind {
+        if let Some((&global, intrinsic)) = intrinsic {
+            return self.check_intrinsic_call(global, intrinsic, body, call);
+        }
+        if let Some((id, constant)) = callee {
+            match &constant.kind {
                 ConstantKind::InlineAsm(assembly) => {
                     return self.check_assembly(assembly, call, types);
                 }
-                ConstantKind::Global(global)
-                    if let Some(intrinsic) = self.intrinsics.get(global) =>
-                {
-                    return self.check_intrinsic_call(*global, intrinsic, body, call);
-                }
-                _ => self.check_constant(callee)?,
+                _ => self.check_constant(id)?,
             }
         }
         // Any other function may be called with another type; that is only undefined when it happens.

@@ -62,6 +62,7 @@ impl Verifier<'_> {
             let rule = "a variable cannot have this type";
             return Err(self.unexpected(rule, "one of fixed size", variable.ty));
         }
+        self.check_global_position(variable.attributes)?;
         let Some(initializer) = variable.initializer.map(|it| module.constant(it)) else {
             return Ok(());
         };

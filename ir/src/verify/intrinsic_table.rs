@@ -191,3 +191,6 @@ pub(super) const SIGNATURES: &[(&str, &str)] = &[
 pub(super) const OTHER_FAMILIES: &str = "aarch64 amdgcn arm bpf dx hexagon loongarch mips nvvm ppc r600 \
     riscv s390 spv ve wasm x86 xcore alloc allow asan call callbr coro eh experimental hwasan instrprof \
     invariant loop objc protected reloc test vector vp xray";
+
+/// The names above that LLVM 22 replaces by another intrinsic with other arguments.
+pub(super) const RENAMED: &[&str] = &["vector.splice", "experimental.vector.splice"];

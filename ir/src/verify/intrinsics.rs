@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use super::intrinsic_table::{OTHER_FAMILIES, SIGNATURES};
+use super::intrinsic_table::{OTHER_FAMILIES, RENAMED, SIGNATURES};
 use super::types::Types;
 use super::words::words;
 use super::{Breach, Verdict, Verifier, require};
@@ -106,6 +106,8 @@ pub(super) struct Intrinsic {
     name: &'static str,
     /// Whether LLVM may know it.
     pub may_be_known: bool,
+    /// Whether LLVM may rebuild its calls as it reads them, which drops their attributes.
+    pub may_be_upgraded: bool,
     /// The positions of the arguments that must be constants, or else the signature that it lacks.
     immediates: Result<Vec<usize>, Form>,
 }
@@ -126,7 +128,12 @@ impl Intrinsic {
             let is_immediate =
                 |&index: &usize| module.word_attribute(signature.param(index), "immarg").is_some();
             let immediates = (0..signature.params.len()).filter(is_immediate).collect();
-            return Some(Self { name: "", may_be_known, immediates: Ok(immediates) });
+            return Some(Self {
+                name: "",
+                may_be_known,
+                may_be_upgraded: may_be_known,
+                immediates: Ok(immediates),
+            });
         };
         let form =
             forms.iter().map(|it| Form::new(it)).find(|it| it.fits(module, types, signature.ty));
@@ -135,6 +142,9 @@ impl Intrinsic {
         Some(Self {
             name,
             may_be_known: true,
+            may_be_upgraded: name.starts_with("dbg.")
+                || RENAMED.contains(&name.as_str())
+                || (forms.len() > 1 && !Form::new(forms[0]).fits(module, types, signature.ty)),
             immediates: immediates.ok_or_else(|| Form::new(forms[0])),
         })
     }
