@@ -1,4 +1,4 @@
-//! Each mistake in the use of the API is a panic that names it.
+//! Each mistake in the use of the API is a panic or a message that names it.
 
 use kerf_ir::{
     BinaryOp, BlockId, ConstantKind, Cursor, Flags, GlobalId, Linkage, Module, NewInst, Op,
@@ -203,4 +203,13 @@ fn integer_arithmetic_on_floats_does_not_become_fadd_in_bitcode() {
             .to_string()
             .contains("`add` on operands of the wrong type")
     );
+}
+
+#[test]
+fn a_second_list_of_destructors_gets_a_warning() {
+    let (mut module, f, _) = module();
+    module.add_destructors([(f, 1)]);
+    assert_eq!(module.warnings(), []);
+    module.add_global(module.global(module.find_global("llvm.global_dtors").unwrap()).clone());
+    assert!(module.warnings()[0].message().contains("a second @llvm.global_dtors;"));
 }

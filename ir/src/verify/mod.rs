@@ -98,6 +98,12 @@ fn each_inst(body: &Body, mut check: impl FnMut(InstId) -> Verdict) -> Verdict {
 }
 
 /// Verifying.
+///
+/// ```
+/// let module = kerf_ir::Module::parse("define i32 @f() { ret void }")?;
+/// assert_eq!(module.verify().unwrap_err().global(), module.find_global("f"));
+/// # Ok::<(), kerf_ir::ParseError>(())
+/// ```
 impl Module {
     /// Checks references, linkage, types, constants, attributes, calling conventions, calls of
     /// intrinsics, atomics, control flow, SSA dominance, exception handling, module flags, the common

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Verifier;
 use crate::bitcode::UNNAMED_ATTRIBUTE;
 use crate::model::vocabulary::attribute_rank;
-use crate::{Attribute, CallingConv, GlobalId, Module, Op};
+use crate::{Attribute, CallingConv, GlobalId, Linkage, Module, Op};
 
 /// Something that [`Module::verify`] lets pass, but that may be a mistake. It displays as one line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,7 +42,8 @@ impl fmt::Display for VerifyWarning {
 impl Module {
     /// The attribute words and calling conventions that LLVM 22 does not know, which may be misspelt
     /// or come from a newer LLVM. For a module from bitcode, also the attributes that do not suit
-    /// their type, which LLVM drops as it reads. Each is given once, in the order of the globals.
+    /// their type, which LLVM drops as it reads. Also a second list such as `@llvm.global_dtors.1`.
+    /// Each is given once, in the order of the globals.
     ///
     /// ```
     /// let module = kerf_ir::Module::parse("declare void @f() nounwnid")?;
@@ -64,6 +65,13 @@ impl Module {
                     });
                 }
             };
+            if let Some((list, ending)) = self.global_name(id).rsplit_once('.')
+                && global.linkage == Linkage::Appending
+                && list.starts_with("llvm.")
+                && ending.parse::<u64>().is_ok()
+            {
+                warn(format!("no back end takes a second @{list}; add to the first"));
+            }
             let calls = global.body().into_iter().flat_map(|body| {
                 body.insts().filter_map(|it| {
                     if let Op::Call(_, it) = body[it].op { Some(it) } else { None }
