@@ -213,3 +213,15 @@ fn a_second_list_of_destructors_gets_a_warning() {
     module.add_global(module.global(module.find_global("llvm.global_dtors").unwrap()).clone());
     assert!(module.warnings()[0].message().contains("a second @llvm.global_dtors;"));
 }
+
+#[test]
+fn a_branch_to_an_erased_block_does_not_verify() {
+    let mut module =
+        Module::parse("define void @f() { br label %a  a: ret void  b: ret void }").unwrap();
+    let mut editor = module.edit(module.find_global("f").unwrap());
+    let (jump, erased) = (editor.insts().next().unwrap(), editor.blocks().last().unwrap());
+    editor.erase_blocks(&[erased]);
+    editor.set_operand(jump, 0, erased);
+    drop(editor);
+    assert!(module.verify().unwrap_err().message().contains("was erased"));
+}

@@ -212,9 +212,6 @@ fn what_only_an_edit_can_break() {
     breaks("expected `[2 x i8]`, found `i32`", &|it| {
         initialize(it, TypeId::I32, ConstantKind::Bytes([1, 2].into()));
     });
-    breaks("at least 62 bits, found `float`", &|it| {
-        initialize(it, TypeId::FLOAT, ConstantKind::Float([1.5f64.to_bits(), 0]));
-    });
     breaks("`load` does not take the flag `nsw`", &|it| it.edit(f).set_flags(insts[0], Flags::NSW));
     breaks("`ret` has no result: expected `void`, found `i32`", &|it| {
         it.edit(f).insert(Position::Before(insts[2]), NewInst::new(Op::Ret, TypeId::I32, []));

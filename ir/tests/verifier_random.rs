@@ -1,5 +1,7 @@
 //! Builds modules at random, mostly wrong ones. Whatever verifies must print and read back.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use fastrand::Rng;
 use kerf_ir::{
     Align, Atomic, BinaryOp, BlockId, CallKind, CallingConv, CastOp, ConstExpr, ConstId,
@@ -174,8 +176,10 @@ fn whatever_verifies_reads_back() {
         (0..3).for_each(|_| maker.add_type(&mut module));
         for _ in 0..100 {
             let mut candidate = module.clone();
-            maker.add_inst(&mut candidate);
-            if candidate.verify().is_ok() {
+            // Some mistakes panic as they are made.
+            let is_built =
+                catch_unwind(AssertUnwindSafe(|| maker.add_inst(&mut candidate))).is_ok();
+            if is_built && candidate.verify().is_ok() {
                 (module, accepted) = (candidate, accepted + 1);
             } else {
                 refused += 1;

@@ -49,7 +49,10 @@ impl Verifier<'_> {
             }
             ConstantKind::BlockAddress(id, block) => {
                 let body = module.globals.get(*id).ok_or_else(|| Breach::new(MISSING))?.body();
-                let exists = body.is_some_and(|it| (1..it.blocks.len()).contains(&block.index()));
+                let exists = body
+                    .and_then(|it| it.blocks.get(block.index()))
+                    .is_some_and(|it| it.last().is_some())
+                    && block.index() > 0;
                 require(exists, "a block address must name a block other than the entry")?;
                 needs(self.types.is_pointer(ty), "a block address has the wrong type", "a pointer")
             }

@@ -113,7 +113,10 @@ impl Verifier<'_> {
                 require(body[id].ty != TypeId::VOID, "an instruction without a result is used")
             }
             Operand::Param(id) => require(id.index() < body.params.len(), FOREIGN),
-            Operand::Block(id) => require(id.index() < body.blocks.len(), FOREIGN),
+            Operand::Block(id) => {
+                let block = body.blocks.get(id.index()).ok_or_else(|| Breach::new(FOREIGN))?;
+                require(block.last().is_some(), "it uses a block that is empty or was erased")
+            }
             Operand::Wrapper(id) => {
                 let wrapper = body.insts.get(id.index());
                 let is_wrapper =
