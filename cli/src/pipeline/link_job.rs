@@ -49,7 +49,7 @@ impl LinkJob {
                 .write(&module, &mut io::stderr().lock())
                 .map_err(|error| Failure::Write { path: "<stderr>".into(), error })?;
         }
-        // The bitcode writer takes one thread, so the verifier gets the others.
+        // The bitcode writer leaves most threads idle, so the verifier runs beside it.
         let (bitcode, verdict) = rayon::join(
             || (*format == Format::Bitcode).then(|| module.to_bitcode().ok()).flatten(),
             || if settings.skips_verifier { Ok(()) } else { module.verify() },

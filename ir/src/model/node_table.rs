@@ -143,6 +143,11 @@ impl NodeTable {
         self.shared.list.get(id.index())
     }
 
+    /// Whether no node comes from a shared module.
+    pub fn is_all_own(&self) -> bool {
+        self.shared_len == 0
+    }
+
     /// Whether the node is as the shared module has it.
     #[inline]
     pub fn is_shared(&self, id: NodeId) -> bool {

@@ -1,9 +1,12 @@
 //! Rules for subprograms, compile units and the scopes of locations.
 
+use std::sync::LazyLock;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Breach, Verdict, each_inst, require};
-use crate::{Body, GlobalId, InstId, Metadata, Module, NodeId, Op, Operand};
+use crate::model::strings::seeded;
+use crate::{Body, GlobalId, InstId, Module, NodeId, Op, Operand, Symbol};
 
 /// Follows chains of nodes to their ends, each link once.
 struct Chains<'m> {
@@ -29,28 +32,59 @@ impl Chains<'_> {
     }
 }
 
-fn child(module: &Module, node: NodeId, field: &str) -> Option<NodeId> {
-    module.field(node, field).and_then(Metadata::as_node)
+/// These rules run for every instruction, so they compare symbols and not text.
+struct Words {
+    scope: Option<Symbol>,
+    inlined_at: Option<Symbol>,
+    location: Option<Symbol>,
+    subprogram: Option<Symbol>,
+    unit: Option<Symbol>,
+    blocks: [Option<Symbol>; 2],
+    subjects: [Option<Symbol>; 2],
+}
+
+static WORDS: LazyLock<Words> = LazyLock::new(|| {
+    let word = |text| Some(seeded(text).expect("the words of debug info are seeded"));
+    Words {
+        scope: word("scope"),
+        inlined_at: word("inlinedAt"),
+        location: word("DILocation"),
+        subprogram: word("DISubprogram"),
+        unit: word("DICompileUnit"),
+        blocks: ["DILexicalBlock", "DILexicalBlockFile"].map(word),
+        subjects: ["DILocalVariable", "DILabel"].map(word),
+    }
+});
+
+#[inline]
+fn child(module: &Module, node: NodeId, field: Option<Symbol>) -> Option<NodeId> {
+    module.node(node).fields.iter().find(|it| it.name == field)?.value.as_node()
 }
 
 struct Scopes<'m> {
     module: &'m Module,
     scopes: Chains<'m>,
     inlinings: Chains<'m>,
+    /// The `scope` and `inlinedAt` of the last location that passed. Neighbours mostly share them.
+    passed: Option<[Option<NodeId>; 2]>,
 }
 
 impl Scopes<'_> {
     /// The subprogram around the `scope` of a location, variable or label.
     fn subprogram(&mut self, node: NodeId) -> Option<NodeId> {
-        let end = self.scopes.end(child(self.module, node, "scope")?);
-        end.filter(|&it| self.module.node_kind(it) == "DISubprogram")
+        let end = self.scopes.end(child(self.module, node, WORDS.scope)?);
+        end.filter(|&it| self.module.node(it).kind == WORDS.subprogram)
     }
 
     fn check_location(&mut self, location: NodeId, function: Option<NodeId>) -> Verdict {
         require(
-            self.module.node_kind(location) == "DILocation",
+            self.module.node(location).kind == WORDS.location,
             "a debug location must be a `!DILocation`",
         )?;
+        let place = [WORDS.scope, WORDS.inlined_at].map(|it| child(self.module, location, it));
+        if self.passed.replace(place) == Some(place) {
+            return Ok(());
+        }
         require(
             self.subprogram(location).is_some(),
             "the scope of a debug location must lie in a subprogram",
@@ -66,8 +100,7 @@ impl Scopes<'_> {
     fn described(&self, body: &Body, inst: InstId) -> Option<(NodeId, Option<NodeId>)> {
         let node =
             |operand: &Operand| if let Operand::Node(node) = operand { Some(*node) } else { None };
-        let is_subject =
-            |&it: &NodeId| matches!(self.module.node_kind(it), "DILocalVariable" | "DILabel");
+        let is_subject = |&it: &NodeId| WORDS.subjects.contains(&self.module.node(it).kind);
         let location = match (body[inst].op, self.module.direct_callee(body, inst)) {
             (Op::DebugRecord(_), _) => body.operands(inst).last().and_then(node),
             (_, Some(callee)) if self.module.global_name(callee).starts_with("llvm.dbg.") => {
@@ -90,10 +123,11 @@ pub(super) fn check_scopes(module: &Module, function: GlobalId, body: &Body) -> 
     let mut scopes = Scopes {
         module,
         scopes: chains(|module, node| {
-            child(module, node, "scope")
-                .filter(|_| module.node_kind(node).starts_with("DILexicalBlock"))
+            child(module, node, WORDS.scope)
+                .filter(|_| WORDS.blocks.contains(&module.node(node).kind))
         }),
-        inlinings: chains(|module, node| child(module, node, "inlinedAt")),
+        inlinings: chains(|module, node| child(module, node, WORDS.inlined_at)),
+        passed: None,
     };
     each_inst(body, |inst| {
         if let Some((subject, location)) = scopes.described(body, inst) {
@@ -132,12 +166,17 @@ pub(super) fn check_subprograms(module: &Module) -> Result<(), (GlobalId, Breach
 pub(super) fn check_units(module: &Module) -> Verdict {
     let listed: FxHashSet<_> =
         module.named_metadata("llvm.dbg.cu").unwrap_or_default().iter().collect();
+    let is_unlisted = |id| module.node(id).kind == WORDS.unit && !listed.contains(&id);
+    // A scan is much quicker than the walk, unless the table is mostly that of a selection's source.
+    if module.nodes.is_all_own() && !(0..module.nodes.len()).map(NodeId::new).any(is_unlisted) {
+        return Ok(());
+    }
     let named = module.all_named_metadata().iter().flat_map(|it| it.nodes.iter().copied());
     let mut all_listed = true;
     module.walk_nodes(
         named.chain(module.global_ids().iter().flat_map(|&it| module.nodes_of(it))),
         |id, _| {
-            all_listed &= module.node_kind(id) != "DICompileUnit" || listed.contains(&id);
+            all_listed &= !is_unlisted(id);
             all_listed
         },
     );

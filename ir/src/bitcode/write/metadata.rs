@@ -1,5 +1,7 @@
 //! Numbering and writing metadata. Strings come first, then constants, then nodes.
 
+use std::sync::Arc;
+
 use super::nodes::Cell;
 use super::shared;
 use super::{Abbreviation, BYTES, Encoder, Encoding, NUMBER, Result, Value, Writer};
@@ -25,7 +27,7 @@ pub(super) struct Tables {
     pub values: FxIndexSet<Value>,
     /// The `n` of each `!DIExpression(DW_OP_consts, n)` that a bound stands for.
     pub constant_expressions: FxIndexSet<i64>,
-    nodes: NodeMap,
+    nodes: Arc<NodeMap>,
     /// The records of all nodes in turn, and for each its code and end. A shared one has no code.
     pub cells: Vec<Cell>,
     records: Vec<(Option<u32>, usize)>,
@@ -41,7 +43,7 @@ impl Tables {
             strings: FxIndexSet::default(),
             values: FxIndexSet::default(),
             constant_expressions: FxIndexSet::default(),
-            nodes: NodeMap::new(module),
+            nodes: Arc::new(NodeMap::new(module)),
             cells: Vec::new(),
             records: Vec::new(),
             kinds: FxIndexSet::default(),
@@ -65,21 +67,16 @@ impl Tables {
             + u64::from(self.nodes.get(id).expect("nodes are numbered before they are used"))
     }
 
-    #[inline(always)]
-    fn resolve(&self, cell: Cell) -> u64 {
-        match cell {
-            Cell::Plain(value) => value,
-            Cell::String(index) => u64::from(index) + 1,
-            Cell::Value(index) => self.strings.len() as u64 + u64::from(index) + 1,
-            Cell::Expression(index) => {
-                (self.strings.len() + self.values.len()) as u64 + u64::from(index) + 1
-            }
-            Cell::Node(id) => self.node_number(id) + 1,
-            Cell::RequiredNode(id) => self.node_number(id),
-            Cell::Text(_) | Cell::Bits(..) => {
-                unreachable!("strings are numbered, and bits are copied")
-            }
-        }
+    #[inline]
+    fn starts(&self) -> Starts {
+        let (values, nodes) = (self.strings.len() as u64, self.first_node() as u64);
+        Starts { values, expressions: values + self.values.len() as u64, nodes }
+    }
+
+    /// Takes out the records of all nodes, which need nothing more from the encoder.
+    pub fn take_records(&mut self) -> NodeRecords {
+        let (cells, records) = (std::mem::take(&mut self.cells), std::mem::take(&mut self.records));
+        NodeRecords { cells, records, starts: self.starts(), nodes: self.nodes.clone() }
     }
 
     #[inline]
@@ -90,14 +87,62 @@ impl Tables {
             }
         }
     }
+}
 
-    #[inline]
-    fn write_shared(&self, cells: &[Cell], out: &mut Writer) {
-        for &cell in cells {
-            match cell {
-                Cell::Bits(bits, width) => out.fixed(bits.into(), width),
-                _ => out.plain_slot(self.resolve(cell)),
+/// The first number of each sort of metadata after the strings.
+#[derive(Clone, Copy)]
+struct Starts {
+    values: u64,
+    expressions: u64,
+    nodes: u64,
+}
+
+impl Starts {
+    #[inline(always)]
+    fn resolve(self, cell: Cell, nodes: &NodeMap) -> u64 {
+        let node = |id| self.nodes + u64::from(nodes.get(id).expect("nodes are numbered first"));
+        match cell {
+            Cell::Plain(value) => value,
+            Cell::String(index) => u64::from(index) + 1,
+            Cell::Value(index) => self.values + u64::from(index) + 1,
+            Cell::Expression(index) => self.expressions + u64::from(index) + 1,
+            Cell::Node(id) => node(id) + 1,
+            Cell::RequiredNode(id) => node(id),
+            Cell::Text(_) | Cell::Bits(..) => {
+                unreachable!("strings are numbered, and bits are copied")
             }
+        }
+    }
+}
+
+pub(super) struct NodeRecords {
+    cells: Vec<Cell>,
+    records: Vec<(Option<u32>, usize)>,
+    starts: Starts,
+    nodes: Arc<NodeMap>,
+}
+
+impl NodeRecords {
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    pub fn write(&self, out: &mut Writer) {
+        let (mut start, mut slots) = (0, Vec::new());
+        let resolve = |cell| self.starts.resolve(cell, &self.nodes);
+        for &(code, end) in &self.records {
+            let cells = self.cells[start..end].iter().copied();
+            if let Some(code) = code {
+                slots.clear();
+                slots.extend(cells.map(resolve));
+                out.record(code, &slots);
+            } else {
+                cells.for_each(|cell| match cell {
+                    Cell::Bits(bits, width) => out.fixed(bits.into(), width),
+                    _ => out.plain_slot(resolve(cell)),
+                });
+            }
+            start = end;
         }
     }
 }
@@ -111,6 +156,7 @@ impl Encoder<'_> {
         if open.contains(root) {
             return;
         }
+        let nodes = Arc::get_mut(nodes).expect("all nodes are numbered before any is written");
         let mut roots = vec![root];
         while let Some((id, children_done)) =
             pending.pop().or_else(|| roots.pop().map(|it| (it, false)))
@@ -224,12 +270,16 @@ impl Encoder<'_> {
         let start = self.metadata.cells.len();
         self.lower(id)?;
         self.metadata.number_strings(start);
-        let tables = &self.metadata;
+        let (tables, starts) = (&self.metadata, self.metadata.starts());
         // Here the scope too is optional.
         let optional =
             |&cell| if let Cell::RequiredNode(id) = cell { Cell::Node(id) } else { cell };
-        self.slots
-            .extend(tables.cells[start + 1..].iter().map(optional).map(|it| tables.resolve(it)));
+        self.slots.extend(
+            tables.cells[start + 1..]
+                .iter()
+                .map(optional)
+                .map(|it| starts.resolve(it, &tables.nodes)),
+        );
         self.metadata.cells.truncate(start);
         Ok(())
     }
@@ -247,11 +297,8 @@ impl Encoder<'_> {
         out.end();
     }
 
-    pub(super) fn metadata_block(
-        &mut self,
-        order: &[(GlobalId, &Global)],
-        out: &mut Writer,
-    ) -> Result<()> {
+    /// The part of the metadata block before the nodes.
+    pub(super) fn begin_metadata(&mut self, out: &mut Writer) -> Result<()> {
         let module = self.module;
         out.enter_defining(block::METADATA, ABBREVIATIONS);
         if !self.metadata.strings.is_empty() {
@@ -276,18 +323,16 @@ impl Encoder<'_> {
             const DW_OP_CONSTS: u64 = 0x11;
             out.record(EXPRESSION, &[VERSION, DW_OP_CONSTS, value as u64]);
         }
-        let mut start = 0;
-        for &(code, end) in &self.metadata.records {
-            let cells = &self.metadata.cells[start..end];
-            if let Some(code) = code {
-                self.slots.extend(cells.iter().map(|&it| self.metadata.resolve(it)));
-                out.record(code, &self.slots);
-                self.slots.clear();
-            } else {
-                self.metadata.write_shared(cells, out);
-            }
-            start = end;
-        }
+        Ok(())
+    }
+
+    /// The part after the nodes.
+    pub(super) fn end_metadata(
+        &mut self,
+        order: &[(GlobalId, &Global)],
+        out: &mut Writer,
+    ) -> Result<()> {
+        let module = self.module;
         for list in &module.named_metadata {
             out.text_record(code::NAME, &[], &module.bytes(list.name));
             self.slots.extend(list.nodes.iter().map(|&it| self.metadata.node_number(it)));

@@ -25,6 +25,9 @@ use crate::{ConstId, Global, GlobalId, GlobalKind, Module, Symbol, TypeId};
 
 type Result<T> = std::result::Result<T, EncodeError>;
 
+/// From here on, writing the nodes is worth a thread of its own.
+const MANY_NODES: usize = 10_000;
+
 const NUMBER: Encoding = Encoding::Vbr(6);
 const BYTES: &[Encoding] = &[Encoding::Array, Encoding::Fixed(8)];
 
@@ -95,12 +98,18 @@ impl<'m> Encoder<'m> {
         let (mut data, mut code) = (Writer::piece(), Writer::piece());
         self.constants_block(0, &mut data)?;
         let headers = self.global_records(order)?;
-        self.metadata_block(order, &mut data)?;
-        for &(id, global) in order {
-            if let Some(body) = global.body() {
-                self.function_block(id, body, &mut code)?;
-            }
+        self.begin_metadata(&mut data)?;
+        let records = self.metadata.take_records();
+        // Selections are written side by side already.
+        let is_large = records.len() > MANY_NODES && self.module.nodes.is_all_own();
+        let mut bodies = order.iter().filter_map(|&(id, global)| Some((id, global.body()?)));
+        let mut functions =
+            || bodies.try_for_each(|(id, body)| self.function_block(id, body, &mut code));
+        match is_large {
+            true => rayon::join(functions, || records.write(&mut data)).0?,
+            false => functions().map(|()| records.write(&mut data))?,
         }
+        self.end_metadata(order, &mut data)?;
         if let Some(ty) = self.types.recursive {
             let name = self.module.type_to_string(ty);
             return Err(EncodeError::in_bitcode(format_args!(
