@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::node_map::NodeMap;
+use super::id_table::IdTable;
 use crate::{ConstId, Module, NodeId, Symbol};
 
 /// An operand of a tuple, or the value of a field of a specialised node.
@@ -200,7 +200,7 @@ impl Module {
         roots: impl IntoIterator<Item = NodeId>,
         mut visit: impl FnMut(NodeId, Node<'_>) -> bool,
     ) {
-        let mut seen = NodeMap::new(self);
+        let mut seen = IdTable::new(self);
         let mut pending = Vec::new();
         for root in roots {
             pending.push(root);

@@ -37,6 +37,7 @@ pub(crate) mod sym {
         EMPTY = "",
         OPERANDS = "operands",
         DI_EXPRESSION = "DIExpression",
+        DI_LOCATION = "DILocation",
         PREFALIGN = "prefalign",
     }
 }
@@ -104,6 +105,14 @@ impl Strings {
 
     pub fn len(&self) -> usize {
         self.shared_len + self.own.len()
+    }
+
+    /// Undoes [`Strings::share`], since one layer is quicker.
+    pub fn unshare(&mut self) {
+        let mut all =
+            Arc::unwrap_or_clone(std::mem::replace(&mut self.shared, Interner::new().into()));
+        all.extend(self.own.iter().map(|(_, text)| text));
+        (self.own, self.shared_len) = (all, 0);
     }
 
     /// Moves everything to the shared layer, after which a clone copies nothing.

@@ -55,6 +55,13 @@ impl<T: Hash + Eq + Clone> Uniqued<T> {
         self.shared.iter().chain(&self.own)
     }
 
+    /// Undoes [`Uniqued::share`], since one layer is quicker.
+    pub fn unshare(&mut self) {
+        let mut all = Arc::unwrap_or_clone(std::mem::take(&mut self.shared));
+        all.extend(std::mem::take(&mut self.own));
+        (self.own, self.shared_len) = (all, 0);
+    }
+
     /// Moves everything to the shared layer, after which a clone copies nothing.
     pub fn share(&mut self) {
         let own = std::mem::take(&mut self.own);

@@ -15,11 +15,20 @@ enum Place {
 
 impl Printer<'_> {
     /// A space before each attribute.
-    #[inline]
     pub fn attributes(&mut self, set: AttrSetId) {
+        if set == AttrSetId::EMPTY {
+            return;
+        }
+        if let Some(text) = self.attribute_texts.get(&set) {
+            return self.out.text.extend_from_slice(text);
+        }
+        let (start, holes) = (self.out.text.len(), self.out.holes.len());
         for attribute in self.module.attributes(set) {
             self.put(" ");
             self.attribute(attribute, Place::Inline);
+        }
+        if self.out.holes.len() == holes {
+            self.attribute_texts.insert(set, self.out.text[start..].into());
         }
     }
 

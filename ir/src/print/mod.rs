@@ -6,6 +6,7 @@
 
 mod attributes;
 mod constants;
+mod digits;
 mod globals;
 mod instructions;
 mod metadata;
@@ -240,7 +241,7 @@ fn write_node(
     out: &mut Vec<u8>,
 ) {
     out.push(b'!');
-    template::push_number(out, number as u32);
+    digits::push_u32(out, number as u32);
     match shared.node(id) {
         Some(text) => text.fill(numbering, out),
         None => {

@@ -9,14 +9,16 @@ fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() | (byte == b'-') | (byte == b'.') | (byte == b'_')
 }
 
-#[inline]
-fn is_bare(name: &str) -> bool {
-    let starts_well = name.bytes().next().is_some_and(|first| !first.is_ascii_digit());
-    // Without an early exit the compiler vectorises this.
-    name.bytes().fold(starts_well, |bare, byte| bare & is_name_byte(byte))
-}
-
 impl Printer<'_> {
+    /// Whether a name needs no quotes.
+    #[inline]
+    fn is_bare(&self, name: Symbol, text: &str) -> bool {
+        let starts_well = text.bytes().next().is_some_and(|first| !first.is_ascii_digit());
+        // Without an early exit the compiler vectorises this.
+        let is_all_plain = || text.bytes().fold(true, |plain, byte| plain & is_name_byte(byte));
+        starts_well && (name.index() < self.seeded_len || is_all_plain())
+    }
+
     #[inline]
     pub fn symbol(&mut self, symbol: Symbol) {
         self.put(self.module.text(symbol));
@@ -39,7 +41,7 @@ impl Printer<'_> {
     pub fn name(&mut self, sigil: &str, name: Symbol) {
         self.put(sigil);
         let text = self.module.text(name);
-        if is_bare(text) {
+        if self.is_bare(name, text) {
             self.put(text);
         } else {
             self.string(name);
@@ -49,8 +51,9 @@ impl Printer<'_> {
     /// Metadata names take escapes and no quotes.
     pub fn metadata_name(&mut self, name: Symbol) {
         self.put("!");
-        if is_bare(self.module.text(name)) {
-            return self.symbol(name);
+        let text = self.module.text(name);
+        if self.is_bare(name, text) {
+            return self.put(text);
         }
         for (index, &byte) in self.module.bytes(name).iter().enumerate() {
             if (is_name_byte(byte) || byte == b'$') && !(index == 0 && byte.is_ascii_digit()) {

@@ -7,12 +7,12 @@ use super::shared::SharedText;
 use super::template::{Hole, Template};
 use super::type_order;
 use crate::model::debug_info::push_children_reversed;
-use crate::model::node_map::NodeMap;
+use crate::model::id_table::IdTable;
 use crate::model::uniqued::FxIndexSet;
 use crate::{AttrSetId, GlobalId, GlobalKind, Module, NodeId, StructName, Type, TypeId};
 
 pub(super) struct Numbering {
-    nodes: NodeMap,
+    nodes: IdTable<NodeId>,
     groups: FxIndexSet<AttrSetId>,
     globals: FxIndexSet<GlobalId>,
     unnamed_structs: FxIndexSet<TypeId>,
@@ -22,7 +22,7 @@ pub(super) struct Numbering {
 struct NodeWalk<'m> {
     module: &'m Module,
     shared: SharedText<'m>,
-    numbers: NodeMap,
+    numbers: IdTable<NodeId>,
     pending: Vec<NodeId>,
     /// The nodes that may mention a struct.
     rich: Vec<NodeId>,
@@ -63,7 +63,7 @@ impl Numbering {
         let mut walk = NodeWalk {
             module,
             shared,
-            numbers: NodeMap::new(module),
+            numbers: IdTable::new(module),
             pending: Vec::new(),
             rich: Vec::new(),
         };

@@ -99,7 +99,7 @@ impl<'m> SharedText<'m> {
     pub fn node(self, id: NodeId) -> Option<Excerpt<'m>> {
         let (TextPage { template, .. }, start, end) = self.find(id)?;
         let holes = &template.holes[start.holes as usize..end.holes as usize];
-        Some(Excerpt { text: &template.text[..end.text], start: start.text, holes })
+        Some(Excerpt { text: &template.text, range: start.text..end.text, holes })
     }
 
     /// The children that get a number, last first.

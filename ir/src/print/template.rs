@@ -1,10 +1,14 @@
 //! Text with holes, and the printer that makes it.
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::digits;
 use super::numbering::Numbering;
 use crate::layout::DefaultSpaces;
-use crate::{AttrSetId, Body, ConstId, FloatKind, GlobalId, Module, NodeId, TypeId};
+use crate::model::strings::seeded_len;
+use crate::{AttrSetId, Body, ConstId, FloatKind, GlobalId, Module, NodeId, SignatureId, TypeId};
 
 /// Something that is printed as a number which depends on the whole module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,7 +48,8 @@ impl Template {
 
     #[inline]
     pub(super) fn fill(&self, numbering: &Numbering, out: &mut Vec<u8>) {
-        Excerpt { text: &self.text, start: 0, holes: &self.holes }.fill(numbering, out);
+        Excerpt { text: &self.text, range: 0..self.text.len(), holes: &self.holes }
+            .fill(numbering, out);
     }
 
     /// Fills it, and leaves it empty.
@@ -55,30 +60,35 @@ impl Template {
     }
 }
 
-/// The end of a template's text, from `start` on.
-#[derive(Clone, Copy)]
+/// A range of a template's text, and the holes in it.
 pub(super) struct Excerpt<'a> {
     pub text: &'a [u8],
-    pub start: usize,
+    pub range: Range<usize>,
     pub holes: &'a [(usize, Hole)],
 }
 
 impl Excerpt<'_> {
     #[inline]
     pub fn fill(self, numbering: &Numbering, out: &mut Vec<u8>) {
-        let mut done = self.start;
+        let mut done = self.range.start;
         for &(at, hole) in self.holes {
-            out.extend_from_slice(&self.text[done..at]);
-            push_number(out, numbering.number(hole));
+            copy(self.text, done..at, out);
+            digits::push_u32(out, numbering.number(hole));
             done = at;
         }
-        out.extend_from_slice(&self.text[done..]);
+        copy(self.text, done..self.range.end, out);
     }
 }
 
-#[inline]
-pub(super) fn push_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
-    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+/// Most ranges are short, and copying a fixed length needs no call.
+#[inline(always)]
+fn copy(text: &[u8], range: Range<usize>, out: &mut Vec<u8>) {
+    let end = out.len() + range.len();
+    match text[range.start..].first_chunk::<64>() {
+        Some(chunk) if range.len() <= chunk.len() => out.extend_from_slice(chunk),
+        _ => out.extend_from_slice(&text[range]),
+    }
+    out.truncate(end);
 }
 
 /// The numbers of one function's unnamed values.
@@ -120,6 +130,11 @@ pub(super) struct Printer<'m> {
     pub locals: LocalNumbers,
     pub noted: FxHashSet<TypeSource>,
     pub floats: FxHashMap<(FloatKind, [u64; 2]), String>,
+    pub attribute_texts: FxHashMap<AttrSetId, Box<[u8]>>,
+    /// Those whose attributes are known to name no type.
+    pub plain_signatures: FxHashSet<SignatureId>,
+    /// The symbols below this index are words that need no quotes.
+    pub seeded_len: usize,
     /// The numbers in the functions whose blocks have their address taken.
     pub foreign_locals: FxHashMap<GlobalId, LocalNumbers>,
 }
@@ -136,6 +151,9 @@ impl<'m> Printer<'m> {
             locals: LocalNumbers::default(),
             noted: FxHashSet::default(),
             floats: FxHashMap::default(),
+            attribute_texts: FxHashMap::default(),
+            plain_signatures: FxHashSet::default(),
+            seeded_len: seeded_len(),
             foreign_locals: FxHashMap::default(),
         }
     }
@@ -166,8 +184,11 @@ impl<'m> Printer<'m> {
     }
 
     #[inline]
-    pub fn number(&mut self, number: impl itoa::Integer) {
-        push_number(&mut self.out.text, number);
+    pub fn number(&mut self, number: impl itoa::Integer + TryInto<u32>) {
+        match number.try_into() {
+            Ok(small) => digits::push_u32(&mut self.out.text, small),
+            Err(_) => digits::push_any(&mut self.out.text, number),
+        }
     }
 
     #[inline]

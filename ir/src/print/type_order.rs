@@ -180,7 +180,14 @@ impl Printer<'_> {
         }
         match body[id].op {
             Op::Alloca(ty, _) | Op::GetElementPtr(ty) => self.note_type(ty),
-            Op::Call(_, signature) => attribute_types(module, signature, |ty| self.note_type(ty)),
+            Op::Call(_, signature) if !self.plain_signatures.contains(&signature) => {
+                let mut is_plain = true;
+                attribute_types(module, signature, |ty| {
+                    is_plain = false;
+                    self.note_type(ty);
+                });
+                self.plain_signatures.extend(is_plain.then_some(signature));
+            }
             _ => {}
         }
         for attachment in body.attachments(id).iter().filter(|it| it.kind != sym::DBG) {

@@ -1,4 +1,4 @@
-//! Recognises a line that differs from an earlier one only in its numbers and strings.
+//! Recognises a line that differs from an earlier one only in its numbers, strings and callee.
 //!
 //! Compilers write the same few hundred shapes of line over and over. A *shape* is a line with its
 //! *blanks* taken out:
@@ -23,7 +23,8 @@ use super::lexer::Span;
 /// In words of up to eight bytes. A longer line is unlikely to come again.
 const LONGEST_SHAPE: usize = 96;
 
-/// A part of a line that is not in its shape: `%7`, `!7`, the 7 of `name: 7`, or a node's string.
+/// A part of a line that is not in its shape: `%7`, `!7`, the 7 of `name: 7`, a node's string, or the
+/// `@f` of `@f(`.
 #[derive(Clone, Copy)]
 pub(super) struct Blank {
     pub at: Span,
@@ -113,6 +114,7 @@ fn scan(
                 let end = at + 2 + memchr::memchr(b'"', &source[at + 1..])?;
                 Some(Blank { at: Span::new(at as u32, end as u32), number: 0 })
             }
+            b'@' => callee(source, at),
             b'\n' | b'\r' => {
                 words.push(word & ((top_bit >> 7) - 1));
                 return Some(at);
@@ -127,14 +129,14 @@ fn scan(
     None
 }
 
-/// The top bit of each byte that is `:`, from `!` to `%`, a control character or not ASCII.
+/// The top bit of each byte that is `:`, `@`, from `!` to `%`, a control character or not ASCII.
 #[inline(always)]
 fn stops_in(word: u64) -> u64 {
     let each = |byte: u8| u64::from_ne_bytes([byte; 8]);
     let low = word & each(0x7f);
     let is_above = |byte: u8| low + each(0x7f - byte);
     let is_not = |byte: u8| (low ^ each(byte)) + each(0x7f);
-    (word | !is_above(b'%') & is_not(b' ') | !is_not(b':')) & each(0x80)
+    (word | !is_above(b'%') & is_not(b' ') | !is_not(b':') | !is_not(b'@')) & each(0x80)
 }
 
 /// The blank from `start` to the end of the digits at `digits`. One with over nine stays in the shape,
@@ -148,4 +150,18 @@ fn number(source: &[u8], start: usize, digits: usize) -> Option<Blank> {
     }
     matches!(end - digits, 1..=9)
         .then_some(Blank { at: Span::new(start as u32, end as u32), number })
+}
+
+/// A plain name before a bracket. An intrinsic stays in the shape, since its first call may declare it.
+fn callee(source: &[u8], at: usize) -> Option<Blank> {
+    let rest = &source[at + 1..];
+    let len = memchr::memchr3(b'(', b' ', b'\n', rest)?;
+    // Without an early exit the compiler vectorises this.
+    let is_plain = rest[..len].iter().fold(true, |plain, &byte| {
+        plain & (byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'.'))
+    });
+    let starts_well =
+        (rest[0].is_ascii_alphabetic() || rest[0] == b'_') && !rest.starts_with(b"llvm.");
+    (rest[len] == b'(' && is_plain && starts_well)
+        .then_some(Blank { at: Span::new(at as u32, (at + 1 + len) as u32), number: 0 })
 }

@@ -15,7 +15,7 @@ use crate::{
 type Group = (u32, AttrSetId);
 const FUNCTION: u32 = u32::MAX;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Tables {
     groups: FxHashMap<u64, Group>,
     lists: Vec<Vec<Group>>,

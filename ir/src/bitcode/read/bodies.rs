@@ -1,11 +1,12 @@
-//! Reading the bodies of functions on demand, since a linker needs few of them.
+//! Reading the bodies of functions: all at once, or on demand, since a linker needs few of them.
 
 use std::mem;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Block, BlockInfo, Reader, Result, fail};
+use super::function::Unread;
+use super::{BlockInfo, Reader, Result, fail, metadata};
 use crate::bitcode::Place;
 use crate::{ConstantKind, GlobalId, Module};
 
@@ -13,14 +14,16 @@ use crate::{ConstantKind, GlobalId, Module};
 pub(crate) struct UnreadBodies<'s> {
     reader: Box<Reader<'s>>,
     info: BlockInfo,
+    /// The module's own nodes, until they are lowered.
+    metadata: metadata::Records,
     /// In the order of the file.
-    functions: Vec<GlobalId>,
-    states: FxHashMap<GlobalId, State<'s>>,
+    functions: Vec<Unread<'s>>,
+    states: FxHashMap<GlobalId, State>,
     end: Place,
 }
 
-enum State<'s> {
-    Unread(Block<'s>),
+enum State {
+    Unread { position: usize },
     Read { blocks: usize },
 }
 
@@ -28,27 +31,50 @@ impl<'s> UnreadBodies<'s> {
     pub(super) fn new(
         reader: Reader<'s>,
         info: BlockInfo,
-        bodies: impl Iterator<Item = (GlobalId, Block<'s>)>,
+        metadata: metadata::Records,
+        functions: Vec<Unread<'s>>,
         end: Place,
-    ) -> (Module, Self) {
-        let (functions, states) = bodies.map(|(id, it)| (id, (id, State::Unread(it)))).unzip();
-        let mut this = Self { reader: Box::new(reader), info, functions, states, end };
+    ) -> Self {
+        Self {
+            reader: Box::new(reader),
+            info,
+            metadata,
+            functions,
+            states: FxHashMap::default(),
+            end,
+        }
+    }
+
+    pub(super) fn into_whole_module(mut self) -> Result<Module> {
+        self.reader.read_rest(&self.metadata, &self.functions, &self.info)?;
         let mut module = Module::default();
-        this.give_back(&mut module);
-        module.dialect = Some(Arc::new(this.reader.dialect.clone()));
-        (module, this)
+        self.give_back(&mut module);
+        let state = |(id, body): (_, &crate::Body)| (id, State::Read { blocks: body.blocks.len() });
+        self.states = module.bodies().map(state).collect();
+        self.finish(&mut module).map(|()| module)
+    }
+
+    pub(super) fn without_bodies(mut self) -> Result<(Module, Self)> {
+        self.reader.lower_metadata(&mem::take(&mut self.metadata))?;
+        let state = |(position, it): (_, &Unread<'_>)| (it.id, State::Unread { position });
+        self.states = self.functions.iter().enumerate().map(state).collect();
+        let mut module = Module::default();
+        self.give_back(&mut module);
+        module.dialect = Some(Arc::new(self.reader.dialect.clone()));
+        Ok((module, self))
     }
 
     pub fn is_unread(&self, id: GlobalId) -> bool {
-        matches!(self.states.get(&id), Some(State::Unread(_)))
+        matches!(self.states.get(&id), Some(State::Unread { .. }))
     }
 
     /// Reads a body, unless it is read already. After an error the rest is of no use.
     pub fn read(&mut self, module: &mut Module, id: GlobalId) -> Result<()> {
-        let Some(State::Unread(block)) = self.states.get(&id) else { return Ok(()) };
+        let Some(&State::Unread { position }) = self.states.get(&id) else { return Ok(()) };
         self.reader.metadata.nodes = module.nodes.take_list();
         mem::swap(&mut self.reader.module, module);
-        let outcome = self.reader.function_block(id, block.clone(), &self.info);
+        let outcome = self.reader.function_block(&self.functions[position], &self.info);
+        let outcome = outcome.map(|it| self.reader.define(id, it));
         self.give_back(module);
         let blocks = module.global(id).body().map_or(0, |it| it.blocks.len());
         self.states.insert(id, State::Read { blocks });
@@ -61,8 +87,8 @@ impl<'s> UnreadBodies<'s> {
         is_wanted: impl Fn(GlobalId) -> bool,
     ) -> Result<()> {
         for index in 0..self.functions.len() {
-            if is_wanted(self.functions[index]) {
-                self.read(module, self.functions[index])?;
+            if is_wanted(self.functions[index].id) {
+                self.read(module, self.functions[index].id)?;
             }
         }
         Ok(())

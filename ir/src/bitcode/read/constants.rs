@@ -16,6 +16,14 @@ use crate::{
 /// What the value table holds for a constant that is not built yet.
 const UNBUILT: Operand = Operand::Index(0);
 
+/// The constants of a block that may hold others. Its buffers serve all blocks in turn.
+#[derive(Default)]
+pub(super) struct Records {
+    /// By position in the block.
+    pending: Vec<Option<Pending>>,
+    slots: Vec<u64>,
+}
+
 struct Pending {
     code: u32,
     slots: Range<usize>,
@@ -78,39 +86,49 @@ impl<'s> Reader<'s> {
 
     pub(super) fn constants_block(&mut self, block: Block<'s>, info: &BlockInfo) -> Result<()> {
         let (first, mut ty) = (self.values.len(), TypeId::I32);
-        let (mut records, mut all_slots) = (Vec::new(), Vec::new());
+        let mut records = std::mem::take(&mut self.constant_records);
         block.for_each(info, |record, place| {
-            if record.code == code::SET_TYPE {
-                ty = self.ty(Slots(&record.slots).next()?)?;
-                return Ok(());
-            }
-            let start = all_slots.len();
-            all_slots.extend_from_slice(&record.slots);
-            records.push(Pending {
-                code: record.code,
-                slots: start..all_slots.len(),
-                place,
-                is_started: false,
-            });
-            self.values.push(Value { operand: UNBUILT, ty });
+            let (operand, pending) = match (record.code, &*record.slots) {
+                (code::SET_TYPE, slots) => return self.ty(Slots(slots).next()?).map(|it| ty = it),
+                (code::INT, &[value]) if let Type::Int(_) = self.module.ty(ty) => {
+                    let number = ConstantKind::Int(decode_signed(value));
+                    (self.module.intern_constant(ty, number).into(), None)
+                }
+                (code::ZERO, []) => {
+                    (self.module.intern_constant(ty, ConstantKind::Zero).into(), None)
+                }
+                (code, slots) => {
+                    let start = records.slots.len();
+                    records.slots.extend_from_slice(slots);
+                    let slots = start..records.slots.len();
+                    (UNBUILT, Some(Pending { code, slots, place, is_started: false }))
+                }
+            };
+            records.pending.push(pending);
+            self.values.push(Value { operand, ty });
             Ok(())
         })?;
 
-        let mut stack: Vec<_> = (first..self.values.len()).rev().collect();
+        let unbuilt = (first..self.values.len()).filter(|&it| self.values[it].operand == UNBUILT);
+        let mut stack: Vec<_> = unbuilt.rev().collect();
         while let Some(&number) = stack.last() {
-            if self.values[number].operand != UNBUILT {
+            let (UNBUILT, Some(record)) =
+                (self.values[number].operand, &mut records.pending[number - first])
+            else {
                 stack.pop();
                 continue;
-            }
-            let record = &mut records[number - first];
+            };
             let missing = self
-                .build(number, record.code, Slots(&all_slots[record.slots.clone()]))
+                .build(number, record.code, Slots(&records.slots[record.slots.clone()]))
                 .map_err(|it| it.at(record.place))?;
             if !missing.is_empty() && std::mem::replace(&mut record.is_started, true) {
                 return Err(BitcodeError::new("a constant holds itself").at(record.place));
             }
             stack.extend(missing);
         }
+        records.pending.clear();
+        records.slots.clear();
+        self.constant_records = records;
         Ok(())
     }
 

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::metadata::Item;
 use super::{Block, BlockInfo, Entry, Reader, Record, Result, Slots, Value, fail, known, lookup};
 use crate::bitcode::codes::{block, inst, single};
-use crate::model::debug_info::LOCATION;
 use crate::model::ids::Run;
 use crate::model::strings::sym;
 use crate::{
@@ -28,23 +27,47 @@ pub(super) struct Code {
     insts: Vec<InstId>,
     open_block: Option<BlockId>,
     location: Option<NodeId>,
+    record_names: [Option<Symbol>; inst::DEBUG_RECORDS.len()],
+}
+
+/// A function whose block is still to be read.
+pub(super) struct Unread<'s> {
+    pub id: GlobalId,
+    pub ty: TypeId,
+    pub block: Block<'s>,
+}
+
+/// What a function's block holds.
+pub(super) struct Definition {
+    pub body: Body,
+    pub attachments: Vec<Attachment>,
 }
 
 impl<'s> Reader<'s> {
+    pub(super) fn define(&mut self, id: GlobalId, Definition { body, attachments }: Definition) {
+        let global = self.module.global_mut(id);
+        global.attachments.extend(attachments);
+        Attachment::sort(&mut global.attachments);
+        if let Some(function) = global.function_mut() {
+            function.body = Some(Arc::new(body));
+        }
+    }
+
+    /// It touches no global, so that a [fork](super::parallel) needs none.
     pub(super) fn function_block(
         &mut self,
-        id: GlobalId,
-        mut block: Block<'s>,
+        function: &Unread<'s>,
         info: &BlockInfo,
-    ) -> Result<()> {
+    ) -> Result<Definition> {
         let (values, items) = (self.values.len(), self.metadata.items.len());
-        self.metadata.locations.enter_function(&self.metadata.nodes);
-        for &ty in self.module.function_type(self.module.value_type(id)).1 {
+        let (mut block, mut attachments) = (function.block.clone(), Vec::new());
+        self.metadata.enter_function();
+        for &ty in self.module.function_type(function.ty).1 {
             self.values
                 .push(Value { operand: ParamId::new(self.code.body.params.len()).into(), ty });
             self.code.body.params.push(Param { ty, name: None });
         }
-        let mut record = Record::default();
+        let mut record = Record { slots: Vec::with_capacity(64), ..Record::default() };
         loop {
             match block.next(info, &mut record)? {
                 Entry::Record => self
@@ -52,13 +75,13 @@ impl<'s> Reader<'s> {
                     .map_err(|it| it.at(block.place(Some(record.code))))?,
                 Entry::Block(inner) => match inner.id {
                     block::CONSTANTS => self.constants_block(inner, info)?,
-                    block::METADATA => self.metadata_block(inner, info)?,
+                    block::METADATA => self.local_metadata_block(inner, info)?,
                     block::VALUE_NAMES => {
                         inner.for_each(info, |it, _| self.value_name(it.code, Slots(&it.slots)))?
                     }
-                    block::ATTACHMENTS => {
-                        inner.for_each(info, |it, _| self.attachment_record(id, &it.slots))?
-                    }
+                    block::ATTACHMENTS => inner.for_each(info, |it, _| {
+                        self.attachment_record(&it.slots, &mut attachments)
+                    })?,
                     block::USE_LISTS => {}
                     _ => return Err(inner.unknown()),
                 },
@@ -66,15 +89,9 @@ impl<'s> Reader<'s> {
             }
         }
         let body = self.finish_body().map_err(|it| it.at(block.place(None)))?;
-        self.module
-            .global_mut(id)
-            .function_mut()
-            .into_iter()
-            .zip([body])
-            .for_each(|(it, body)| it.body = Some(Arc::new(body)));
         self.values.truncate(values);
         self.metadata.items.truncate(items);
-        Ok(())
+        Ok(Definition { body, attachments })
     }
 
     fn finish_body(&mut self) -> Result<Body> {
@@ -121,7 +138,8 @@ impl<'s> Reader<'s> {
 
     #[inline]
     fn staged_inst(&mut self, op: Op, flags: Flags, ty: TypeId) -> InstId {
-        let operands = self.code.body.push_operands(self.code.staged.drain(..));
+        let operands = self.code.body.push_operands(self.code.staged.iter().copied());
+        self.code.staged.clear();
         self.code.body.push_inst(Inst::new(op, flags, ty, operands))
     }
 
@@ -154,11 +172,7 @@ impl<'s> Reader<'s> {
             let mut record = [0, *line, *column, scope.wrapping_sub(1), 0, 0, 0, 0];
             record[4..].iter_mut().zip(rest).for_each(|(slot, given)| *slot = *given);
             Slots(rest.get(4..).unwrap_or_default()).finish()?;
-            let key = self.location_key(&record[1..])?;
-            self.code.location = Some(match self.metadata.locations.table_for(&key).get(&key) {
-                Some(&known) => known,
-                None => self.push_node(LOCATION, &record)?,
-            });
+            self.code.location = Some(self.spelled_location(&record)?);
         }
         let inst = self.last_inst()?;
         let location = self.code.location.map(|node| Attachment { kind: sym::DBG, node });
@@ -167,9 +181,13 @@ impl<'s> Reader<'s> {
         Ok(())
     }
 
-    fn attachment_record(&mut self, function: GlobalId, slots: &[u64]) -> Result<()> {
+    fn attachment_record(
+        &mut self,
+        slots: &[u64],
+        of_function: &mut Vec<Attachment>,
+    ) -> Result<()> {
         let (true, [number, pairs @ ..]) = (slots.len() % 2 == 1, slots) else {
-            return self.attach_to_global(function, slots);
+            return self.attachments(slots, of_function);
         };
         let inst = lookup(&self.code.insts, "instruction", *number)?;
         let mut pool = std::mem::take(&mut self.code.body.attachments);
@@ -224,13 +242,18 @@ impl<'s> Reader<'s> {
     }
 
     /// A value by its distance, and then its type if it comes later.
-    #[inline]
+    #[inline(always)]
     pub(super) fn typed_value(&mut self, slots: &mut Slots<'_>) -> Result<Value> {
         let number = self.absolute(slots.next()?);
         if let Some(&value) = self.values.get(number as usize) {
             return Ok(value);
         }
-        let ty = self.ty(slots.next()?)?;
+        self.later_value(number, slots.next()?)
+    }
+
+    #[cold]
+    fn later_value(&mut self, number: u64, ty: u64) -> Result<Value> {
+        let ty = self.ty(ty)?;
         Ok(Value { operand: self.value(number, ty)?, ty })
     }
 
@@ -288,8 +311,8 @@ impl<'s> Reader<'s> {
     /// A debug record follows the instruction before which it stands.
     fn debug_record(&mut self, code: u32, slots: &mut Slots<'_>) -> Result<()> {
         let is_simple = code == inst::SIMPLE_DEBUG_VALUE;
-        let Some(&(name, _, positions)) =
-            inst::DEBUG_RECORDS.iter().find(|it| it.1 == code || is_simple)
+        let Some((kind, &(name, _, positions))) =
+            inst::DEBUG_RECORDS.iter().enumerate().find(|it| it.1.1 == code || is_simple)
         else {
             return fail("the record is of an unknown kind");
         };
@@ -302,7 +325,9 @@ impl<'s> Reader<'s> {
                 _ => self.metadata_operand(slots.next()?)?,
             };
         }
-        let (next, name) = (self.last_inst()?, self.module.strings.intern(name));
+        let name =
+            *self.code.record_names[kind].get_or_insert_with(|| self.module.strings.intern(name));
+        let next = self.last_inst()?;
         let record = self.staged_inst(Op::DebugRecord(name), Flags::empty(), TypeId::VOID);
         let block = self.code.body[next].block().unwrap_or(BlockId::ENTRY);
         self.code.body.link(record, block, Some(next));

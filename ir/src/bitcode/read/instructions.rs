@@ -36,7 +36,7 @@ fn block(slot: u64) -> Operand {
 
 impl Reader<'_> {
     /// Stages a value that comes with its type, and returns that.
-    #[inline]
+    #[inline(always)]
     fn typed(&mut self, slots: &mut Slots<'_>) -> Result<TypeId> {
         let value = self.typed_value(slots)?;
         self.code.staged.push(value.operand);

@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::locations::{Key, Locations};
 use super::{Bits, Block, BlockInfo, Reader, Record, Result, Slots, fail, known, lookup};
+use crate::bitcode::Place;
 use crate::bitcode::codes::metadata as code;
+use crate::model::debug_info::{DW_OP_CONSTS, EXPRESSION, LOCATION};
 use crate::model::ids::Run;
 use crate::model::node_table::{Head, NodeList};
 use crate::{Attachment, Metadata, NamedMetadata, NodeId, Symbol, TypeId};
@@ -24,31 +27,64 @@ pub(super) enum Item {
 pub(super) struct Tables {
     pub items: Vec<Item>,
     pub arguments: Vec<u64>,
+    /// How many nodes have an id. They are lowered in that order.
+    pub node_count: usize,
+    /// The id of the next node to be lowered.
+    next_lowered: usize,
+    /// In a fork, only its own.
     pub nodes: NodeList,
-    pub locations: Locations,
+    /// The `n` of each `!DIExpression(DW_OP_consts, n)`.
+    pub signed_constants: FxHashMap<NodeId, i64>,
+    locations: Locations,
     kinds: FxHashMap<u64, Symbol>,
+    /// Its buffers serve all functions in turn.
+    local_records: Records,
 }
 
-/// The uniqued locations by their record, since instructions spell theirs out each time.
+/// The records of a block that are still to be lowered.
 #[derive(Default)]
-pub(super) struct Locations {
-    shared: FxHashMap<[u64; 7], NodeId>,
-    /// Those with a scope that only the present function can name. They go with it.
-    local: FxHashMap<[u64; 7], NodeId>,
-    first_local_node: Option<u64>,
+pub(super) struct Records {
+    heads: Vec<(u32, Run, Place)>,
+    slots: Vec<u64>,
 }
 
-impl Locations {
-    pub fn enter_function(&mut self, nodes: &NodeList) {
-        self.local.clear();
-        self.local.shrink_to(1 << 10);
-        self.first_local_node = Some(nodes.heads.len() as u64);
+impl Tables {
+    pub fn enter_function(&mut self) {
+        self.locations.enter_function(self.node_count);
     }
 
-    #[inline]
-    pub fn table_for(&mut self, key: &[u64; 7]) -> &mut FxHashMap<[u64; 7], NodeId> {
-        let is_local = self.first_local_node.is_some_and(|it| key[2] >= it || key[3] > it);
-        if is_local { &mut self.local } else { &mut self.shared }
+    /// What another thread needs to read function blocks.
+    pub fn fork(&self) -> Self {
+        // With room for those of a function.
+        let mut items = Vec::with_capacity(self.items.len() + self.items.len() / 2);
+        items.extend_from_slice(&self.items);
+        Self {
+            items,
+            arguments: self.arguments.clone(),
+            node_count: self.node_count,
+            next_lowered: self.node_count,
+            signed_constants: self.signed_constants.clone(),
+            locations: Locations::with_log(),
+            kinds: self.kinds.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Gives ids to the nodes of a fork, and takes those out that are here already.
+    pub fn number_nodes_of(&mut self, fork: &mut Self) -> Vec<NodeId> {
+        let first = fork.node_count - fork.nodes.heads.len();
+        let mut log = fork.locations.take_log().into_iter().peekable();
+        let mut ids = Vec::with_capacity(fork.nodes.heads.len());
+        fork.nodes.heads.retain(|_| {
+            let (old, new) = (NodeId::new(first + ids.len()), NodeId::new(self.node_count));
+            let id =
+                log.next_if(|it| it.id == old).map_or(new, |it| self.locations.replay(it, new));
+            ids.push(id);
+            self.node_count += usize::from(id == new);
+            id == new
+        });
+        self.next_lowered = self.node_count;
+        ids
     }
 }
 
@@ -83,39 +119,64 @@ impl<'s> Reader<'s> {
         Ok(())
     }
 
-    pub(super) fn metadata_block(&mut self, block: Block<'s>, info: &BlockInfo) -> Result<()> {
-        let mut next_node = self.metadata.nodes.heads.len();
-        let (mut records, mut all_slots) = (Vec::new(), Vec::new());
+    pub(super) fn local_metadata_block(
+        &mut self,
+        block: Block<'s>,
+        info: &BlockInfo,
+    ) -> Result<()> {
+        let mut records = std::mem::take(&mut self.metadata.local_records);
+        self.number_metadata(block, info, &mut records)?;
+        self.lower_metadata(&records)?;
+        records.heads.clear();
+        records.slots.clear();
+        self.metadata.local_records = records;
+        Ok(())
+    }
+
+    pub(super) fn number_metadata(
+        &mut self,
+        block: Block<'s>,
+        info: &BlockInfo,
+        records: &mut Records,
+    ) -> Result<()> {
+        let is_local = self.metadata.locations.is_in_function();
+        // Growing would copy them all, and compilers write about a slot for each byte.
+        records.slots.reserve(block.bits.left() / 8);
         block.for_each(info, |record, place| {
+            let slots = record.slots.iter().copied();
             let item = match record.code {
+                code::KIND | code::NAME | code::NAMED | code::GLOBAL_ATTACHMENT if is_local => {
+                    return fail("a function holds metadata that belongs to the module");
+                }
                 code::STRINGS => return self.strings(record),
                 code::KIND => return self.attachment_kind(Slots(&record.slots)),
                 code::INDEX | code::INDEX_OFFSET => return Ok(()),
                 code::VALUE => self.value_item(Slots(&record.slots))?,
-                code::ARG_LIST => Item::ArgList(Run::push(
-                    &mut self.metadata.arguments,
-                    record.slots.iter().copied(),
-                )),
+                code::ARG_LIST => Item::ArgList(Run::push(&mut self.metadata.arguments, slots)),
                 code => {
-                    records.push((
-                        code,
-                        Run::push(&mut all_slots, record.slots.iter().copied()),
-                        place,
-                    ));
+                    records.heads.push((code, Run::push(&mut records.slots, slots), place));
                     if matches!(code, code::NAME | code::NAMED | code::GLOBAL_ATTACHMENT) {
                         return Ok(());
                     }
-                    next_node += 1;
-                    Item::Plain(Metadata::Node(NodeId::new(next_node - 1)))
+                    let id = NodeId::new(self.metadata.node_count);
+                    self.metadata.node_count += 1;
+                    if let (EXPRESSION, &[_, DW_OP_CONSTS, number]) = (code, &*record.slots) {
+                        self.metadata.signed_constants.insert(id, number as i64);
+                    }
+                    Item::Plain(Metadata::Node(id))
                 }
             };
             self.metadata.items.push(item);
             Ok(())
-        })?;
+        })
+    }
 
+    pub(super) fn lower_metadata(&mut self, records: &Records) -> Result<()> {
         let mut name = Symbol::EMPTY;
-        for (code, run, place) in records {
-            let slots = &all_slots[run.range()];
+        self.metadata.nodes.heads.reserve(records.heads.len());
+        self.metadata.nodes.fields.reserve(records.slots.len());
+        for &(code, run, place) in &records.heads {
+            let slots = &records.slots[run.range()];
             match code {
                 code::NAME => {
                     name = self.text(slots);
@@ -123,7 +184,7 @@ impl<'s> Reader<'s> {
                 }
                 code::NAMED => self.named_metadata(name, slots),
                 code::GLOBAL_ATTACHMENT => self.global_attachments(Slots(slots)),
-                _ => self.push_node(code, slots).map(drop),
+                _ => self.listed_node(code, slots),
             }
             .map_err(|it| it.at(place))?;
         }
@@ -162,19 +223,37 @@ impl<'s> Reader<'s> {
     fn global_attachments(&mut self, mut slots: Slots<'_>) -> Result<()> {
         let number = slots.next()?;
         let id = known(self.module.constant(self.constant(number)?).as_global(), "global", number)?;
-        self.attach_to_global(id, slots.rest())
-    }
-
-    pub(super) fn attach_to_global(&mut self, id: crate::GlobalId, pairs: &[u64]) -> Result<()> {
         let mut attachments = std::mem::take(&mut self.module.global_mut(id).attachments);
-        self.attachments(pairs, &mut attachments)?;
+        self.attachments(slots.rest(), &mut attachments)?;
         Attachment::sort(&mut attachments);
         self.module.global_mut(id).attachments = attachments;
         Ok(())
     }
 
+    /// A node of a metadata block, which has its id already.
+    fn listed_node(&mut self, code: u32, slots: &[u64]) -> Result<()> {
+        let id = self.push_node(code, slots)?;
+        if code == LOCATION && slots[0] & 1 == 0 {
+            let key = self.location_key(&slots[1..])?;
+            self.metadata.locations.add_listed(key, id);
+        }
+        Ok(())
+    }
+
+    /// The node of a location that an instruction spells out.
+    pub(super) fn spelled_location(&mut self, record: &[u64]) -> Result<NodeId> {
+        let key = self.location_key(&record[1..])?;
+        let new = NodeId::new(self.metadata.node_count);
+        let id = self.metadata.locations.find_or_add(key, new);
+        if id == new {
+            self.metadata.node_count += 1;
+            self.push_node(LOCATION, record)?;
+        }
+        Ok(id)
+    }
+
     /// Lowers a record into the next node.
-    pub(super) fn push_node(&mut self, code: u32, slots: &[u64]) -> Result<NodeId> {
+    fn push_node(&mut self, code: u32, slots: &[u64]) -> Result<NodeId> {
         let start = self.metadata.nodes.fields.len();
         let (kind, distinct) = match code {
             code::TUPLE | code::DISTINCT_TUPLE => {
@@ -186,18 +265,14 @@ impl<'s> Reader<'s> {
             _ => (Some(self.specialised_node(code, slots)?), Slots(slots).next()? & 1 != 0),
         };
         let nodes = &mut self.metadata.nodes;
-        let id = NodeId::new(nodes.heads.len());
         nodes.heads.push(Head { kind, distinct, fields: Run::tail(&nodes.fields, start) });
-        if code == crate::model::debug_info::LOCATION && !distinct {
-            let key = self.location_key(&slots[1..])?;
-            self.metadata.locations.table_for(&key).insert(key, id);
-        }
-        Ok(id)
+        self.metadata.next_lowered += 1;
+        Ok(NodeId::new(self.metadata.next_lowered - 1))
     }
 
     /// A location's slots with nodes in place of metadata numbers, which each function uses anew.
     #[inline]
-    pub(super) fn location_key(&self, slots: &[u64]) -> Result<[u64; 7]> {
+    fn location_key(&self, slots: &[u64]) -> Result<Key> {
         let mut key = std::array::from_fn(|index| slots.get(index).copied().unwrap_or(0));
         key[2] = self.node(key[2])?.index() as u64;
         key[3] = self.optional_metadata(key[3])?.as_node().map_or(0, |it| it.index() as u64 + 1);

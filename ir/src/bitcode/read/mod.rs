@@ -6,8 +6,10 @@ mod constants;
 mod function;
 mod globals;
 mod instructions;
+mod locations;
 mod metadata;
 mod nodes;
+mod parallel;
 mod types;
 
 pub(crate) use self::bodies::UnreadBodies;
@@ -82,16 +84,20 @@ struct Reader<'s> {
     bundle_tags: Vec<Symbol>,
     sync_scopes: Vec<Symbol>,
     code: function::Code,
+    constant_records: constants::Records,
 }
 
 pub(super) fn read(source: &[u8]) -> Result<Module> {
-    let (mut module, mut bodies) = open(source)?;
-    bodies.read_all(&mut module, |_| true)?;
-    bodies.finish(&mut module).map(|()| module)
+    outline(source)?.into_whole_module()
 }
 
 /// Reads all but the bodies of functions, which stay empty.
 pub(crate) fn open(source: &[u8]) -> Result<(Module, UnreadBodies<'_>)> {
+    outline(source)?.without_bodies()
+}
+
+/// Reads as much as every function block depends on.
+fn outline(source: &[u8]) -> Result<UnreadBodies<'_>> {
     if source.len() as u64 > MAX_INPUT_SIZE {
         return fail("the input is larger than the limit of 4 GiB");
     }
@@ -172,12 +178,13 @@ impl<'s> Reader<'s> {
             metadata: metadata::Tables::default(),
             bundle_tags: Vec::new(),
             code: function::Code::default(),
+            constant_records: constants::Records::default(),
         }
     }
 
-    fn module_block(mut self, mut block: Block<'s>) -> Result<(Module, UnreadBodies<'s>)> {
-        let (mut info, mut record, mut bodies) =
-            (BlockInfo::default(), Record::default(), Vec::new());
+    fn module_block(mut self, mut block: Block<'s>) -> Result<UnreadBodies<'s>> {
+        let (mut info, mut record) = (BlockInfo::default(), Record::default());
+        let (mut bodies, mut metadata) = (Vec::new(), metadata::Records::default());
         loop {
             let inner = match block.next(&info, &mut record)? {
                 Entry::Block(inner) => inner,
@@ -202,7 +209,7 @@ impl<'s> Reader<'s> {
                 block::ATTACHMENT_KINDS => {
                     inner.for_each(&info, |it, _| self.attachment_kind(Slots(&it.slots)))?
                 }
-                block::METADATA => self.metadata_block(inner, &info)?,
+                block::METADATA => self.number_metadata(inner, &info, &mut metadata)?,
                 block::BUNDLE_TAGS => self.bundle_tags = self.names(inner, &info)?,
                 block::SYNC_SCOPES => self.sync_scopes = self.names(inner, &info)?,
                 block::FUNCTION => bodies.push(inner),
@@ -216,7 +223,9 @@ impl<'s> Reader<'s> {
             return fail("the number of bodies is not that of the defined functions")
                 .map_err(|it| it.at(block.place(None)));
         }
-        Ok(UnreadBodies::new(self, info, defined.into_iter().zip(bodies), block.place(None)))
+        let function = |(id, block)| function::Unread { id, ty: self.module.value_type(id), block };
+        let functions = defined.into_iter().zip(bodies).map(function).collect();
+        Ok(UnreadBodies::new(self, info, metadata, functions, block.place(None)))
     }
 
     fn text(&mut self, slots: &[u64]) -> Symbol {

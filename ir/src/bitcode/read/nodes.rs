@@ -68,13 +68,6 @@ impl Reader<'_> {
         Ok(kind.name)
     }
 
-    /// The `n` of an earlier `!DIExpression(DW_OP_consts, n)`.
-    fn signed_constant(&self, expression: Metadata) -> Option<i64> {
-        let nodes = &self.metadata.nodes;
-        let index = expression.as_node().filter(|it| it.index() < nodes.heads.len())?.index();
-        self.module.signed_constant(nodes.get(index))
-    }
-
     fn wide_field(&mut self, bits: u64, words: &[u64], is_unsigned: bool) -> Result<Metadata> {
         if !(1..u64::from(Type::MAX_INT_BITS)).contains(&bits) {
             return fail("a number has an impossible width");
@@ -93,9 +86,11 @@ impl Reader<'_> {
     ) -> Result<()> {
         let value = match spec.codec {
             Codec::Ref => self.optional_metadata(slot)?,
+            Codec::Unsigned if let Ok(small) = slot.try_into() => Metadata::Int(small),
             Codec::ExpressionBound => {
                 let bound = self.optional_metadata(slot)?;
-                self.signed_constant(bound).map_or(bound, |it| self.module.bare_number(it.into()))
+                let number = bound.as_node().and_then(|it| self.metadata.signed_constants.get(&it));
+                number.map_or(bound, |&it| self.module.bare_number(it.into()))
             }
             Codec::RequiredRef => Metadata::Node(self.node(slot)?),
             Codec::Text | Codec::ExactText => match self.optional_metadata(slot)? {
@@ -114,7 +109,7 @@ impl Reader<'_> {
             }
             // LLVM 21 renamed this one, and the text should suit the LLVM that wrote the input.
             Codec::Enum(_)
-                if (spec.name, slot) == ("cc", DW_CC_LLVM_DEVICE_KERNEL)
+                if (slot, spec.name) == (DW_CC_LLVM_DEVICE_KERNEL, "cc")
                     && matches!(self.major, Some(..=20)) =>
             {
                 Metadata::Word(self.module.intern("DW_CC_LLVM_OpenCLKernel"))

@@ -26,4 +26,7 @@ const DEFINE_ABBREVIATION: u64 = 2;
 const PLAIN_RECORD: u64 = 3;
 const FIRST_ABBREVIATION: u64 = 4;
 
+/// In four chunks of six bits: the bits which say that another chunk follows.
+const VBR6_MARKS: u64 = 0x82_0820;
+
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";

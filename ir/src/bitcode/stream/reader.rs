@@ -1,9 +1,8 @@
 //! Reading the container. No count is trusted beyond the bits that are left to back it.
 
-use rustc_hash::FxHashMap;
-
 use super::{
     CHAR6, DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, FIRST_ABBREVIATION, PLAIN_RECORD,
+    VBR6_MARKS,
 };
 use crate::bitcode::codes::{block, single};
 use crate::bitcode::{BitcodeError, Place};
@@ -13,6 +12,9 @@ type Result<T> = std::result::Result<T, BitcodeError>;
 /// Literals take no room in the file, so a long abbreviation would multiply its size.
 const LONGEST_ABBREVIATION: u64 = 64;
 
+/// No block with a higher id is ever read.
+const KNOWN_BLOCKS: usize = 32;
+
 /// A position in the input. Past `end` it may read anything, which the next check then refuses.
 #[derive(Clone, Copy)]
 pub(in crate::bitcode) struct Bits<'s> {
@@ -21,23 +23,28 @@ pub(in crate::bitcode) struct Bits<'s> {
     end: usize,
 }
 
+#[cold]
+fn last_word(bytes: &[u8], at: usize) -> u64 {
+    bytes.get(at..).unwrap_or_default().iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
 impl<'s> Bits<'s> {
     pub fn new(bytes: &'s [u8], range: std::ops::Range<usize>) -> Self {
         Self { bytes, position: range.start * 8, end: range.end * 8 }
     }
 
     /// The next 57 bits or more.
-    #[inline]
+    #[inline(always)]
     fn peek(&self) -> u64 {
-        let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
-        let word = match rest.first_chunk() {
+        let at = self.position / 8;
+        let word = match self.bytes.get(at..at + 8).and_then(<[u8]>::first_chunk) {
             Some(&bytes) => u64::from_le_bytes(bytes),
-            None => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+            None => last_word(self.bytes, at),
         };
         word >> (self.position % 8)
     }
 
-    #[inline]
+    #[inline(always)]
     fn fixed(&mut self, width: u32) -> u64 {
         let value = self.peek() & ((1 << width) - 1);
         self.position += width as usize;
@@ -60,6 +67,19 @@ impl<'s> Bits<'s> {
         }
         self.position += used as usize;
         value
+    }
+
+    /// Chunks of six bits, which most numbers are stored in. A loop over them would often be mispredicted.
+    #[inline(always)]
+    fn vbr6(&mut self) -> u64 {
+        let word = self.peek();
+        let last_marks = !word & VBR6_MARKS;
+        if last_marks == 0 {
+            return self.vbr(6);
+        }
+        self.position += last_marks.trailing_zeros() as usize + 1;
+        let chunks = word & (last_marks ^ (last_marks - 1));
+        (0..4).fold(0, |value, chunk| value | chunks >> chunk & 31 << (5 * chunk))
     }
 
     #[inline]
@@ -85,6 +105,7 @@ impl<'s> Bits<'s> {
     #[inline(always)]
     fn scalar(&mut self, encoding: Encoding) -> u64 {
         match encoding {
+            Encoding::Vbr(6) => self.vbr6(),
             Encoding::Vbr(width) => self.vbr(width),
             Encoding::Fixed(width) => self.fixed(width),
             Encoding::Literal(value) => value,
@@ -95,10 +116,10 @@ impl<'s> Bits<'s> {
     /// Works on a copy of the position, which so stays in a register.
     #[inline(always)]
     fn extend(&mut self, slots: &mut Vec<u64>, count: usize, read: impl Fn(&mut Self) -> u64) {
-        let (mut bits, start) = (*self, slots.len());
-        slots.resize(start + count, 0);
-        for slot in &mut slots[start..] {
-            *slot = read(&mut bits);
+        let mut bits = *self;
+        slots.reserve(count);
+        for _ in 0..count {
+            slots.push(read(&mut bits));
         }
         self.position = bits.position;
     }
@@ -135,7 +156,7 @@ impl<'s> Bits<'s> {
 
 /// By block: the abbreviations that every such block starts with.
 #[derive(Default)]
-pub(in crate::bitcode) struct BlockInfo(FxHashMap<u32, Vec<Box<[Encoding]>>>);
+pub(in crate::bitcode) struct BlockInfo([Vec<Box<[Encoding]>>; KNOWN_BLOCKS]);
 
 /// A record. One value serves for all records of a block in turn.
 #[derive(Default)]
@@ -193,10 +214,9 @@ impl<'s> Block<'s> {
                     continue;
                 }
                 PLAIN_RECORD => {
-                    (record.code, record.blob) = (self.bits.vbr(6) as u32, &[]);
-                    let len = self.bits.vbr(6);
-                    self.bits
-                        .extend(&mut record.slots, self.bits.room_for(len, 6)?, |it| it.vbr(6));
+                    (record.code, record.blob) = (self.bits.vbr6() as u32, &[]);
+                    let len = self.bits.vbr6();
+                    self.bits.extend(&mut record.slots, self.bits.room_for(len, 6)?, Bits::vbr6);
                 }
                 id => self.abbreviated((id - FIRST_ABBREVIATION) as usize, info, record)?,
             }
@@ -224,18 +244,22 @@ impl<'s> Block<'s> {
         info: &BlockInfo,
         record: &mut Record<'s>,
     ) -> Result<()> {
-        let shared = info.0.get(&self.id).map_or(&[][..], |it| it);
+        let shared = info.0.get(self.id as usize).map_or(&[][..], |it| it);
         let encodings = shared.get(index).or_else(|| self.abbreviations.get(index - shared.len()));
         let encodings = encodings.ok_or_else(|| {
             BitcodeError::new("a record uses an abbreviation that is not defined")
         })?;
-        let bits = &mut self.bits;
+        let mut bits = self.bits;
         (record.code, record.blob) = (bits.scalar(encodings[0]) as u32, &[]);
         for &encoding in &encodings[1..] {
             match encoding {
                 Encoding::Array => {
-                    let (len, element) = (bits.vbr(6), encodings[encodings.len() - 1]);
-                    bits.extend(&mut record.slots, bits.room_for(len, 1)?, |it| it.scalar(element));
+                    let len = bits.vbr6();
+                    let len = bits.room_for(len, 1)?;
+                    match encodings[encodings.len() - 1] {
+                        Encoding::Vbr(6) => bits.extend(&mut record.slots, len, Bits::vbr6),
+                        element => bits.extend(&mut record.slots, len, |it| it.scalar(element)),
+                    }
                     break;
                 }
                 Encoding::Blob => {
@@ -249,6 +273,7 @@ impl<'s> Block<'s> {
                 _ => record.slots.push(bits.scalar(encoding)),
             }
         }
+        self.bits.position = bits.position;
         Ok(())
     }
 
@@ -283,10 +308,15 @@ impl BlockInfo {
         let (mut info, mut record, mut target) = (Self::default(), Record::default(), 0);
         loop {
             let entry = from.next(&Self::default(), &mut record)?;
-            info.0.entry(target).or_default().append(&mut from.abbreviations);
+            let defined = std::mem::take(&mut from.abbreviations);
+            info.0
+                .get_mut(target)
+                .into_iter()
+                .zip([defined])
+                .for_each(|(all, new)| all.extend(new));
             match entry {
                 Entry::Record if record.code == single::SET_BLOCK => {
-                    target = Slots(&record.slots).next()? as u32
+                    target = Slots(&record.slots).next()? as usize
                 }
                 Entry::Record | Entry::Block(_) => {}
                 Entry::End => return Ok(info),

@@ -2,6 +2,7 @@
 
 use super::{
     CHAR6, DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, FIRST_ABBREVIATION, PLAIN_RECORD,
+    VBR6_MARKS,
 };
 use crate::bitcode::codes::{block, single};
 
@@ -10,6 +11,9 @@ pub(in crate::bitcode) type Abbreviation = (u32, &'static [Encoding]);
 
 /// The width of the entries of every block but the outermost.
 const WIDTH: u32 = 5;
+
+/// What fits a word beside the pending bits.
+const MOST_BITS: u32 = 56;
 
 /// By byte: its place in [`CHAR6`].
 const CHAR6_INDEX: [u8; 256] = {
@@ -24,6 +28,7 @@ const CHAR6_INDEX: [u8; 256] = {
 #[derive(Default)]
 pub(in crate::bitcode) struct Writer {
     bytes: Vec<u8>,
+    /// The bits that do not fill a byte yet.
     pending: u64,
     pending_len: u32,
     /// For each open block: where its length goes, and the abbreviations of its parent.
@@ -39,18 +44,21 @@ impl Writer {
         Self { is_piece: true, ..Self::default() }
     }
 
-    /// At most 32 bits.
-    #[inline]
-    pub fn fixed(&mut self, value: u64, width: u32) {
-        self.pending |= value << self.pending_len;
-        self.pending_len += width;
-        if self.pending_len >= 32 {
-            self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
-            (self.pending, self.pending_len) = (self.pending >> 32, self.pending_len - 32);
-        }
+    /// For records that go into the open block of another writer, which has these abbreviations.
+    pub fn piece_of(abbreviations: &'static [Abbreviation]) -> Self {
+        Self { abbreviations, ..Self::piece() }
     }
 
-    #[inline]
+    /// At most [`MOST_BITS`]. It stores a whole word and keeps the full bytes, which needs no branch.
+    #[inline(always)]
+    pub fn fixed(&mut self, value: u64, width: u32) {
+        let (word, len) = (self.pending | value << self.pending_len, self.pending_len + width);
+        let kept = self.bytes.len() + len as usize / 8;
+        self.bytes.extend_from_slice(&word.to_le_bytes());
+        self.bytes.truncate(kept);
+        (self.pending, self.pending_len) = (word >> (len & !7), len & 7);
+    }
+
     pub fn vbr(&mut self, mut value: u64, width: u32) {
         let more = 1 << (width - 1);
         while value >= more {
@@ -60,8 +68,20 @@ impl Writer {
         self.fixed(value, width);
     }
 
+    /// Chunks of six bits, which most numbers are stored in. A loop over them would often be mispredicted.
+    #[inline(always)]
+    pub fn vbr6(&mut self, value: u64) {
+        if value >> 20 != 0 {
+            return self.vbr(value, 6);
+        }
+        let spread = (0..4).fold(0, |spread, chunk| spread | (value & 31 << (5 * chunk)) << chunk);
+        let last_chunk = (spread | 1).ilog2() / 6 * 6;
+        self.fixed(spread | VBR6_MARKS & ((1 << last_chunk) - 1), last_chunk + 6);
+    }
+
     fn align(&mut self) {
-        self.fixed(0, (32 - self.pending_len) % 32);
+        self.fixed(0, (8 - self.pending_len) % 8);
+        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
     }
 
     pub fn finish(mut self) -> Vec<u8> {
@@ -69,10 +89,13 @@ impl Writer {
         self.bytes
     }
 
-    /// Adds a piece. The last thing written must be the end of a block, which leaves whole words.
-    pub fn append(&mut self, piece: Self) {
-        debug_assert_eq!(self.pending_len, 0);
-        self.bytes.extend(piece.finish());
+    /// Adds a piece. Before one that holds blocks must come the end of a block, which leaves whole words.
+    pub fn append(&mut self, mut piece: Self) {
+        if self.pending_len > 0 {
+            return piece.take_bits().into_iter().for_each(|(bits, width)| self.fixed(bits, width));
+        }
+        self.bytes.append(&mut piece.bytes);
+        (self.pending, self.pending_len) = (piece.pending, piece.pending_len);
     }
 
     #[inline]
@@ -136,9 +159,11 @@ impl Writer {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, encoding: Encoding, value: u64) {
         match encoding {
+            Encoding::Vbr(6) => self.vbr6(value),
+            Encoding::Vbr(width) if value >> (width - 1) == 0 => self.fixed(value, width),
             Encoding::Vbr(width) => self.vbr(value, width),
             Encoding::Fixed(width) => self.fixed(value, width),
             Encoding::Char6 => self.fixed(CHAR6_INDEX[value as usize].into(), 6),
@@ -147,20 +172,26 @@ impl Writer {
     }
 
     /// Writes a record in the first abbreviation that fits it, or else in none.
-    #[inline]
     pub fn record(&mut self, code: u32, slots: &[u64]) {
         let Some(index) =
             self.abbreviations.iter().position(|it| it.0 == code && fits(it.1, slots))
         else {
             self.start_plain_record(code, slots.len());
-            return slots.iter().for_each(|&it| self.plain_slot(it));
+            for &slot in slots {
+                self.vbr6(slot);
+            }
+            return;
         };
         self.entry(FIRST_ABBREVIATION + index as u64);
         let (scalars, element) = split(self.abbreviations[index].1);
-        scalars.iter().zip(slots).for_each(|(&encoding, &value)| self.scalar(encoding, value));
+        for (&encoding, &value) in scalars.iter().zip(slots) {
+            self.scalar(encoding, value);
+        }
         if let Some(element) = element {
-            self.vbr((slots.len() - scalars.len()) as u64, 6);
-            slots[scalars.len()..].iter().for_each(|&it| self.scalar(element, it));
+            self.vbr6((slots.len() - scalars.len()) as u64);
+            for &value in &slots[scalars.len()..] {
+                self.scalar(element, value);
+            }
         }
     }
 
@@ -168,21 +199,20 @@ impl Writer {
     #[inline]
     pub fn start_plain_record(&mut self, code: u32, len: usize) {
         self.entry(PLAIN_RECORD);
-        self.plain_slot(code.into());
-        self.plain_slot(len as u64);
-    }
-
-    #[inline]
-    pub fn plain_slot(&mut self, value: u64) {
-        self.vbr(value, 6);
+        self.vbr6(code.into());
+        self.vbr6(len as u64);
     }
 
     /// Takes out what was written, as values and widths for [`Writer::fixed`].
-    pub fn take_bits(&mut self) -> impl Iterator<Item = (u32, u32)> + use<> {
-        let Self { bytes, pending, pending_len, .. } = std::mem::replace(self, Self::piece());
-        let words =
-            Vec::from_iter(bytes.as_chunks().0.iter().map(|&it| (u32::from_le_bytes(it), 32)));
-        words.into_iter().chain((pending_len > 0).then_some((pending as u32, pending_len)))
+    pub fn take_bits(&mut self) -> Vec<(u64, u32)> {
+        let (whole, rest) = self.bytes.as_chunks::<{ MOST_BITS as usize / 8 }>();
+        let number =
+            |bytes: &[u8], top| bytes.iter().rfold(top, |word, &it| word << 8 | u64::from(it));
+        let last = (number(rest, self.pending), 8 * rest.len() as u32 + self.pending_len);
+        let bits = whole.iter().map(|it| (number(it, 0), MOST_BITS)).chain([last]).collect();
+        self.bytes.clear();
+        (self.pending, self.pending_len) = (0, 0);
+        bits
     }
 
     /// A record of some slots and then one for each byte.

@@ -1,26 +1,37 @@
 //! Attribute groups, and the lists of them that functions and calls refer to.
 
-use rustc_hash::FxHashMap;
-
 use super::{Abbreviation, EncodeError, Encoder, Encoding, NUMBER, Result, Writer};
 use crate::bitcode::UNNAMED_ATTRIBUTE;
 use crate::bitcode::attribute_values::{self, MOST_LOCATIONS};
 use crate::bitcode::codes::{attribute as form, block, single};
 use crate::bitcode::flags::encode_signed;
+use crate::model::id_table::IdTable;
 use crate::model::uniqued::FxIndexSet;
 use crate::model::vocabulary::{ATTRIBUTES, attribute_rank};
-use crate::{AttrSetId, Attribute, CallingConv, SignatureId, Symbol, Term, Type};
+use crate::{AttrSetId, Attribute, CallingConv, Module, SignatureId, Symbol, Term, Type};
 
 const GROUP_ABBREVIATIONS: &[Abbreviation] =
     &[(single::ATTRIBUTE_GROUP, &[NUMBER, NUMBER, Encoding::Array, Encoding::Vbr(8)])];
 
-#[derive(Default)]
+#[derive(Clone)]
 pub(super) struct Tables {
     /// What each set is for: 0 the result, 1 the first parameter and so on, `u32::MAX` the function.
     groups: FxIndexSet<(u32, AttrSetId)>,
     group_records: Vec<Vec<u64>>,
     lists: FxIndexSet<Vec<u64>>,
-    by_signature: FxHashMap<SignatureId, u64>,
+    by_signature: IdTable<SignatureId>,
+}
+
+impl Tables {
+    pub fn new(module: &Module) -> Self {
+        let (groups, group_records, lists) = Default::default();
+        Self { groups, group_records, lists, by_signature: IdTable::new(module) }
+    }
+
+    /// The number of lists.
+    pub fn len(&self) -> usize {
+        self.lists.len()
+    }
 }
 
 fn push_range(bits: u32, [start, end]: [i128; 2], slots: &mut Vec<u64>) {
@@ -39,11 +50,11 @@ impl Encoder<'_> {
     /// The number of a signature's list; 0 if it has no attributes.
     #[inline]
     pub(super) fn attribute_list(&mut self, id: SignatureId) -> Result<u64> {
-        if let Some(&known) = self.attributes.by_signature.get(&id) {
-            return Ok(known);
+        if let Some(known) = self.attributes.by_signature.get(id) {
+            return Ok(known.into());
         }
         let number = self.list_of(self.module.signature(id).sets())?;
-        self.attributes.by_signature.insert(id, number);
+        self.attributes.by_signature.set(id, number as u32);
         Ok(number)
     }
 

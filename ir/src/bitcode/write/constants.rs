@@ -1,11 +1,14 @@
 //! Numbering and writing constants.
 
+use rustc_hash::FxHashMap;
+
 use super::{Abbreviation, BYTES, EncodeError, Encoder, Encoding, NUMBER, Result, Value, Writer};
 use crate::bitcode::codes::{block, constant as code};
 use crate::bitcode::flags::{self, encode_signed};
+use crate::model::id_table::IdTable;
 use crate::{
     ConstExpr, ConstId, Constant, ConstantKind, DataLayout, Flags, FloatKind, GlobalId, InRange,
-    Op, Type, TypeId,
+    Module, Op, Type, TypeId,
 };
 
 pub(super) const ABBREVIATIONS: &[Abbreviation] = &[
@@ -24,6 +27,58 @@ pub(super) const ABBREVIATIONS: &[Abbreviation] = &[
 /// misreads that.
 const LONGEST_SPELLED_SPLAT: u64 = 1 << 16;
 
+/// The module's constants, followed within a function by the function's.
+#[derive(Clone)]
+pub(super) struct Table {
+    /// Those that get a record. Their numbers are known once their block is begun.
+    list: Vec<Value>,
+    /// With the addresses of globals, which have the numbers of those.
+    numbers: IdTable<ConstId>,
+    implicit_numbers: FxHashMap<Value, u32>,
+}
+
+/// How far a [`Table`] was filled.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    pub records: usize,
+    ids: usize,
+}
+
+impl Table {
+    pub fn new(module: &Module) -> Self {
+        Self {
+            list: Vec::new(),
+            numbers: IdTable::new(module),
+            implicit_numbers: FxHashMap::default(),
+        }
+    }
+
+    pub fn extent(&self) -> Extent {
+        Extent { records: self.list.len(), ids: self.numbers.len() }
+    }
+
+    pub fn truncate(&mut self, extent: Extent) {
+        self.numbers.truncate(extent.ids);
+        for value in self.list.drain(extent.records..).filter(|it| !matches!(it, Value::Const(_))) {
+            self.implicit_numbers.remove(&value);
+        }
+    }
+
+    fn number(&self, value: Value) -> Option<u32> {
+        match value {
+            Value::Const(id) => self.numbers.get(id),
+            implicit => self.implicit_numbers.get(&implicit).copied(),
+        }
+    }
+
+    fn set_number(&mut self, value: Value, number: u32) {
+        match value {
+            Value::Const(id) => self.numbers.set(id, number),
+            implicit => _ = self.implicit_numbers.insert(implicit, number),
+        }
+    }
+}
+
 /// The words of an integer of `bits` bits, which are zero above the last.
 pub(super) fn words_of(kind: &ConstantKind, bits: u32) -> Vec<u64> {
     let mut words = match kind {
@@ -35,6 +90,10 @@ pub(super) fn words_of(kind: &ConstantKind, bits: u32) -> Vec<u64> {
         words.resize(words.len().max(bits.div_ceil(64) as usize), u64::MAX);
     }
     words.into_iter().map(|it| encode_signed(it as i64)).collect()
+}
+
+fn removed_global() -> EncodeError {
+    EncodeError::in_bitcode("a mention of a removed global")
 }
 
 impl Encoder<'_> {
@@ -71,47 +130,39 @@ impl Encoder<'_> {
             .skip(given.saturating_sub(2))
     }
 
-    /// Gives a number to a constant and its parts, the parts first.
+    /// Lists a constant and its parts, the parts first.
     #[inline]
     pub(super) fn add_constant(&mut self, value: Value) {
+        if self.constants.number(value).is_none() {
+            self.add_new_constant(value);
+        }
+    }
+
+    fn add_new_constant(&mut self, value: Value) {
         if let Value::Const(id) = value {
             let constant = self.module.constant(id);
-            if constant.as_global().is_some() {
+            if let Some(global) = constant.as_global() {
+                self.globals.get(global).inspect(|&it| self.constants.set_number(value, it));
                 return;
             }
-            if !constant.operands().is_empty()
-                && !self.constants.contains(&value)
-                && !self.holds_members(constant)
-            {
+            if !constant.operands().is_empty() && !self.holds_members(constant) {
                 constant.operands().iter().for_each(|&it| self.add_constant(Value::Const(it)));
                 if let ConstantKind::PtrAuth(given) = &constant.kind {
-                    self.constants.extend(Self::ptrauth_defaults(given.len()));
+                    Self::ptrauth_defaults(given.len()).for_each(|it| self.add_constant(it));
                 }
             }
         }
-        self.constants.insert(value);
+        self.constants.list.push(value);
+        self.constants.set_number(value, 0);
     }
 
     pub(super) fn global_number(&self, id: GlobalId) -> Result<u64> {
-        self.globals
-            .get(&id)
-            .copied()
-            .ok_or_else(|| EncodeError::in_bitcode("a mention of a removed global"))
+        self.globals.get(id).map(u64::from).ok_or_else(removed_global)
     }
 
     #[inline]
     pub(super) fn constant_number(&self, value: Value) -> Result<u64> {
-        if let Value::Const(id) = value
-            && let Some(global) = self.module.constant(id).as_global()
-        {
-            return self.global_number(global);
-        }
-        let index = self
-            .constants
-            .get_index_of(&value)
-            .expect("constants are numbered before they are used");
-        let (first_local, params) = self.local_constants;
-        Ok((self.globals.len() + index + if index >= first_local { params } else { 0 }) as u64)
+        self.constants.number(value).map(u64::from).ok_or_else(removed_global)
     }
 
     pub(super) fn type_of(&self, value: Value) -> TypeId {
@@ -121,17 +172,27 @@ impl Encoder<'_> {
         }
     }
 
-    /// Writes the constants from position `first` on.
-    pub(super) fn constants_block(&mut self, first: usize, out: &mut Writer) -> Result<()> {
-        if first == self.constants.len() {
+    /// Numbers and writes the constants from position `first` on.
+    pub(super) fn constants_block(
+        &mut self,
+        first: usize,
+        first_number: usize,
+        out: &mut Writer,
+    ) -> Result<()> {
+        let end = self.constants.list.len();
+        if first == end {
             return Ok(());
         }
         // Records may refer to later ones, so those of one type can go together and name it once.
-        let mut own: Vec<_> = self.constants.drain(first..).collect();
-        let numbers: Vec<_> = own.iter().map(|&it| self.ty(self.type_of(it))).collect();
-        let mut order: Vec<_> = numbers.into_iter().zip(own.drain(..)).collect();
+        let with_type = |index| {
+            let value = self.constants.list[index];
+            (self.ty(self.type_of(value)), value)
+        };
+        let mut order: Vec<_> = (first..end).map(with_type).collect();
         order.sort_by_key(|it| it.0);
-        self.constants.extend(order.iter().map(|it| it.1));
+        for (&(_, value), number) in order.iter().zip(first_number as u32..) {
+            self.constants.set_number(value, number);
+        }
 
         out.enter(block::CONSTANTS, ABBREVIATIONS);
         for group in order.chunk_by(|a, b| a.0 == b.0) {
@@ -175,6 +236,10 @@ impl Encoder<'_> {
             _ if constant.is_zero() => code::ZERO,
             (Undef, _) => code::UNDEF,
             (Poison, _) => code::POISON,
+            (&Int(value), Type::Int(..=64)) => {
+                self.slots.push(encode_signed(value));
+                code::INT
+            }
             (Int(_) | WideInt(_), &Type::Int(bits)) => {
                 self.slots.extend(words_of(&constant.kind, bits));
                 if bits <= 64 { code::INT } else { code::WIDE_INT }

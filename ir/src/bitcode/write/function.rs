@@ -2,12 +2,15 @@
 
 use rustc_hash::FxHashMap;
 
+use super::metadata_numbers::surviving;
+use super::nodes::NodeRecord;
+use super::uses::is_inline_location;
 use super::{
     Abbreviation, EncodeError, Encoder, Encoding, NUMBER, Result, Value, Writer, instructions,
 };
 use crate::bitcode::codes::{block, inst, metadata, single};
 use crate::model::uniqued::FxIndexSet;
-use crate::{BlockId, Body, GlobalId, InstId, Op, Operand, Symbol, TypeId};
+use crate::{BlockId, Body, Global, GlobalId, InstId, Op, Operand, Symbol, TypeId};
 
 const SHORT_NAME: &[Encoding] = &[Encoding::Vbr(8), Encoding::Array, Encoding::Char6];
 const ANY_NAME: &[Encoding] = &[Encoding::Vbr(8), Encoding::Array, Encoding::Fixed(8)];
@@ -18,13 +21,21 @@ pub(super) const NAME_ABBREVIATIONS: &[Abbreviation] = &[
     (single::BLOCK_NAME, ANY_NAME),
 ];
 pub(super) const ATTACHMENT_ABBREVIATIONS: &[Abbreviation] =
-    &[(metadata::ATTACHMENT, &[NUMBER, NUMBER, NUMBER])];
+    &[(metadata::ATTACHMENT, &[NUMBER; 3]), (metadata::ATTACHMENT, &[NUMBER; 5])];
 
 /// The numbers within the function that is being written. Its buffers serve all functions in turn.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Code {
+    /// The instructions and debug records.
+    order: Vec<InstId>,
+    /// The instructions with more attachments than a location, and their positions without the records.
+    attached: Vec<(InstId, u64)>,
+    has_named_insts: bool,
     first_param: u64,
-    insts: Vec<u64>,
+    first_result: u64,
+    /// By instruction: its position among those with a result, unless it is erased.
+    results: Vec<Option<u32>>,
+    pub location: NodeRecord,
     pub blocks: Vec<u64>,
     /// The number that the next result gets, from which operands give their distance.
     pub next_value: u64,
@@ -63,24 +74,26 @@ impl Encoder<'_> {
     }
 
     /// The number of a value, or of metadata.
-    #[inline]
+    #[inline(always)]
     pub(super) fn number(&self, body: &Body, operand: Operand) -> Result<u64> {
-        let tables = &self.metadata;
-        let index = match operand {
-            Operand::Inst(id) if body[id].block().is_some() => {
-                return Ok(self.code.insts[id.index()]);
+        match operand {
+            Operand::Inst(id) if let Some(position) = self.code.results[id.index()] => {
+                Ok(self.code.first_result + u64::from(position))
             }
-            Operand::Param(id) => return Ok(self.code.first_param + id.index() as u64),
-            Operand::Const(id) => return self.constant_number(Value::Const(id)),
-            Operand::Node(id) => return Ok(tables.node_number(id)),
-            Operand::String(text) => tables.strings.get_index_of(&text),
+            Operand::Param(id) => Ok(self.code.first_param + id.index() as u64),
+            Operand::Const(id) => self.constant_number(Value::Const(id)),
+            _ => self.metadata_number(body, operand),
+        }
+    }
+
+    fn metadata_number(&self, body: &Body, operand: Operand) -> Result<u64> {
+        let index = match operand {
+            Operand::Node(id) => return Ok(self.metadata.of_node(id)),
+            Operand::String(text) => self.metadata.strings.get(text).map(|it| it as usize),
             Operand::Wrapper(id) => match body.operands(id) {
                 &[value] if body[id].op == Op::AsMetadata => self.wrapped_index(value),
-                _ => self
-                    .code
-                    .lists
-                    .get_index_of(&id)
-                    .map(|it| tables.len() + self.code.wrapped.len() + it),
+                _ => (self.code.lists.get_index_of(&id))
+                    .map(|it| self.metadata.len() + self.code.wrapped.len() + it),
             },
             _ => None,
         };
@@ -91,50 +104,60 @@ impl Encoder<'_> {
 
     fn wrapped_index(&self, value: Operand) -> Option<usize> {
         match value {
-            Operand::Const(id) => Some(
-                self.metadata.strings.len()
-                    + self.metadata.values.get_index_of(&self.surviving(id))?,
-            ),
+            Operand::Const(id) => self.metadata.of_value(surviving(self.module, id)),
             _ => Some(self.metadata.len() + self.code.wrapped.get_index_of(&value)?),
         }
     }
 
+    /// Values are numbered in this order: globals, the module's constants, parameters, the function's
+    /// constants, results.
     pub(super) fn function_block(
         &mut self,
-        id: GlobalId,
+        global: &Global,
         body: &Body,
         out: &mut Writer,
     ) -> Result<()> {
-        let first_local = self.constants.len();
-        self.local_constants = (first_local, body.params.len());
-        self.code.first_param = (self.globals.len() + first_local) as u64;
+        let outside = self.constants.extent();
         number_blocks(body, &mut self.code.blocks);
-        body.insts().for_each(|inst| self.gather_locals(body, inst));
-        self.code.next_value =
-            (self.globals.len() + body.params.len() + self.constants.len()) as u64;
-        self.code.insts.resize(body.insts.len(), 0);
-        let results = body.insts().filter(|&it| body[it].ty != TypeId::VOID);
-        results
-            .zip(self.code.next_value..)
-            .for_each(|(inst, number)| self.code.insts[inst.index()] = number);
+        self.gather_locals(body);
+        let first_param = self.globals.len() + outside.records;
+        self.code.first_param = first_param as u64;
+        self.code.first_result =
+            (self.globals.len() + body.params.len() + self.constants.extent().records) as u64;
+        self.code.next_value = self.code.first_result;
 
         out.enter(block::FUNCTION, instructions::ABBREVIATIONS);
         out.record(inst::BLOCK_COUNT, &[body.blocks().count() as u64]);
-        self.constants_block(first_local, out)?;
+        self.constants_block(outside.records, first_param + body.params.len(), out)?;
         self.local_metadata(body, out)?;
         self.code(body, out)?;
         self.names(body, out)?;
-        self.attachments(id, body, out);
+        self.attachments(global, body, out);
         out.end();
 
-        self.constants.truncate(first_local);
-        self.local_constants = (usize::MAX, 0);
+        self.constants.truncate(outside);
         (self.code.wrapped, self.code.lists) = Default::default();
         Ok(())
     }
 
-    #[inline]
-    fn gather_locals(&mut self, body: &Body, inst: InstId) {
+    fn gather_locals(&mut self, body: &Body) {
+        self.code.order.clear();
+        self.code.results.clear();
+        self.code.results.resize(body.insts.len(), None);
+        self.code.has_named_insts = false;
+        let mut results = 0;
+        for block in body.blocks() {
+            for id in body.block_insts(block) {
+                self.code.order.push(id);
+                self.code.results[id.index()] = Some(results);
+                self.code.has_named_insts |= body[id].name.is_some();
+                results += u32::from(body[id].ty != TypeId::VOID);
+                self.gather_operands(body, id);
+            }
+        }
+    }
+
+    fn gather_operands(&mut self, body: &Body, inst: InstId) {
         let operands = body.operands(inst);
         if let (Op::Alloca(..), []) = (body[inst].op, operands) {
             self.add_constant(Value::Int(TypeId::I32, 1));
@@ -177,27 +200,29 @@ impl Encoder<'_> {
         Ok(())
     }
 
+    /// In bitcode a debug record follows the instruction before which it stands.
     fn code(&mut self, body: &Body, out: &mut Writer) -> Result<()> {
-        let (mut records, mut last_location) = (Vec::new(), None);
-        for id in body.insts() {
-            if is_record(body, id) {
-                records.push(id);
-                continue;
-            }
+        let (order, mut last_location) = (std::mem::take(&mut self.code.order), None);
+        let groups =
+            order.split_inclusive(|&it| !is_record(body, it)).filter_map(<[_]>::split_last);
+        for ((&id, records), position) in groups.filter(|it| !is_record(body, *it.0)).zip(0..) {
             self.instruction(body, id, out)?;
             self.code.next_value += u64::from(body[id].ty != TypeId::VOID);
-            match body.attachments(id).iter().find(|it| self.inline_location(it)).map(|it| it.node)
-            {
+            let attachments = body.attachments(id);
+            let location = attachments.iter().find(|it| is_inline_location(self.module, it));
+            if attachments.len() > usize::from(location.is_some()) {
+                self.code.attached.push((id, position));
+            }
+            match location.map(|it| it.node) {
                 None => {}
                 Some(location) if last_location.replace(location) == Some(location) => {
                     out.record(inst::SAME_LOCATION, &[])
                 }
-                Some(location) => {
-                    self.push_location(location).map(|()| self.emit(inst::LOCATION, out))?
-                }
+                Some(location) => self.location_record(location, out)?,
             }
-            records.drain(..).try_for_each(|it| self.debug_record(body, it, out))?;
+            records.iter().try_for_each(|&it| self.debug_record(body, it, out))?;
         }
+        self.code.order = order;
         Ok(())
     }
 
@@ -221,8 +246,9 @@ impl Encoder<'_> {
 
     fn names(&mut self, body: &Body, out: &mut Writer) -> Result<()> {
         let params = body.params().map(|it| (body[it].name, Operand::from(it)));
+        let insts = self.code.has_named_insts.then(|| body.insts()).into_iter().flatten();
         let all = params
-            .chain(body.insts().map(|it| (body[it].name, it.into())))
+            .chain(insts.map(|it| (body[it].name, it.into())))
             .chain(body.blocks().map(|it| (body[it].name, it.into())));
         let mut named =
             all.filter_map(|(name, value): (Option<Symbol>, _)| Some((name?, value))).peekable();
@@ -243,23 +269,26 @@ impl Encoder<'_> {
         Ok(())
     }
 
-    fn attachments(&mut self, id: GlobalId, body: &Body, out: &mut Writer) {
+    fn attachments(&mut self, global: &Global, body: &Body, out: &mut Writer) {
         out.enter(block::ATTACHMENTS, ATTACHMENT_ABBREVIATIONS);
-        self.module.global(id).attachments.iter().for_each(|it| self.push_attachment(it));
+        global.attachments.iter().for_each(|it| self.push_attachment(it));
         if !self.slots.is_empty() {
             self.emit(metadata::ATTACHMENT, out);
         }
-        for (inst, number) in body.insts().filter(|&it| !is_record(body, it)).zip(0..) {
+        for index in 0..self.code.attached.len() {
+            let (inst, position) = self.code.attached[index];
+            self.slots.push(position);
             for attachment in body.attachments(inst) {
-                if !self.inline_location(attachment) {
-                    self.slots.extend(self.slots.is_empty().then_some(number));
+                if !is_inline_location(self.module, attachment) {
                     self.push_attachment(attachment);
                 }
             }
-            if !self.slots.is_empty() {
+            if self.slots.len() > 1 {
                 self.emit(metadata::ATTACHMENT, out);
             }
+            self.slots.clear();
         }
+        self.code.attached.clear();
         out.end();
     }
 }

@@ -2,14 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Abbreviation, BYTES, EncodeError, Encoder, Result, Value, Writer};
+use super::{Abbreviation, BYTES, EncodeError, Encoder, Globals, Result, Value, Writer};
 use crate::bitcode::codes::{CODE_MODELS, module as code};
 use crate::bitcode::flags::encode_align;
 use crate::model::uniqued::FxIndexSet;
-use crate::{Comdat, ConstId, Global, GlobalId, GlobalKind, Module, Symbol};
+use crate::{Comdat, ConstId, Global, GlobalKind, Module, Symbol};
 
 pub(super) const ABBREVIATIONS: &[Abbreviation] =
     &[(code::TRIPLE, BYTES), (code::DATA_LAYOUT, BYTES), (code::SOURCE_FILENAME, BYTES)];
+
+const LONGEST_RECORD: usize = 21;
 
 /// The records of the globals, and the tables that they refer to.
 #[derive(Default)]
@@ -62,7 +64,7 @@ impl Headers {
 }
 
 impl Encoder<'_> {
-    pub(super) fn global_records(&mut self, order: &[(GlobalId, &Global)]) -> Result<Headers> {
+    pub(super) fn global_records(&mut self, order: &Globals<'_>) -> Result<Headers> {
         if self.module.assembly_by_target().any(|it| !it.0.is_empty()) {
             return Err(EncodeError::after_22("the target of a `module asm`"));
         }
@@ -71,7 +73,8 @@ impl Encoder<'_> {
             if global.preferred_align.is_some() {
                 return Err(EncodeError::after_22("`prefalign`"));
             }
-            let mut slots = headers.string(self.module, global.name()).to_vec();
+            let mut slots = Vec::with_capacity(LONGEST_RECORD);
+            slots.extend(headers.string(self.module, global.name()));
             slots.push(self.ty(self.module.value_type(id)));
             let code = self.global_record(global, &mut headers, &mut slots)?;
             headers.records.push((code, slots));

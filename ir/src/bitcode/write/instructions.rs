@@ -41,7 +41,7 @@ impl Encoder<'_> {
     }
 
     /// Pushes a value by its distance. Tells if it comes later.
-    #[inline]
+    #[inline(always)]
     fn untyped(&mut self, body: &Body, operand: Operand) -> Result<bool> {
         let number = self.number(body, operand)?;
         self.slots.push((self.code.next_value as u32).wrapping_sub(number as u32).into());
@@ -50,7 +50,7 @@ impl Encoder<'_> {
 
     /// One character for each operand, the last for all the rest: `v` is a value by its distance, `t`
     /// the same and its type if it comes later, `b` a block, `n` a value's number or an index itself.
-    #[inline]
+    #[inline(always)]
     fn operands(&mut self, body: &Body, operands: &[Operand], pattern: &[u8]) -> Result<()> {
         for (index, &operand) in operands.iter().enumerate() {
             match (pattern[index.min(pattern.len() - 1)], operand) {
@@ -72,12 +72,16 @@ impl Encoder<'_> {
         Ok(())
     }
 
-    fn push_atomic(&mut self, Atomic { ordering, scope }: Atomic) {
-        let scope = match scope {
+    pub(super) fn scope_number(&mut self, scope: Symbol) -> u64 {
+        match scope {
             Symbol::EMPTY => 1,
             _ if self.module.text(scope) == "singlethread" => 0,
             _ => self.sync_scopes.insert_full(scope).0 as u64 + 2,
-        };
+        }
+    }
+
+    fn push_atomic(&mut self, Atomic { ordering, scope }: Atomic) {
+        let scope = self.scope_number(scope);
         self.slots.extend([ordering.code(), scope]);
     }
 

@@ -1,8 +1,8 @@
 //! The bitcode writer.
 //!
-//! Types and attributes get their numbers when they are first used. So the blocks that use them are
-//! written first, as pieces, and the tables are then put in front. All tables are hash maps over what
-//! this module uses, which keeps the cost of a selection in proportion to its size.
+//! First all that the code [uses] gets its number. Then the function blocks and the records of nodes
+//! are written as pieces, in parallel, and last the tables are put in front. No step costs more than
+//! the module holds, so a selection does not pay for the module that it came from.
 
 mod attributes;
 mod constants;
@@ -10,23 +10,32 @@ mod function;
 mod globals;
 mod instructions;
 mod metadata;
+mod metadata_numbers;
 mod nodes;
 mod shared;
 mod types;
+mod uses;
 
-use rustc_hash::FxHashMap;
+use rayon::prelude::*;
 
+use self::metadata_numbers::MetadataNumbers;
 pub(crate) use self::shared::RecordPage;
+use self::uses::Uses;
 use super::EncodeError;
+use super::batches::batches;
 use super::codes::{self, MAGIC, block, single};
 use super::stream::{Abbreviation, Encoding, Writer};
+use crate::model::id_table::IdTable;
 use crate::model::uniqued::FxIndexSet;
 use crate::{ConstId, Global, GlobalId, GlobalKind, Module, Symbol, TypeId};
 
 type Result<T> = std::result::Result<T, EncodeError>;
 
-/// From here on, writing the nodes is worth a thread of its own.
-const MANY_NODES: usize = 10_000;
+/// Fewer are not worth handing to another thread.
+const INSTS_PER_BATCH: usize = 8192;
+
+/// Globals in the order of the file.
+type Globals<'m> = [(GlobalId, &'m Global)];
 
 const NUMBER: Encoding = Encoding::Vbr(6);
 const BYTES: &[Encoding] = &[Encoding::Array, Encoding::Fixed(8)];
@@ -41,6 +50,7 @@ enum Value {
     Poison(TypeId),
 }
 
+#[derive(Clone)]
 struct Encoder<'m> {
     module: &'m Module,
     /// The slots of the record that is being put together.
@@ -48,12 +58,9 @@ struct Encoder<'m> {
     types: types::Table,
     attributes: attributes::Tables,
     /// The numbers of the globals, which come first among the values.
-    globals: FxHashMap<GlobalId, u64>,
-    /// The module's constants, followed within a function by the function's.
-    constants: FxIndexSet<Value>,
-    /// Where the function's constants start, and how many parameters come before them.
-    local_constants: (usize, usize),
-    metadata: metadata::Tables,
+    globals: &'m IdTable<GlobalId>,
+    constants: constants::Table,
+    metadata: &'m MetadataNumbers,
     code: function::Code,
     bundle_tags: FxIndexSet<Symbol>,
     /// Without the two that LLVM always has.
@@ -69,46 +76,41 @@ pub(super) fn write(module: &Module) -> Result<Vec<u8>> {
     };
     let mut order: Vec<_> = module.globals().collect();
     order.sort_by_key(|it| kind(it.1));
-    Encoder::new(module, &order).file(&order)
+    let mut globals = IdTable::new(module);
+    globals.extend(order.iter().map(|it| it.0));
+    let batches = batches(&order, INSTS_PER_BATCH, |it| it.1.body().map_or(0, |it| it.insts.len()));
+    let uses = Uses::of(module, &batches);
+    let mut encoder = Encoder {
+        module,
+        slots: Vec::new(),
+        types: types::Table::new(module),
+        attributes: attributes::Tables::new(module),
+        globals: &globals,
+        constants: constants::Table::new(module),
+        metadata: &MetadataNumbers::new(module, &uses),
+        code: function::Code::default(),
+        bundle_tags: FxIndexSet::default(),
+        sync_scopes: FxIndexSet::default(),
+    };
+    encoder.number_uses(uses)?;
+    encoder.file(&order, &batches)
 }
 
-impl<'m> Encoder<'m> {
-    fn new(module: &'m Module, order: &[(GlobalId, &Global)]) -> Self {
-        Self {
-            module,
-            slots: Vec::new(),
-            types: types::Table::default(),
-            attributes: attributes::Tables::default(),
-            globals: order.iter().map(|it| it.0).zip(0..).collect(),
-            constants: FxIndexSet::default(),
-            local_constants: (usize::MAX, 0),
-            metadata: metadata::Tables::new(module),
-            code: function::Code::default(),
-            bundle_tags: FxIndexSet::default(),
-            sync_scopes: FxIndexSet::default(),
-        }
-    }
-
-    fn file(&mut self, order: &[(GlobalId, &'m Global)]) -> Result<Vec<u8>> {
-        order
-            .iter()
-            .flat_map(|it| it.1.constants())
-            .for_each(|it| self.add_constant(Value::Const(it)));
-        self.gather_metadata(order)?;
-        let (mut data, mut code) = (Writer::piece(), Writer::piece());
-        self.constants_block(0, &mut data)?;
+impl Encoder<'_> {
+    fn file(&mut self, order: &Globals<'_>, batches: &[&Globals<'_>]) -> Result<Vec<u8>> {
+        let initializers = order.iter().flat_map(|it| it.1.constants()).map(Value::Const);
+        initializers.chain(self.metadata.values()).for_each(|it| self.add_constant(it));
+        let mut data = Writer::piece();
+        self.constants_block(0, self.globals.len(), &mut data)?;
         let headers = self.global_records(order)?;
         self.begin_metadata(&mut data)?;
-        let records = self.metadata.take_records();
-        // Selections are written side by side already.
-        let is_large = records.len() > MANY_NODES && self.module.nodes.is_all_own();
-        let mut bodies = order.iter().filter_map(|&(id, global)| Some((id, global.body()?)));
-        let mut functions =
-            || bodies.try_for_each(|(id, body)| self.function_block(id, body, &mut code));
-        match is_large {
-            true => rayon::join(functions, || records.write(&mut data)).0?,
-            false => functions().map(|()| records.write(&mut data))?,
-        }
+        let (module, numbers) = (self.module, self.metadata);
+        let mut nodes = || metadata::node_records(module, numbers, &mut data);
+        let (nodes, code) = match batches {
+            [all] => (nodes(), self.function_blocks(all).map(|it| vec![it])),
+            _ => rayon::join(nodes, || self.functions_in_parallel(batches)),
+        };
+        let code = nodes.and(code)?;
         self.end_metadata(order, &mut data)?;
         if let Some(ty) = self.types.recursive {
             let name = self.module.type_to_string(ty);
@@ -141,13 +143,38 @@ impl<'m> Encoder<'m> {
         headers.write(self.module, &mut out);
         self.name_blocks(&mut out);
         out.append(data);
-        out.append(code);
+        code.into_iter().for_each(|it| out.append(it));
         out.end();
 
         out.enter_defining(block::STRINGS, STRING_TABLE);
         out.blob_record(single::BLOB, &[], &[&headers.string_table]);
         out.end();
         Ok(out.finish())
+    }
+
+    fn function_blocks(&mut self, globals: &Globals<'_>) -> Result<Writer> {
+        let mut out = Writer::piece();
+        for (global, body) in globals.iter().filter_map(|it| Some((it.1, it.1.body()?))) {
+            self.function_block(global, body, &mut out)?;
+        }
+        Ok(out)
+    }
+
+    /// Each batch is written by a copy of the encoder, whose tables must not grow. If they do, since
+    /// [`Uses`] missed something, the encoder itself writes that batch again.
+    fn functions_in_parallel(&mut self, batches: &[&Globals<'_>]) -> Result<Vec<Writer>> {
+        let table_sizes = |it: &Self| {
+            [it.types.len(), it.attributes.len(), it.bundle_tags.len(), it.sync_scopes.len()]
+        };
+        let attempt = |batch: &&Globals<'_>| {
+            let mut copy = self.clone();
+            let piece = copy.function_blocks(batch);
+            (table_sizes(&copy) == table_sizes(self)).then_some(piece)
+        };
+        let pieces: Vec<_> = batches.par_iter().with_max_len(1).map(attempt).collect();
+        (pieces.into_iter().zip(batches))
+            .map(|(piece, batch)| piece.unwrap_or_else(|| self.function_blocks(batch)))
+            .collect()
     }
 
     fn name_blocks(&self, out: &mut Writer) {

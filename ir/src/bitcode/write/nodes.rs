@@ -1,74 +1,104 @@
 //! Turns metadata nodes into records, by their schemas.
 //!
-//! A record starts as its kind's defaults, and each field then overwrites its slot. Strings and nodes
-//! get their numbers only when all are counted, so a slot is a [`Cell`] until then:
+//! A record starts as its kind's defaults, and each field then overwrites its slot. A slot that stands
+//! for a string or a node is only noted, since its number differs from one selection to the next:
 //!
 //! ```text
-//! node     distinct !DILexicalBlock(scope: !17, file: !3, line: 4)
-//! cells    Plain(1)  Node(17)  Node(3)  Plain(4)  Plain(0)
-//!          distinct  scope     file     line      column, by default
+//! node         distinct !DILexicalBlock(scope: !17, file: !3, line: 4)
+//!              distinct  scope     file     line  column, by default
+//! slots        1         _         _        4     0
+//! references             Node(17)  Node(3)
 //! ```
 //!
 //! Later versions of LLVM append slots. A record has as many as the input's had, or else the fewest
 //! that hold its fields, so that older readers take it.
 
 use super::constants::words_of;
-use super::{EncodeError, Encoder, Result, Value};
+use super::{EncodeError, MetadataNumbers, Result, Value};
 use crate::bitcode::codes::metadata as code;
 use crate::model::debug_info::{
-    ANNOTATIONS_SLOT, Codec, DERIVED_TYPE, ENUMERATOR, EXPRESSION, FieldSpec, GENERIC, Kind,
-    SUBPROGRAM, SUBPROGRAM_FLAGS_SLOT,
+    ANNOTATIONS_SLOT, Codec, DERIVED_TYPE, ENUMERATOR, EXPRESSION, FIXED_POINT, FieldSpec, GENERIC,
+    Kind, SUBPROGRAM, SUBPROGRAM_FLAGS_SLOT,
 };
 use crate::model::strings::sym;
-use crate::{ConstantKind, Field, Metadata, Node, NodeId, Symbol, TypeId};
+use crate::{ConstantKind, Field, Metadata, Module, Node, NodeId, Symbol, TypeId};
 
-/// A slot whose number is known only once all metadata is counted. Indices are within their table.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Cell {
-    Plain(u64),
-    /// A string that has no index yet.
-    Text(Symbol),
-    String(u32),
-    Value(u32),
-    Expression(u32),
+/// What a slot stands for, if it is no plain number.
+#[derive(Clone, Copy)]
+pub(super) enum Reference {
+    String(Symbol),
+    Value(Value),
+    /// `!DIExpression(DW_OP_consts, n)`
+    Expression(i64),
     Node(NodeId),
     /// Without the offset of one that makes room for `null`.
     RequiredNode(NodeId),
-    /// In a [shared record](super::shared), some of its bits and their count.
-    Bits(u32, u32),
 }
 
-impl Encoder<'_> {
-    fn value_cell(&mut self, value: Value) -> Cell {
-        Cell::Value(self.metadata.values.insert_full(value).0 as u32)
+/// The record of one node. Its buffers serve all nodes in turn.
+#[derive(Clone, Default)]
+pub(super) struct NodeRecord {
+    /// One that stands for a reference holds 1 until it is resolved.
+    pub slots: Vec<u64>,
+    /// Each with the position of its slot. Of two for one slot the later counts.
+    pub references: Vec<(usize, Reference)>,
+}
+
+/// Whether the sizes and offsets of a node are all stored as metadata, because one has to be.
+fn sizes_are_metadata(kind: &Kind, node: Node<'_>) -> bool {
+    let is_sized_by_node = |it: &Field| {
+        !matches!(it.value, Metadata::Int(_) | Metadata::WideInt(_))
+            && it
+                .name
+                .and_then(|it| kind.field(it))
+                .is_some_and(|it| matches!(it.codec, Codec::Size))
+    };
+    kind.schema.size_bit != 0 && node.fields.iter().any(is_sized_by_node)
+}
+
+/// The metadata that stands for a field's bare number, if its slot cannot hold that itself.
+#[inline]
+pub(super) fn bound(
+    module: &Module,
+    kind: &Kind,
+    node: Node<'_>,
+    field: &Field,
+) -> Option<Reference> {
+    let number = || module.bare_bits(field.value).map(|it| it as i64);
+    match kind.field(field.name?)?.codec {
+        Codec::ExpressionBound => number().map(Reference::Expression),
+        Codec::Size if !sizes_are_metadata(kind, node) => None,
+        Codec::Size | Codec::Bound => {
+            number().map(|it| Reference::Value(Value::Int(TypeId::I64, it)))
+        }
+        _ => None,
+    }
+}
+
+impl NodeRecord {
+    /// The slots, with the numbers of one module.
+    pub fn resolve(&mut self, numbers: &MetadataNumbers) -> Result<&[u64]> {
+        for &(slot, reference) in &self.references {
+            self.slots[slot] = numbers.slot(reference)?;
+        }
+        Ok(&self.slots)
     }
 
-    #[inline]
-    fn reference(&mut self, value: Metadata) -> Option<Cell> {
-        Some(match value {
-            Metadata::Node(id) => Cell::Node(id),
-            Metadata::String(text) => Cell::Text(text),
-            Metadata::Const(id) if self.module.has_all_globals_in(id) => {
-                self.value_cell(Value::Const(id))
-            }
-            Metadata::Null | Metadata::Const(_) => Cell::Plain(0),
-            _ => return None,
-        })
-    }
-
-    /// Appends the cells of a node and returns its code.
-    #[inline]
-    pub(super) fn lower(&mut self, id: NodeId) -> Result<u32> {
-        let (module, node) = (self.module, self.module.node(id));
-        let distinct = module.is_written_distinct(node);
+    /// Becomes the record of a node, and returns its code.
+    pub fn lower(&mut self, module: &Module, id: NodeId) -> Result<u32> {
+        let node = module.node(id);
+        self.slots.clear();
+        self.references.clear();
         let Some(name) = node.kind else {
             for value in node.values() {
-                let cell = self
-                    .reference(value)
+                self.push_metadata(module, value)
                     .ok_or_else(|| EncodeError::in_bitcode("a bare word or number in a tuple"))?;
-                self.metadata.cells.push(cell);
             }
-            return Ok(if distinct { code::DISTINCT_TUPLE } else { code::TUPLE });
+            return Ok(if module.is_written_distinct(node) {
+                code::DISTINCT_TUPLE
+            } else {
+                code::TUPLE
+            });
         };
         let kind = Kind::named(name).ok_or_else(|| {
             EncodeError::in_bitcode(format_args!(
@@ -76,7 +106,7 @@ impl Encoder<'_> {
                 module.text(name)
             ))
         })?;
-        self.specialised(kind, node, distinct).map_err(|field| {
+        self.specialised(module, kind, node).map_err(|field| {
             let field = field.map_or("operands", |it| module.text(it));
             EncodeError::in_bitcode(format_args!(
                 "the `{field}` of a `!{}`, which LLVM 22 does not know in this form,",
@@ -86,142 +116,154 @@ impl Encoder<'_> {
         Ok(kind.schema.code)
     }
 
-    /// The error is the name of the field that does not fit the schema.
+    fn refer(&mut self, slot: usize, reference: Reference) {
+        self.slots[slot] = 1;
+        self.references.push((slot, reference));
+    }
+
+    /// Makes a slot `null`.
+    fn clear(&mut self, slot: usize) {
+        if std::mem::take(&mut self.slots[slot]) != 0 {
+            self.references.retain(|it| it.0 != slot);
+        }
+    }
+
+    /// `None` for a bare word or number.
     #[inline]
+    fn set_metadata(&mut self, module: &Module, slot: usize, value: Metadata) -> Option<()> {
+        match value {
+            Metadata::Node(id) => self.refer(slot, Reference::Node(id)),
+            Metadata::String(text) => self.refer(slot, Reference::String(text)),
+            Metadata::Const(id) if module.has_all_globals_in(id) => {
+                self.refer(slot, Reference::Value(Value::Const(id)))
+            }
+            Metadata::Null | Metadata::Const(_) => self.clear(slot),
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn push_metadata(&mut self, module: &Module, value: Metadata) -> Option<()> {
+        self.slots.push(0);
+        self.set_metadata(module, self.slots.len() - 1, value)
+    }
+
+    /// The error is the name of the field that does not fit the schema.
     fn specialised(
         &mut self,
+        module: &Module,
         kind: &Kind,
         node: Node<'_>,
-        distinct: bool,
     ) -> std::result::Result<(), Option<Symbol>> {
-        let (schema, start) = (kind.schema, self.metadata.cells.len());
-        self.metadata.cells.extend(kind.defaults.iter().map(|&it| Cell::Plain(it)));
-        let is_sized_by_node = |it: &Field| {
-            !matches!(it.value, Metadata::Int(_) | Metadata::WideInt(_))
-                && it
-                    .name
-                    .and_then(|it| kind.field(it))
-                    .is_some_and(|it| matches!(it.codec, Codec::Size))
-        };
-        let sizes_are_metadata = schema.size_bit != 0 && node.fields.iter().any(is_sized_by_node);
-        self.metadata.cells[start] = Cell::Plain(
-            kind.defaults[0]
-                | u64::from(distinct)
-                | if sizes_are_metadata { schema.size_bit } else { 0 },
-        );
+        let schema = kind.schema;
+        self.slots.extend_from_slice(&kind.defaults);
+        self.slots[0] |= u64::from(module.is_written_distinct(node))
+            | if sizes_are_metadata(kind, node) { schema.size_bit } else { 0 };
 
-        let (mut wides, mut has_flags) = (Vec::new(), false);
-        for &Field { name, value } in node.fields {
-            match name.and_then(|it| kind.field(it)) {
-                Some(FieldSpec { codec: Codec::Wide, name, .. }) => wides.push((*name, value)),
+        let mut has_flags = false;
+        for field in node.fields {
+            match field.name.and_then(|it| kind.field(it)) {
                 Some(spec) => {
-                    let cell = self.cell(spec, value, sizes_are_metadata).ok_or(name)?;
-                    let slot = &mut self.metadata.cells[start + spec.slot];
-                    has_flags |= schema.code == SUBPROGRAM && spec.name == "spFlags";
-                    *slot = match (*slot, cell) {
-                        (Cell::Plain(old), Cell::Plain(new))
-                            if matches!(spec.codec, Codec::Flags(_)) =>
-                        {
-                            Cell::Plain(old | new)
-                        }
-                        (Cell::Plain(old), Cell::Plain(new)) => Cell::Plain(
-                            old & !(spec.mask << spec.shift) | (new & spec.mask) << spec.shift,
-                        ),
-                        _ => cell,
-                    };
+                    has_flags |= spec.slot == SUBPROGRAM_FLAGS_SLOT;
+                    self.set_field(module, kind, node, spec, field)
                 }
-                None => self.trailing(schema.code, name, value).ok_or(name)?,
+                None => self.trailing(module, schema.code, field),
             }
+            .ok_or(field.name)?;
         }
         match schema.code {
             SUBPROGRAM if !has_flags => {
-                let flags = self.module.old_subprogram_flags(node).unwrap_or(0);
-                self.metadata.cells[start + SUBPROGRAM_FLAGS_SLOT] = Cell::Plain(flags)
+                self.slots[SUBPROGRAM_FLAGS_SLOT] = module.old_subprogram_flags(node).unwrap_or(0)
             }
             EXPRESSION | GENERIC => return Ok(()),
+            ENUMERATOR | FIXED_POINT => self.wide_fields(module, kind, node).ok_or(None)?,
             _ => {}
         }
-        for spec in schema.fields.iter().filter(|it| matches!(it.codec, Codec::Wide)) {
-            let value =
-                wides.iter().find(|it| it.0 == spec.name).map_or(Metadata::Int(0), |it| it.1);
-            self.wide(schema.code, start + spec.slot, value).ok_or(None)?;
-        }
-        let cells = &mut self.metadata.cells;
-        let is_old = cells[start..].iter().skip(schema.old_len).copied().eq(kind
-            .defaults
-            .iter()
-            .skip(schema.old_len)
-            .map(|&it| Cell::Plain(it)));
-        match self.module.dialect.as_ref().and_then(|it| it.record_lens.get(&schema.code)) {
-            Some(len) => cells.resize(start + len, Cell::Plain(0)),
+        let slots = &mut self.slots;
+        let is_old =
+            slots.iter().skip(schema.old_len).eq(kind.defaults.iter().skip(schema.old_len));
+        match module.dialect.as_ref().and_then(|it| it.record_lens.get(&schema.code)) {
+            Some(&len) => slots.resize(len, 0),
             None if schema.code == DERIVED_TYPE
-                && cells[start + ANNOTATIONS_SLOT] != Cell::Plain(0)
-                && !self.module.dialect.as_ref().is_some_and(|it| it.ends_with_annotations) => {}
-            None if is_old => cells.truncate(start + schema.old_len),
+                && slots[ANNOTATIONS_SLOT] != 0
+                && !module.dialect.as_ref().is_some_and(|it| it.ends_with_annotations) => {}
+            None if is_old => slots.truncate(schema.old_len),
             None => {}
         }
         Ok(())
     }
 
     #[inline]
-    fn cell(
+    fn set_field(
         &mut self,
+        module: &Module,
+        kind: &Kind,
+        node: Node<'_>,
         spec: &FieldSpec,
-        value: Metadata,
-        sizes_are_metadata: bool,
-    ) -> Option<Cell> {
-        Some(match (spec.codec, self.module.bare_bits(value)) {
-            (Codec::Text, _) if value.as_string()? == Symbol::EMPTY => Cell::Plain(0),
-            (Codec::Text | Codec::ExactText, _) => Cell::Text(value.as_string()?),
-            (Codec::RequiredRef, _) => Cell::RequiredNode(value.as_node()?),
-            (Codec::Ref, _) | (Codec::Size | Codec::Bound | Codec::ExpressionBound, None) => {
-                self.reference(value)?
+        field: &Field,
+    ) -> Option<()> {
+        let (slot, value) = (spec.slot, field.value);
+        match spec.codec {
+            Codec::Ref => self.set_metadata(module, slot, value)?,
+            Codec::RequiredRef => self.refer(slot, Reference::RequiredNode(value.as_node()?)),
+            Codec::Text if value.as_string()? == Symbol::EMPTY => self.clear(slot),
+            Codec::Text | Codec::ExactText => {
+                self.refer(slot, Reference::String(value.as_string()?))
             }
-            (Codec::Size, Some(size)) if !sizes_are_metadata => Cell::Plain(size),
-            (Codec::Size | Codec::Bound, Some(bound)) => {
-                self.value_cell(Value::Int(TypeId::I64, bound as i64))
+            Codec::Size | Codec::Bound | Codec::ExpressionBound => {
+                match (bound(module, kind, node, field), module.bare_bits(value)) {
+                    (Some(reference), _) => self.refer(slot, reference),
+                    (None, Some(size)) => self.slots[slot] = size,
+                    (None, None) => self.set_metadata(module, slot, value)?,
+                }
             }
-            (Codec::ExpressionBound, Some(bound)) => Cell::Expression(
-                self.metadata.constant_expressions.insert_full(bound as i64).0 as u32,
-            ),
-            (codec, _) => Cell::Plain(self.module.slot_of(codec, value)?),
-        })
-    }
-
-    /// A field that has no slot of its own.
-    fn trailing(&mut self, code: u32, name: Option<Symbol>, value: Metadata) -> Option<()> {
-        let cell = match (code, name) {
-            (EXPRESSION, None) => Cell::Plain(self.module.operation_number(value)?),
-            (GENERIC, Some(sym::OPERANDS)) => self.reference(value)?,
-            (SUBPROGRAM, Some(name)) => {
-                return self.module.is_old_subprogram_flag(name).then_some(());
+            Codec::Flags(_) => self.slots[slot] |= module.slot_of(spec.codec, value)?,
+            Codec::Wide => {}
+            codec => {
+                let others = self.slots[slot] & !(spec.mask << spec.shift);
+                self.slots[slot] =
+                    others | (module.slot_of(codec, value)? & spec.mask) << spec.shift;
             }
-            _ => return None,
-        };
-        self.metadata.cells.push(cell);
+        }
         Some(())
     }
 
-    /// Appends an integer of any width. An enumerator keeps that width in the slot `at`.
-    fn wide(&mut self, code: u32, at: usize, value: Metadata) -> Option<()> {
-        let kind = match value {
-            Metadata::Int(value) => ConstantKind::Int(value.into()),
-            Metadata::WideInt(id) => self.module.constant(id).kind.clone(),
-            _ => return None,
-        };
-        let cells = &mut self.metadata.cells;
-        let mut words = words_of(&kind, 1);
-        let is_unsigned =
-            code == ENUMERATOR && matches!(cells[at - 1], Cell::Plain(header) if header & 2 != 0);
-        if is_unsigned && words.len() > 1 {
-            words.pop_if(|top| *top == 0);
+    /// A field that has no slot of its own.
+    fn trailing(&mut self, module: &Module, code: u32, field: &Field) -> Option<()> {
+        match (code, field.name) {
+            (EXPRESSION, None) => {
+                module.operation_number(field.value).map(|it| self.slots.push(it))
+            }
+            (GENERIC, Some(sym::OPERANDS)) => self.push_metadata(module, field.value),
+            (SUBPROGRAM, Some(name)) => module.is_old_subprogram_flag(name).then_some(()),
+            _ => None,
         }
-        let len = words.len() as u64;
-        match code {
-            ENUMERATOR => cells[at] = Cell::Plain(64 * len),
-            _ => cells.push(Cell::Plain((len << 32) | (64 * len))),
+    }
+
+    /// Appends the integers of any width. An enumerator keeps that width in the field's own slot.
+    fn wide_fields(&mut self, module: &Module, kind: &Kind, node: Node<'_>) -> Option<()> {
+        let is_enumerator = kind.schema.code == ENUMERATOR;
+        let specs = kind.schema.fields.iter().zip(&kind.field_names);
+        for (spec, &name) in specs.filter(|it| matches!(it.0.codec, Codec::Wide)) {
+            let number =
+                match node.fields.iter().find(|it| it.name == Some(name)).map(|it| it.value) {
+                    None => ConstantKind::Int(0),
+                    Some(Metadata::Int(value)) => ConstantKind::Int(value.into()),
+                    Some(Metadata::WideInt(id)) => module.constant(id).kind.clone(),
+                    Some(_) => return None,
+                };
+            let mut words = words_of(&number, 1);
+            let is_unsigned = is_enumerator && self.slots[0] & 2 != 0;
+            if is_unsigned && words.len() > 1 {
+                words.pop_if(|top| *top == 0);
+            }
+            let len = words.len() as u64;
+            match is_enumerator {
+                true => self.slots[spec.slot] = 64 * len,
+                false => self.slots.push((len << 32) | (64 * len)),
+            }
+            self.slots.extend(words);
         }
-        cells.extend(words.into_iter().map(Cell::Plain));
         Some(())
     }
 }

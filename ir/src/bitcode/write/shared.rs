@@ -5,64 +5,109 @@
 //!
 //! ```text
 //! !DILexicalBlock(scope: !17, file: !3, line: 4, column: 9)
-//! Bits(code, length, flags)  Node(17)  Node(3)  Bits(4, 9)
+//! [code, length, flags] Node(17)    [] Node(3)    [4, 9]
 //! ```
 
 use std::ops::Range;
 
-use super::nodes::Cell;
-use super::{Encoder, Writer};
+use super::nodes::{NodeRecord, Reference};
+use super::{MetadataNumbers, Result, Writer};
 use crate::model::debug_info::LOCATION;
-use crate::{Module, NodeId};
+use crate::{Module, NodeId, Symbol};
 
 /// The records of some consecutive nodes.
 #[derive(Debug, Default)]
 pub(crate) struct RecordPage {
-    cells: Vec<Cell>,
+    parts: Vec<Part>,
     /// By node; empty for one that each selection has to lower for itself.
-    ranges: Vec<Range<usize>>,
+    ranges: Vec<Range<u32>>,
 }
 
-/// The whole record of a node, from its abbreviation id on.
+/// Some ready bits, and the slot that follows them.
+#[derive(Debug)]
+struct Part {
+    bits: u64,
+    width: u32,
+    then: Gap,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Gap {
+    None,
+    String(Symbol),
+    Node(NodeId),
+    RequiredNode(NodeId),
+}
+
+/// Writes the record of a node if it is shared, and tells whether it is.
 #[inline]
-pub(super) fn record(module: &Module, id: NodeId) -> Option<&[Cell]> {
-    let (page, place) = module.shared_node(id, |it| &it.node_records, RecordPage::new)?;
-    Some(&page.cells[page.ranges[place].clone()]).filter(|it| !it.is_empty())
+pub(super) fn write_record(
+    module: &Module,
+    id: NodeId,
+    numbers: &MetadataNumbers,
+    out: &mut Writer,
+) -> Result<bool> {
+    let Some((page, place)) = module.shared_node(id, |it| &it.node_records, RecordPage::new) else {
+        return Ok(false);
+    };
+    let Range { start, end } = page.ranges[place];
+    for part in &page.parts[start as usize..end as usize] {
+        out.fixed(part.bits, part.width);
+        out.vbr6(match part.then {
+            Gap::None => continue,
+            Gap::String(text) => numbers.slot(Reference::String(text))?,
+            Gap::Node(id) => numbers.slot(Reference::Node(id))?,
+            Gap::RequiredNode(id) => numbers.slot(Reference::RequiredNode(id))?,
+        });
+    }
+    Ok(start < end)
 }
 
 impl RecordPage {
     #[cold]
     fn new(module: &Module, nodes: Range<usize>) -> Self {
-        let (mut page, mut encoder) = (Self::default(), Encoder::new(module, &[]));
+        let (mut page, mut record, mut bits) =
+            (Self::default(), NodeRecord::default(), Writer::piece());
         for id in nodes.map(NodeId::new) {
-            let (start, node) = (page.cells.len(), module.node(id));
-            encoder.metadata.cells.clear();
+            let (start, node) = (page.parts.len() as u32, module.node(id));
             // A constant may lose its global in some selection. Tuples and locations are abbreviated.
             if node.kind.is_some()
                 && node.values().all(|it| it.as_const().is_none())
-                && let Ok(code) = encoder.lower(id)
-                && let cells = &encoder.metadata.cells
+                && let Ok(code) = record.lower(module, id)
                 && code != LOCATION
-                && !cells.iter().any(|it| matches!(it, Cell::Value(_) | Cell::Expression(_)))
+                && let Some(gaps) = gaps(&record)
             {
-                page.push(code, cells);
+                bits.start_plain_record(code, record.slots.len());
+                for (&slot, gap) in record.slots.iter().zip(gaps) {
+                    match gap {
+                        Gap::None => bits.vbr6(slot),
+                        gap => page.push(&mut bits, gap),
+                    }
+                }
+                page.push(&mut bits, Gap::None);
             }
-            page.ranges.push(start..page.cells.len());
+            page.ranges.push(start..page.parts.len() as u32);
         }
         page
     }
 
-    fn push(&mut self, code: u32, cells: &[Cell]) {
-        let mut bits = Writer::piece();
-        bits.start_plain_record(code, cells.len());
-        for &cell in cells {
-            if let Cell::Plain(value) = cell {
-                bits.plain_slot(value);
-            } else {
-                self.cells.extend(bits.take_bits().map(|(bits, width)| Cell::Bits(bits, width)));
-                self.cells.push(cell);
-            }
-        }
-        self.cells.extend(bits.take_bits().map(|(bits, width)| Cell::Bits(bits, width)));
+    fn push(&mut self, bits: &mut Writer, gap: Gap) {
+        let part = |(bits, width)| Part { bits, width, then: Gap::None };
+        self.parts.extend(bits.take_bits().into_iter().map(part));
+        self.parts.last_mut().expect("even no bits give a part").then = gap;
     }
+}
+
+/// By slot. `None` if one stands for a constant.
+fn gaps(record: &NodeRecord) -> Option<Vec<Gap>> {
+    let mut gaps = vec![Gap::None; record.slots.len()];
+    for &(slot, reference) in &record.references {
+        gaps[slot] = match reference {
+            Reference::String(text) => Gap::String(text),
+            Reference::Node(id) => Gap::Node(id),
+            Reference::RequiredNode(id) => Gap::RequiredNode(id),
+            Reference::Value(_) | Reference::Expression(_) => return None,
+        };
+    }
+    Some(gaps)
 }

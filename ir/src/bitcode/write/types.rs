@@ -2,8 +2,9 @@
 
 use super::{Abbreviation, EncodeError, Encoder, Encoding, NUMBER, Result, Writer};
 use crate::bitcode::codes::{block, ty};
+use crate::model::id_table::IdTable;
 use crate::model::uniqued::FxIndexSet;
-use crate::{StructName, Type, TypeId};
+use crate::{Module, StructName, Type, TypeId};
 
 const MEMBERS: &[Encoding] = &[Encoding::Fixed(1), Encoding::Array, NUMBER];
 const ABBREVIATIONS: &[Abbreviation] = &[
@@ -15,19 +16,29 @@ const ABBREVIATIONS: &[Abbreviation] = &[
     (ty::ARRAY, &[Encoding::Vbr(8), NUMBER]),
 ];
 
-#[derive(Default)]
+#[derive(Clone)]
 pub(super) struct Table {
     /// Members come before what holds them.
-    order: FxIndexSet<TypeId>,
+    order: IdTable<TypeId>,
     /// A struct that holds itself has no place in that order.
     pub recursive: Option<TypeId>,
+}
+
+impl Table {
+    pub fn new(module: &Module) -> Self {
+        Self { order: IdTable::new(module), recursive: None }
+    }
+
+    pub fn len(&self) -> usize {
+        self.order.len()
+    }
 }
 
 impl Encoder<'_> {
     /// The number of a type.
     #[inline]
     pub(super) fn ty(&mut self, id: TypeId) -> u64 {
-        self.types.order.get_index_of(&id).unwrap_or_else(|| self.add_type(id)) as u64
+        self.types.order.get(id).map_or_else(|| self.add_type(id) as u64, u64::from)
     }
 
     #[inline]
@@ -36,13 +47,14 @@ impl Encoder<'_> {
         self.slots.push(number);
     }
 
+    #[cold]
     fn add_type(&mut self, root: TypeId) -> usize {
         let Table { order, recursive } = &mut self.types;
         let (mut pending, mut open) = (vec![(root, false)], FxIndexSet::default());
         while let Some((id, members_done)) = pending.pop() {
             if members_done {
                 order.insert(id);
-            } else if order.contains(&id) {
+            } else if order.contains(id) {
             } else if open.insert(id) {
                 pending.push((id, true));
                 pending.extend(self.module.shape(id).children().rev().map(|it| (it, false)));
@@ -58,7 +70,7 @@ impl Encoder<'_> {
         out.enter_defining(block::TYPES, ABBREVIATIONS);
         out.record(ty::COUNT, &[self.types.order.len() as u64]);
         for index in 0..self.types.order.len() {
-            let id = self.types.order[index];
+            let id = self.types.order.order()[index];
             if let Type::Named(StructName::Named(name)) | Type::Target { name, .. } = module.ty(id)
             {
                 out.text_record(ty::NAME, &[], &module.bytes(*name));

@@ -162,6 +162,8 @@ const ENCODING: Codec = Enum(&dwarf::ENCODINGS);
 const FLAGS: Codec = Flags(&dwarf::FLAGS);
 const POINTER_AUTH: Shown = Shown::With(14, u64::MAX);
 
+pub(crate) const DW_OP_CONSTS: u64 = 0x11;
+
 pub(crate) const LOCATION: u32 = 7;
 pub(crate) const GENERIC: u32 = 12;
 pub(crate) const ENUMERATOR: u32 = 14;

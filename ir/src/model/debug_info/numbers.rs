@@ -1,11 +1,9 @@
 //! Between the numbers in debug info and their spellings: 3 as `flags:` is `DIFlagPublic`.
 
-use super::Codec;
+use super::{Codec, DW_OP_CONSTS};
 use crate::model::dwarf::{self, Words};
 use crate::model::strings::sym;
 use crate::{ConstantKind, Field, Metadata, Module, Node, Symbol, Type};
-
-const DW_OP_CONSTS: u64 = 0x11;
 
 impl Module {
     pub(crate) fn bare_number(&mut self, value: i128) -> Metadata {

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::attributes::CallPrefix;
 use super::{Builder, Fault, Mark, Raw, Result, Span, Typed};
 use crate::{
-    AttrSetId, CallKind, CallingConv, ConstantKind, Flags, InlineAsm, InstId, Op, Operand,
+    AttrSetId, CallKind, CallingConv, ConstId, ConstantKind, Flags, InlineAsm, InstId, Op, Operand,
     Signature, SignatureId, Symbol, Type, TypeId,
 };
 
@@ -28,16 +28,17 @@ struct Written {
 }
 
 /// The call that is being read.
-pub(super) struct Pending {
+pub(super) struct Pending<'s> {
     written: Written,
-    callee: Span,
+    pub callee: Span,
     address_space: u32,
     /// Inline assembly is lowered last, since it records the function type.
     assembly: Option<InlineAsm>,
     signatures: FxHashMap<Written, SignatureId>,
+    addresses: FxHashMap<(TypeId, &'s [u8]), ConstId>,
 }
 
-impl Default for Pending {
+impl Default for Pending<'_> {
     fn default() -> Self {
         let (ty, none) = (TypeId::VOID, AttrSetId::EMPTY);
         let written = Written {
@@ -53,6 +54,7 @@ impl Default for Pending {
             address_space: 0,
             assembly: None,
             signatures: FxHashMap::default(),
+            addresses: FxHashMap::default(),
         }
     }
 }
@@ -79,6 +81,17 @@ impl Builder<'_> {
         };
         self.stage(callee);
         Ok(())
+    }
+
+    /// The address of the global that is named at `at`.
+    pub(super) fn known_callee(&mut self, ty: TypeId, at: Span) -> Result<ConstId> {
+        if let Some(&known) = self.call.addresses.get(&(ty, self.bytes(at))) {
+            return Ok(known);
+        }
+        let key = self.global_key(at)?;
+        let address = self.address(ty, key, at);
+        self.call.addresses.insert((ty, self.bytes(at)), address);
+        Ok(address)
     }
 
     fn assembly(&mut self, options: Mark, code: Span, constraints: Span) -> Result<InlineAsm> {

@@ -133,7 +133,7 @@ impl Builder<'_> {
         Ok(self.module.intern_constant(ty, kind))
     }
 
-    fn address(&mut self, ty: TypeId, key: GlobalId, at: Span) -> ConstId {
+    pub(super) fn address(&mut self, ty: TypeId, key: GlobalId, at: Span) -> ConstId {
         let known = self.module.constants.len();
         let address = self.module.intern_constant(ty, ConstantKind::Global(key));
         if address.index() == known {

@@ -76,7 +76,7 @@ pub(super) struct Builder<'s> {
     /// The attachments of the global that is being read.
     attachments: Vec<Attachment>,
     code: code::Code,
-    call: calls::Pending,
+    call: calls::Pending<'s>,
     patterns: patterns::Patterns,
 }
 

@@ -62,6 +62,8 @@ enum Slot {
     Numbered(TypeId, u8),
     Named(TypeId, Symbol),
     Node(u8),
+    /// With the type of its address.
+    Callee(TypeId, u8),
     /// By its position in [`Statement::insts`].
     Wrapper(u32),
 }
@@ -121,7 +123,8 @@ impl Builder<'_> {
             let mut values = builder.values_read()?;
             let is_numbered = matches!(name, Some((Key::Number(_), _)));
             let in_blanks = values.iter().filter(|it| !matches!(it.1, Slot::Named(..))).count();
-            if usize::from(is_numbered) + in_blanks != blanks.len()
+            let callee = builder.callee_slot(last);
+            if usize::from(is_numbered) + in_blanks + usize::from(callee.is_some()) != blanks.len()
                 || is_numbered && name?.1 != blanks[0].at
             {
                 return None;
@@ -142,6 +145,9 @@ impl Builder<'_> {
                 let Inst { op, flags, ty, .. } = body[id];
                 insts.push(Inst::new(op, flags, ty, Run::tail(&slots, start)));
             }
+            if let Some(callee) = callee {
+                slots[insts.last()?.operands.start as usize] = callee;
+            }
             let attachments = (body.attachments(last).iter())
                 .map(|it| Some((it.kind, slot(Operand::Node(it.node))?)))
                 .collect::<Option<_>>()?;
@@ -155,6 +161,13 @@ impl Builder<'_> {
                 })
             })
         });
+    }
+
+    /// For a call whose callee is a global in a blank.
+    fn callee_slot(&self, inst: InstId) -> Option<Slot> {
+        let address = self.module.constant(self.code.body.call(inst)?.callee.as_const()?);
+        let blank = self.patterns.blanks.iter().position(|it| it.at == self.call.callee)?;
+        Some(Slot::Callee(address.ty, blank as u8))
     }
 
     /// The locals and nodes that a statement named. Equal ones could not be told apart.
@@ -263,6 +276,7 @@ impl Builder<'_> {
             Slot::Node(blank) => {
                 Operand::Node(self.fragment.refer_to(NodeRef::Numbered(number(blank))))
             }
+            Slot::Callee(ty, blank) => self.known_callee(ty, blanks[usize::from(blank)].at)?.into(),
             Slot::Wrapper(index) => Operand::Wrapper(InstId::new(first_inst + index as usize)),
         })
     }
