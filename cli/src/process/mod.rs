@@ -1,5 +1,6 @@
 //! The running process: its threads, its progress, its cost and its end by a signal.
 
+mod heap;
 pub mod interruption;
 pub mod progress;
 pub mod threads;

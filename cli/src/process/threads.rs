@@ -2,13 +2,13 @@
 
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
-use std::{hint, io, iter, thread};
+use std::{io, iter, thread};
 
 use jobserver::Client;
 
 use crate::failure::{Failure, Result};
 use crate::process::interruption::{self, Cleanup};
-use crate::process::timings;
+use crate::process::{heap, timings};
 
 /// Room for input that is nested as deeply as the reader allows. Only what is used costs memory.
 const STACK_SIZE: usize = 64 << 20;
@@ -67,7 +67,7 @@ impl Threads {
         });
         let count = tokens.as_ref().map_or(wanted, |it| 1 + it.len());
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE);
-        Ok(pool.start_handler(|_| widen_heap()).build()?.install(work))
+        Ok(pool.start_handler(|_| heap::prepare()).build()?.install(work))
     }
 }
 
@@ -76,12 +76,4 @@ pub fn try_token(server: &Client) -> io::Result<Option<Cleanup>> {
     interruption::postponed(|registry| {
         Ok(server.try_acquire()?.map(|token| registry.on_signal(move |_| drop(token))))
     })
-}
-
-/// glibc grows a thread's heap by one system call for each page, unless it was larger before. The first
-/// block raises its limit for blocks in the heap, and the second is put there. Neither is touched.
-fn widen_heap() {
-    for mebibytes in [24, 23] {
-        hint::black_box(Vec::<u8>::with_capacity(mebibytes << 20));
-    }
 }
