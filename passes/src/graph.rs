@@ -289,7 +289,6 @@ impl<'a> Scan<'a> {
         self.edges.push(Edge { from: self.from, to, kind });
     }
 
-    #[inline]
     fn inst(&mut self, body: &Body, inst: InstId) {
         let mut operands = body.operands(inst).iter().map(|operand| operand.as_const());
         if let Op::Call(_, signature) = body[inst].op {

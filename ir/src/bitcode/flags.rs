@@ -18,7 +18,6 @@ pub(super) const TAIL: Bits =
 pub(super) const ALLOCA: Bits = &[(Flags::INALLOCA, 1 << 5), (Flags::SWIFTERROR, 1 << 7)];
 
 /// What the optional flags slot of an operation holds.
-#[inline]
 pub(super) fn bits_of(op: Op) -> Bits {
     match Flags::until_22(op) {
         it if it.contains(Flags::FAST) => FAST_MATH,
@@ -34,7 +33,6 @@ pub(super) fn bits_of(op: Op) -> Bits {
     }
 }
 
-#[inline]
 pub(super) fn encode(bits: Bits, mut flags: Flags) -> u64 {
     flags.set(Flags::NUSW, flags.intersects(Flags::INBOUNDS | Flags::NUSW));
     flags.set(Flags::TAIL, flags.intersects(Flags::TAIL | Flags::MUST_TAIL));
@@ -42,7 +40,6 @@ pub(super) fn encode(bits: Bits, mut flags: Flags) -> u64 {
 }
 
 /// The flags, and the bits that stand for none.
-#[inline]
 pub(super) fn decode(bits: Bits, slot: u64) -> (Flags, u64) {
     let (mut flags, rest) = (bits.iter().filter(|it| slot & it.1 != 0))
         .fold((Flags::empty(), slot), |(flags, rest), it| (flags | it.0, rest & !it.1));
@@ -52,18 +49,15 @@ pub(super) fn decode(bits: Bits, slot: u64) -> (Flags, u64) {
     (flags.normalized(), rest)
 }
 
-#[inline]
 pub(super) fn encode_align(align: Option<Align>) -> u64 {
     align.map_or(0, |it| u64::from(it.bytes().trailing_zeros()) + 1)
 }
 
 /// The sign goes in the lowest bit, so that small negative numbers stay short.
-#[inline]
 pub(super) fn encode_signed(value: i64) -> u64 {
     value.unsigned_abs() << 1 | u64::from(value < 0)
 }
 
-#[inline]
 pub(super) fn decode_signed(slot: u64) -> i64 {
     match (slot & 1, (slot >> 1) as i64) {
         (0, magnitude) => magnitude,

@@ -4,7 +4,6 @@ use crate::{Editor, Op, Operand, Type, TypeId};
 
 impl Editor<'_> {
     /// The operand, which a debug build checks to be of this function and module.
-    #[inline]
     #[track_caller]
     pub(super) fn own(&self, operand: impl Into<Operand>) -> Operand {
         let operand = operand.into();

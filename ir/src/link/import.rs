@@ -373,18 +373,15 @@ pub(super) fn declare(module: &mut Module, global: &mut Global) {
 }
 
 impl IdMap for Import<'_> {
-    #[inline]
     fn symbol(&mut self, id: Symbol) -> Symbol {
         let intern = || self.linker.module.strings.intern(self.source.text(id));
         *self.symbols[id.index()].get_or_insert_with(intern)
     }
 
-    #[inline]
     fn ty(&mut self, id: TypeId) -> TypeId {
         self.types[id.index()].unwrap_or_else(|| self.new_type(id))
     }
 
-    #[inline]
     fn constant(&mut self, id: ConstId) -> ConstId {
         self.constants.get(id.index()).copied().flatten().unwrap_or_else(|| self.new_constant(id))
     }
@@ -407,7 +404,6 @@ impl IdMap for Import<'_> {
         })
     }
 
-    #[inline]
     fn node(&mut self, id: NodeId) -> NodeId {
         self.nodes.known(id).unwrap_or_else(|| self.new_node(id))
     }

@@ -56,7 +56,6 @@ impl NodeImport {
         self.states.resize(source.nodes.len(), State::Unseen);
     }
 
-    #[inline]
     pub fn known(&self, id: NodeId) -> Option<NodeId> {
         if let State::Known(new) = self.states[id.index()] { Some(new) } else { None }
     }

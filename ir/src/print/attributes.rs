@@ -33,7 +33,6 @@ impl Printer<'_> {
     }
 
     /// ` #0`, unless the set is empty.
-    #[inline]
     pub fn group_reference(&mut self, set: AttrSetId) {
         if set != AttrSetId::EMPTY {
             self.hole(" #", Hole::Group(set));
@@ -122,14 +121,12 @@ impl Printer<'_> {
         }
     }
 
-    #[inline]
     pub fn label(&mut self, name: Symbol) {
         self.name("", name);
         self.put(":");
     }
 
     /// A space and the convention, unless it is the default.
-    #[inline]
     pub fn convention(&mut self, convention: CallingConv) {
         if convention == CallingConv::C {
             return;

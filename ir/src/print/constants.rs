@@ -10,7 +10,6 @@ use crate::{
 };
 
 impl Printer<'_> {
-    #[inline]
     pub fn typed_constant(&mut self, id: ConstId) {
         self.ty(self.module.constant(id).ty);
         self.put(" ");
@@ -88,7 +87,6 @@ impl Printer<'_> {
     }
 
     /// A space and a word for each flag.
-    #[inline]
     pub fn flags(&mut self, mut flags: Flags) {
         if flags.contains(Flags::FAST) {
             self.put(" fast");

@@ -5,7 +5,6 @@
 /// ```text
 /// 4021 →  0000 4021  →  00 00 40 21  →  0 0 0 0 4 0 2 1  →  "4021"
 /// ```
-#[inline]
 pub(super) fn push_u32(out: &mut Vec<u8>, number: u32) {
     if number >= 100_000_000 {
         return push_any(out, number);

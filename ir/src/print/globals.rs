@@ -93,7 +93,6 @@ impl Printer<'_> {
         self.alignment(separator, global.align);
     }
 
-    #[inline]
     pub fn alignment(&mut self, separator: &str, align: Option<Align>) {
         if let Some(align) = align {
             self.put(separator);
@@ -217,7 +216,6 @@ impl Printer<'_> {
         self.put("\n");
     }
 
-    #[inline]
     pub fn code_address_space(&mut self, space: u32) {
         if space != 0 || self.program_space != 0 {
             self.put(" ");

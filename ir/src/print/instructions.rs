@@ -63,7 +63,6 @@ impl<'m> Printer<'m> {
         self.put("\n");
     }
 
-    #[inline]
     fn value(&mut self, operand: Operand) {
         let body = self.body;
         match operand {
@@ -99,7 +98,6 @@ impl<'m> Printer<'m> {
         self.put(if is_list { ")" } else { "" });
     }
 
-    #[inline]
     pub fn typed(&mut self, operand: Operand) {
         if !matches!(operand, Operand::Index(_)) {
             self.ty(self.module.type_of(self.body, operand));
@@ -108,14 +106,12 @@ impl<'m> Printer<'m> {
         self.value(operand);
     }
 
-    #[inline]
     fn typed_list(&mut self, open: &str, operands: &[Operand], close: &str) {
         self.put(open);
         self.list(operands, |printer, &it| printer.typed(it));
         self.put(close);
     }
 
-    #[inline]
     fn spaced_type(&mut self, ty: TypeId) {
         self.put(" ");
         self.ty(ty);
@@ -226,7 +222,6 @@ impl<'m> Printer<'m> {
         self.put(ordering.keyword());
     }
 
-    #[inline]
     fn memory_access(&mut self, op: Op, ty: TypeId, operands: &[Operand]) {
         match op {
             Op::Alloca(allocated, align) => {

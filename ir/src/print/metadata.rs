@@ -5,13 +5,11 @@ use crate::model::strings::sym;
 use crate::{Attachment, ConstId, ConstantKind, Metadata, Module, NamedMetadata, Node, NodeId};
 
 /// Whether a node is spelled out where it is used, and so has no number.
-#[inline]
 pub(super) fn is_inline(module: &Module, id: NodeId) -> bool {
     module.node(id).kind == Some(sym::DI_EXPRESSION)
 }
 
 /// Whether a node holds a constant that may mention a struct or a global.
-#[inline]
 pub(super) fn holds_rich_constant(module: &Module, id: NodeId) -> bool {
     let mut constants = module.node(id).values().filter_map(Metadata::as_const);
     constants.any(|it| {
@@ -21,7 +19,6 @@ pub(super) fn holds_rich_constant(module: &Module, id: NodeId) -> bool {
 
 impl Module {
     /// Whether metadata may still mention this constant.
-    #[inline]
     pub(crate) fn has_all_globals_in(&self, constant: ConstId) -> bool {
         let mut has_all = true;
         self.for_each_constant_in(constant, |it| match it.kind {
@@ -35,7 +32,6 @@ impl Module {
     }
 
     /// Whether a node is written as `distinct`, which it also is once it has lost a global.
-    #[inline]
     pub(crate) fn is_written_distinct(&self, node: Node<'_>) -> bool {
         node.distinct
             || node.values().filter_map(Metadata::as_const).any(|it| !self.has_all_globals_in(it))
@@ -43,7 +39,6 @@ impl Module {
 }
 
 impl Printer<'_> {
-    #[inline]
     pub fn node_reference(&mut self, id: NodeId) {
         if is_inline(self.module, id) {
             self.node_contents(self.module.node(id));
@@ -100,7 +95,6 @@ impl Printer<'_> {
         self.put(")");
     }
 
-    #[inline]
     fn metadata(&mut self, value: Metadata) {
         match value {
             Metadata::Node(id) => self.node_reference(id),
@@ -118,7 +112,6 @@ impl Printer<'_> {
         }
     }
 
-    #[inline]
     pub fn attachments(&mut self, attachments: &[Attachment], separator: &str) {
         for attachment in attachments {
             self.put(separator);

@@ -127,7 +127,6 @@ impl<'m> Writer<'_, 'm> {
         self.flush_if_full()
     }
 
-    #[inline]
     fn flush_if_full(&mut self) -> io::Result<()> {
         if self.buffer.len() >= BUFFER_LEN {
             self.out.write_all(&self.buffer)?;
@@ -231,7 +230,6 @@ impl<'m> Writer<'_, 'm> {
     }
 }
 
-#[inline]
 fn write_node(
     printer: &mut Printer<'_>,
     shared: SharedText<'_>,

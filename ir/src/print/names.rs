@@ -4,14 +4,12 @@ use super::template::{Hole, LocalNumbers, Printer};
 use crate::model::strings::hex_escape;
 use crate::{BlockId, GlobalId, Symbol};
 
-#[inline]
 fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() | (byte == b'-') | (byte == b'.') | (byte == b'_')
 }
 
 impl Printer<'_> {
     /// Whether a name needs no quotes.
-    #[inline]
     fn is_bare(&self, name: Symbol, text: &str) -> bool {
         let starts_well = text.bytes().next().is_some_and(|first| !first.is_ascii_digit());
         // Without an early exit the compiler vectorises this.
@@ -19,12 +17,10 @@ impl Printer<'_> {
         starts_well && (name.index() < self.seeded_len || is_all_plain())
     }
 
-    #[inline]
     pub fn symbol(&mut self, symbol: Symbol) {
         self.put(self.module.text(symbol));
     }
 
-    #[inline]
     pub fn string(&mut self, symbol: Symbol) {
         self.put("\"");
         self.symbol(symbol);
@@ -37,7 +33,6 @@ impl Printer<'_> {
         self.put("\n");
     }
 
-    #[inline]
     pub fn name(&mut self, sigil: &str, name: Symbol) {
         self.put(sigil);
         let text = self.module.text(name);
@@ -64,7 +59,6 @@ impl Printer<'_> {
         }
     }
 
-    #[inline]
     pub fn local_name(&mut self, name: Option<Symbol>, number: u32) {
         match name {
             Some(name) => self.name("%", name),
@@ -75,7 +69,6 @@ impl Printer<'_> {
         }
     }
 
-    #[inline]
     pub fn global_name(&mut self, id: GlobalId) {
         match self.module.globals.get(id).map(|it| it.name()) {
             Some(Some(name)) => self.name("@", name),

@@ -30,7 +30,6 @@ struct NodeWalk<'m> {
 
 impl NodeWalk<'_> {
     /// Numbers `root` and what it leads to, parents first.
-    #[inline]
     fn add(&mut self, root: NodeId) {
         if self.numbers.contains(root) || is_inline(self.module, root) {
             return;
@@ -98,7 +97,6 @@ impl Numbering {
         Self { nodes: walk.numbers, groups, globals, unnamed_structs, named_structs }
     }
 
-    #[inline]
     pub fn number(&self, hole: Hole) -> u32 {
         let index = match hole {
             Hole::Node(id) => self.nodes.get(id).map(|it| it as usize),

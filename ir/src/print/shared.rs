@@ -87,7 +87,6 @@ impl<'m> SharedText<'m> {
         self.module.is_some()
     }
 
-    #[inline]
     fn find(self, id: NodeId) -> Option<(&'m TextPage, Start, Start)> {
         let (page, place) = self.module?.shared_node(id, |it| &it.node_text, TextPage::new)?;
         let (start, end) = (page.starts[place], page.starts[place + 1]);
@@ -95,7 +94,6 @@ impl<'m> SharedText<'m> {
     }
 
     /// What [`Printer::node_definition`] would print.
-    #[inline]
     pub fn node(self, id: NodeId) -> Option<Excerpt<'m>> {
         let (TextPage { template, .. }, start, end) = self.find(id)?;
         let holes = &template.holes[start.holes as usize..end.holes as usize];
@@ -103,7 +101,6 @@ impl<'m> SharedText<'m> {
     }
 
     /// The children that get a number, last first.
-    #[inline]
     pub fn children(self, id: NodeId) -> Option<&'m [NodeId]> {
         let (page, start, end) = self.find(id)?;
         Some(&page.children[start.children as usize..end.children as usize])

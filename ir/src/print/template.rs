@@ -46,14 +46,12 @@ impl Template {
         self.is_volatile = false;
     }
 
-    #[inline]
     pub(super) fn fill(&self, numbering: &Numbering, out: &mut Vec<u8>) {
         Excerpt { text: &self.text, range: 0..self.text.len(), holes: &self.holes }
             .fill(numbering, out);
     }
 
     /// Fills it, and leaves it empty.
-    #[inline]
     pub(super) fn drain(&mut self, numbering: &Numbering, out: &mut Vec<u8>) {
         self.fill(numbering, out);
         self.clear();
@@ -68,7 +66,6 @@ pub(super) struct Excerpt<'a> {
 }
 
 impl Excerpt<'_> {
-    #[inline]
     pub fn fill(self, numbering: &Numbering, out: &mut Vec<u8>) {
         let mut done = self.range.start;
         for &(at, hole) in self.holes {
@@ -163,27 +160,23 @@ impl<'m> Printer<'m> {
         self.locals.assign(body);
     }
 
-    #[inline]
     pub fn put(&mut self, text: &str) {
         self.out.text.extend_from_slice(text.as_bytes());
     }
 
     /// A word and a space.
-    #[inline]
     pub fn word(&mut self, word: &str) {
         self.put(word);
         self.put(" ");
     }
 
     /// `word` and a space, if `present`.
-    #[inline]
     pub fn word_if(&mut self, present: bool, word: &str) {
         if present {
             self.word(word);
         }
     }
 
-    #[inline]
     pub fn number(&mut self, number: impl itoa::Integer + TryInto<u32>) {
         match number.try_into() {
             Ok(small) => digits::push_u32(&mut self.out.text, small),
@@ -191,13 +184,11 @@ impl<'m> Printer<'m> {
         }
     }
 
-    #[inline]
     pub fn hole(&mut self, sigil: &str, hole: Hole) {
         self.put(sigil);
         self.out.holes.push((self.out.text.len(), hole));
     }
 
-    #[inline]
     pub fn list<T>(
         &mut self,
         items: impl IntoIterator<Item = T>,

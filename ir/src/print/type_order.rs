@@ -89,7 +89,6 @@ fn attribute_types(module: &Module, signature: SignatureId, mut visit: impl FnMu
     attributes.for_each(|it| attribute_type(it, &mut visit));
 }
 
-#[inline]
 fn is_leaf(module: &Module, ty: TypeId) -> bool {
     ty <= TypeId::DOUBLE || matches!(module.ty(ty), Type::Pointer(_) | Type::Int(_))
 }
@@ -140,21 +139,18 @@ impl Finder<'_> {
 }
 
 impl Printer<'_> {
-    #[inline]
     fn note(&mut self, source: TypeSource) {
         if self.noted.insert(source) {
             self.out.type_sources.push(source);
         }
     }
 
-    #[inline]
     fn note_type(&mut self, ty: TypeId) {
         if !is_leaf(self.module, ty) {
             self.note(TypeSource::Type(ty));
         }
     }
 
-    #[inline]
     fn note_operand(&mut self, operand: Operand) {
         match operand {
             Operand::Const(id) if self.module.is_rich(id) => self.note(TypeSource::Constant(id)),
@@ -166,7 +162,6 @@ impl Printer<'_> {
     }
 
     /// Records where an instruction may mention structs.
-    #[inline]
     pub fn note_types(&mut self, id: InstId) {
         let (body, module) = (self.body, self.module);
         self.note_type(body[id].ty);
@@ -198,7 +193,6 @@ impl Printer<'_> {
 
 impl Module {
     /// Whether a constant is more than a scalar.
-    #[inline]
     fn is_rich(&self, id: ConstId) -> bool {
         let constant = self.constant(id);
         !is_leaf(self, constant.ty) || !constant.operands().is_empty()

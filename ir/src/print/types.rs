@@ -5,7 +5,6 @@ use crate::model::types::COMMON_SPELLINGS;
 use crate::{StructName, Type, TypeId};
 
 impl Printer<'_> {
-    #[inline]
     pub fn ty(&mut self, id: TypeId) {
         match COMMON_SPELLINGS.get(id.index()) {
             Some(spelling) => self.put(spelling),
@@ -93,7 +92,6 @@ impl Printer<'_> {
         });
     }
 
-    #[inline]
     pub fn address_space(&mut self, space: u32) {
         self.put("addrspace(");
         self.number(space);

@@ -20,7 +20,6 @@ pub(super) enum Key {
 }
 
 impl Key {
-    #[inline]
     pub fn name(self) -> Option<Symbol> {
         if let Self::Name(name) = self { Some(name) } else { None }
     }
@@ -82,7 +81,6 @@ pub(super) struct Fragment {
 
 impl Fragment {
     /// The low two bits of the id tell the cases apart.
-    #[inline]
     pub fn refer_to(&mut self, node: NodeRef) -> NodeId {
         let (value, tag) = match node {
             NodeRef::Numbered(number @ ..0x4000_0000) => (number, 0),
@@ -96,7 +94,6 @@ impl Fragment {
     }
 }
 
-#[inline]
 pub(super) fn referent(id: NodeId, large_numbers: &[u32]) -> NodeRef {
     let value = id.index() >> 2;
     match id.index() & 3 {

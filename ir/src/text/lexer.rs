@@ -19,12 +19,10 @@ pub(crate) struct Span {
 }
 
 impl Span {
-    #[inline]
     pub fn new(start: u32, end: u32) -> Self {
         Self { start, end }
     }
 
-    #[inline]
     pub fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -177,7 +175,6 @@ pub(crate) enum Token {
     #[token("...")] Ellipsis,
 }
 
-#[inline]
 fn span(lex: &mut Lex<'_>) -> Span {
     let range = lex.span();
     Span::new(range.start as u32, range.end as u32)
@@ -201,7 +198,6 @@ fn block_comment(lex: &mut Lex<'_>) -> FilterResult<(), LexError> {
 }
 
 /// `text` without leading space and comments.
-#[inline]
 fn significant(mut text: &[u8]) -> &[u8] {
     loop {
         text = match text {
@@ -217,7 +213,6 @@ fn significant(mut text: &[u8]) -> &[u8] {
 }
 
 /// Takes `word` into the present token if it comes next.
-#[inline]
 fn take(lex: &mut Lex<'_>, word: &[u8]) -> bool {
     let remainder = lex.remainder();
     let Some(rest) = significant(remainder).strip_prefix(word) else { return false };
@@ -226,14 +221,12 @@ fn take(lex: &mut Lex<'_>, word: &[u8]) -> bool {
 }
 
 /// Like [`take`], but not if `word` is only the start of a longer word or of a label.
-#[inline]
 fn take_word(lex: &mut Lex<'_>, word: &[u8]) -> bool {
     let goes_on = |byte: &u8| byte.is_ascii_alphanumeric() || b"-$._:".contains(byte);
     let rest = significant(lex.remainder()).strip_prefix(word);
     rest.is_some_and(|it| !it.first().is_some_and(goes_on)) && take(lex, word)
 }
 
-#[inline]
 fn name(lex: &mut Lex<'_>, used: fn(Span) -> Token, defined: fn(Span) -> Token) -> Token {
     let name = span(lex);
     if take(lex, b"=") { defined(name) } else { used(name) }
@@ -267,7 +260,6 @@ fn metadata_name(lex: &mut Lex<'_>) -> Token {
     }
 }
 
-#[inline]
 fn pointer(lex: &mut Lex<'_>) -> Lexed {
     if !take_word(lex, b"addrspace") {
         return Ok(Token::CommonType(TypeId::PTR));
@@ -302,7 +294,6 @@ impl<'s> Tokens<'s> {
     }
 
     /// Takes the lines of known shapes that follow a line break.
-    #[inline]
     fn repeats(&mut self) -> Option<(u32, Token, u32)> {
         let start = self.lexer.span().end;
         let end = self.shapes?.borrow_mut().take_repeats(self.lexer.source(), start);
@@ -335,7 +326,6 @@ impl<'s> Tokens<'s> {
 impl Iterator for Tokens<'_> {
     type Item = Result<(u32, Token, u32)>;
 
-    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         use Token::*;
         let mut token = loop {

@@ -16,14 +16,12 @@ impl<T> Default for NumberMap<T> {
 }
 
 impl<T: Copy> NumberMap<T> {
-    #[inline]
     pub fn get(&self, number: u32) -> Option<T> {
         let dense = self.dense.get(number as usize).copied().flatten();
         dense.or_else(|| self.sparse.get(&number).copied())
     }
 
     /// Keeps and returns the earlier value, if there is one.
-    #[inline]
     pub fn insert(&mut self, number: u32, value: T) -> Option<T> {
         if let earlier @ Some(_) = self.get(number) {
             return earlier;

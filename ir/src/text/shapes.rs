@@ -52,7 +52,6 @@ pub(super) struct Shapes {
 
 impl Shapes {
     /// Takes the lines of known shapes from `start` on, and gives the start of the first other one.
-    #[inline]
     pub fn take_repeats(&mut self, source: &[u8], mut start: usize) -> usize {
         while let Some(rest @ [b' ' | b'!', ..]) = source.get(start..) {
             let indent = rest.iter().take_while(|&&byte| byte == b' ').count();

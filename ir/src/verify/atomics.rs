@@ -6,7 +6,6 @@ use crate::{Inst, Op, TypeId};
 
 impl Verifier<'_> {
     /// `types` are those of the operands, and suit the operation.
-    #[inline]
     pub fn check_atomic(&self, inst: &Inst, types: &[TypeId]) -> Verdict {
         const ALIGNED: &str = "an atomic load or store must state its alignment";
         const ORDERED: &str = "`cmpxchg` and `atomicrmw` cannot be `unordered`";

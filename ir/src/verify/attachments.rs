@@ -9,7 +9,6 @@ use crate::{
 };
 
 impl Verifier<'_> {
-    #[inline]
     pub fn check_attachments(&self, body: &Body, inst: InstId) -> Verdict {
         // Of two of one kind, the last counts.
         let mut seen = 0u64;

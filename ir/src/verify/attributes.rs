@@ -73,7 +73,6 @@ impl Verifier<'_> {
     }
 
     /// The words anywhere in a signature.
-    #[inline]
     pub fn signature_words(&self, id: SignatureId) -> Words {
         *self.signature_words[id.index()].get_or_init(|| {
             self.module.signature(id).sets().fold(Words::default(), |all, it| all | self.words(it))
@@ -97,7 +96,6 @@ impl Verifier<'_> {
     }
 
     /// The rules that functions and calls share.
-    #[inline]
     pub fn check_signature(&self, id: SignatureId) -> Verdict {
         self.passed_signatures.once(id.index(), || {
             let signature = self.module.signature(id);

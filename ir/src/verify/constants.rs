@@ -6,7 +6,6 @@ use crate::{ConstId, Constant, ConstantKind, Op, Operand, Type, TypeId};
 
 impl Verifier<'_> {
     /// A constant that is used as a value, and all within it.
-    #[inline]
     pub fn check_constant(&self, root: ConstId) -> Verdict {
         if self.passed_constants.has(root.index()) { Ok(()) } else { self.check_new_constant(root) }
     }

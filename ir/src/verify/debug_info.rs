@@ -56,7 +56,6 @@ static WORDS: LazyLock<Words> = LazyLock::new(|| {
     }
 });
 
-#[inline]
 fn child(module: &Module, node: NodeId, field: Option<Symbol>) -> Option<NodeId> {
     module.node(node).fields.iter().find(|it| it.name == field)?.value.as_node()
 }

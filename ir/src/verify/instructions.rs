@@ -11,7 +11,6 @@ pub(super) struct Special {
 }
 
 impl Special {
-    #[inline]
     pub fn note(&mut self, inst: &Inst) {
         use Op::*;
         self.has_error_slot |= inst.flags.contains(Flags::SWIFTERROR);
@@ -52,7 +51,6 @@ pub(super) fn check_flags(op: Op, flags: Flags) -> Verdict {
 
 impl Verifier<'_> {
     /// `types` is a buffer.
-    #[inline]
     pub fn check_inst(
         &self,
         function: GlobalId,
@@ -102,7 +100,6 @@ impl Verifier<'_> {
         self.check_attachments(body, id)
     }
 
-    #[inline]
     fn check_operand(&self, body: &Body, op: Op, operand: Operand) -> Verdict {
         const FOREIGN: &str = "an operand belongs to another function";
         match operand {

@@ -88,7 +88,6 @@ impl Breach {
     }
 }
 
-#[inline]
 fn require(holds: bool, otherwise: &str) -> Verdict {
     if holds { Ok(()) } else { Err(Breach::new(otherwise)) }
 }

@@ -80,7 +80,6 @@ impl<'m> Types<'m> {
         }
     }
 
-    #[inline]
     pub fn check(&self, ty: TypeId) -> Verdict {
         if !self.facts[ty.index()].contains(Facts::MALFORMED) {
             return Ok(());

@@ -17,12 +17,10 @@ use crate::{GlobalId, Module, TypeId};
 pub(super) struct Passed(Box<[AtomicBool]>);
 
 impl Passed {
-    #[inline]
     pub fn has(&self, index: usize) -> bool {
         self.0[index].load(Relaxed)
     }
 
-    #[inline]
     pub fn once(&self, index: usize, check: impl FnOnce() -> Verdict) -> Verdict {
         if !self.has(index) {
             check()?;
@@ -88,7 +86,6 @@ impl<'m> Verifier<'m> {
         debug_info::check_scopes(self.module, id, body)
     }
 
-    #[inline]
     pub fn expect(&self, rule: &str, expected: TypeId, found: TypeId) -> Verdict {
         if expected == found { Ok(()) } else { Err(self.mismatch(rule, expected, found)) }
     }

@@ -36,7 +36,6 @@ impl Words {
         Self(attribute_rank(name).map_or(0, |rank| 1 << rank))
     }
 
-    #[inline]
     pub fn has_any(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }

@@ -101,7 +101,6 @@ impl Reader<'_> {
     }
 
     /// The signature of something with `arity` parameters or arguments. List 0 is the empty one.
-    #[inline]
     pub(super) fn signature(
         &mut self,
         list: u64,

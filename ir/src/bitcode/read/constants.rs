@@ -68,7 +68,6 @@ pub(super) fn binary_op(number: u64, is_float: bool) -> Result<Op> {
     known(BinaryOp::with_code(number, is_float).map(Op::Binary), "binary operation", number)
 }
 
-#[inline]
 pub(super) fn flags_of(op: Op, slot: u64) -> Result<Flags> {
     match slot {
         0 => Ok(Flags::empty()),

@@ -121,7 +121,6 @@ impl<'s> Reader<'s> {
         Ok(body)
     }
 
-    #[inline]
     fn function_record(&mut self, code: u32, mut slots: Slots<'_>) -> Result<()> {
         match code {
             inst::BLOCK_COUNT | inst::BLOCK_ADDRESS_USERS => return Ok(()),
@@ -136,14 +135,12 @@ impl<'s> Reader<'s> {
         slots.finish()
     }
 
-    #[inline]
     fn staged_inst(&mut self, op: Op, flags: Flags, ty: TypeId) -> InstId {
         let operands = self.code.body.push_operands(self.code.staged.iter().copied());
         self.code.staged.clear();
         self.code.body.push_inst(Inst::new(op, flags, ty, operands))
     }
 
-    #[inline]
     fn place(&mut self, op: Op, flags: Flags, ty: TypeId) {
         let id = self.staged_inst(op, flags, ty);
         let Code { body, open_block, insts, .. } = &mut self.code;
@@ -166,7 +163,6 @@ impl<'s> Reader<'s> {
     }
 
     /// No slots mean the location of the last record.
-    #[inline]
     fn location(&mut self, slots: &[u64]) -> Result<()> {
         if let [line, column, scope, rest @ ..] = slots {
             let mut record = [0, *line, *column, scope.wrapping_sub(1), 0, 0, 0, 0];
@@ -223,13 +219,11 @@ impl<'s> Reader<'s> {
     }
 
     /// The number of a value that is given by its distance from the next one.
-    #[inline]
     pub(super) fn absolute(&self, distance: u64) -> u64 {
         (self.values.len() as u32).wrapping_sub(distance as u32).into()
     }
 
     /// The value with this number, which may come later.
-    #[inline]
     pub(super) fn value(&mut self, number: u64, ty: TypeId) -> Result<Operand> {
         if ty == TypeId::METADATA {
             return self.metadata_operand(number);
@@ -335,7 +329,6 @@ impl<'s> Reader<'s> {
     }
 }
 
-#[inline]
 fn with_type(value: Value, ty: TypeId) -> Result<Operand> {
     if value.ty == ty {
         Ok(value.operand)

@@ -44,7 +44,6 @@ impl Reader<'_> {
     }
 
     /// Stages a value whose type is known.
-    #[inline]
     fn untyped(&mut self, slots: &mut Slots<'_>, ty: TypeId) -> Result<()> {
         let operand = self.value(self.absolute(slots.next()?), ty)?;
         self.code.staged.push(operand);
@@ -68,7 +67,6 @@ impl Reader<'_> {
             .map_or_else(|| fail(format!("these are not the operands of `{}`", op.keyword())), Ok)
     }
 
-    #[inline]
     pub(super) fn instruction(&mut self, code: u32, slots: &mut Slots<'_>) -> Result<Head> {
         let (op, ty) = match code {
             code::BINARY | code::COMPARE => {
@@ -189,7 +187,6 @@ impl Reader<'_> {
         }
     }
 
-    #[inline]
     fn memory_access(&mut self, code: u32, slots: &mut Slots<'_>) -> Result<Head> {
         match code {
             code::ALLOCA => return self.alloca(slots),

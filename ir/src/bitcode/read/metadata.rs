@@ -97,7 +97,6 @@ impl<'s> Reader<'s> {
     }
 
     /// By its number plus one, with zero for `null`.
-    #[inline]
     pub(super) fn optional_metadata(&self, slot: u64) -> Result<Metadata> {
         let Some(number) = slot.checked_sub(1) else { return Ok(Metadata::Null) };
         match lookup(&self.metadata.items, "metadata", number)? {
@@ -106,7 +105,6 @@ impl<'s> Reader<'s> {
         }
     }
 
-    #[inline]
     pub(super) fn node(&self, number: u64) -> Result<NodeId> {
         known(self.optional_metadata(number.wrapping_add(1))?.as_node(), "metadata node", number)
     }
@@ -271,7 +269,6 @@ impl<'s> Reader<'s> {
     }
 
     /// A location's slots with nodes in place of metadata numbers, which each function uses anew.
-    #[inline]
     fn location_key(&self, slots: &[u64]) -> Result<Key> {
         let mut key = std::array::from_fn(|index| slots.get(index).copied().unwrap_or(0));
         key[2] = self.node(key[2])?.index() as u64;

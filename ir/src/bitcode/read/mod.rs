@@ -26,12 +26,10 @@ fn fail<T>(message: impl Into<String>) -> Result<T> {
 }
 
 /// A closed vocabulary's entry, if the number has one.
-#[inline]
 fn known<T>(entry: Option<T>, what: &str, number: u64) -> Result<T> {
     entry.map_or_else(|| fail(format!("there is no {what} number {number}")), Ok)
 }
 
-#[inline]
 fn lookup<T: Copy>(table: &[T], what: &str, number: u64) -> Result<T> {
     known(table.get(number as usize).copied(), what, number)
 }
@@ -41,7 +39,6 @@ fn lookup_optional<T: Copy>(table: &[T], what: &str, number: u64) -> Result<Opti
     number.checked_sub(1).map(|it| lookup(table, what, it)).transpose()
 }
 
-#[inline]
 fn alignment(slot: u64) -> Result<Option<Align>> {
     let align = |log2: u64| {
         known(1u64.checked_shl(log2.min(64) as u32).and_then(Align::new), "alignment", log2)
@@ -241,7 +238,6 @@ impl<'s> Reader<'s> {
         Ok(names)
     }
 
-    #[inline]
     fn ty(&self, number: u64) -> Result<TypeId> {
         lookup(&self.types, "type", number)
     }

@@ -12,7 +12,6 @@ const DW_ATE_SIGNED_FIXED: u64 = 13;
 const DW_CC_LLVM_DEVICE_KERNEL: u64 = 199;
 
 impl Reader<'_> {
-    #[inline]
     fn push(&mut self, name: Option<Symbol>, value: Metadata) {
         self.metadata.nodes.fields.push(Field { name, value });
     }
@@ -76,7 +75,6 @@ impl Reader<'_> {
         Ok(self.module.bare_integer(constants::wide_integer(bits, words)))
     }
 
-    #[inline]
     fn field(
         &mut self,
         spec: &FieldSpec,

@@ -82,13 +82,11 @@ impl<'s> Bits<'s> {
         (0..4).fold(0, |value, chunk| value | chunks >> chunk & 31 << (5 * chunk))
     }
 
-    #[inline]
     pub fn left(&self) -> usize {
         self.end.saturating_sub(self.position)
     }
 
     /// Checks that `count` items of at least `width` bits are left.
-    #[inline]
     pub fn room_for(&self, count: u64, width: u64) -> Result<usize> {
         match count.checked_mul(width) {
             Some(bits) if self.position <= self.end && bits <= self.left() as u64 => {
@@ -195,12 +193,10 @@ impl<'s> Block<'s> {
     }
 
     /// Reads up to the next record or block.
-    #[inline]
     pub fn next(&mut self, info: &BlockInfo, record: &mut Record<'s>) -> Result<Entry<'s>> {
         self.entry(info, record).map_err(|it| it.at(self.place(None)))
     }
 
-    #[inline]
     fn entry(&mut self, info: &BlockInfo, record: &mut Record<'s>) -> Result<Entry<'s>> {
         loop {
             self.start = self.bits.position;
@@ -237,7 +233,6 @@ impl<'s> Block<'s> {
         Ok(inner)
     }
 
-    #[inline]
     fn abbreviated(
         &mut self,
         index: usize,
@@ -330,7 +325,6 @@ impl BlockInfo {
 pub(in crate::bitcode) struct Slots<'r>(pub &'r [u64]);
 
 impl<'r> Slots<'r> {
-    #[inline]
     pub fn next(&mut self) -> Result<u64> {
         self.0
             .split_off_first()
@@ -339,12 +333,10 @@ impl<'r> Slots<'r> {
     }
 
     /// A slot that older writers leave out.
-    #[inline]
     pub fn optional(&mut self) -> u64 {
         self.0.split_off_first().map_or(0, |it| *it)
     }
 
-    #[inline]
     pub fn narrow(&mut self) -> Result<u32> {
         self.next()?.try_into().map_err(|_| BitcodeError::new("a number does not fit 32 bits"))
     }
@@ -354,18 +346,15 @@ impl<'r> Slots<'r> {
         self.0.split_off(..count).ok_or_else(|| BitcodeError::new("the record is too short"))
     }
 
-    #[inline]
     pub fn rest(&mut self) -> &'r [u64] {
         std::mem::take(&mut self.0)
     }
 
-    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// A newer writer may add slots, whose meaning is unknown unless they are zero.
-    #[inline]
     pub fn finish(self) -> Result<()> {
         match self.0.iter().all(|&it| it == 0) {
             true => Ok(()),

@@ -98,7 +98,6 @@ impl Writer {
         (self.pending, self.pending_len) = (piece.pending, piece.pending_len);
     }
 
-    #[inline]
     fn entry(&mut self, id: u64) {
         self.fixed(id, if self.open.is_empty() && !self.is_piece { 2 } else { WIDTH });
     }
@@ -196,7 +195,6 @@ impl Writer {
     }
 
     /// Starts a record that has no abbreviation.
-    #[inline]
     pub fn start_plain_record(&mut self, code: u32, len: usize) {
         self.entry(PLAIN_RECORD);
         self.vbr6(code.into());
@@ -234,7 +232,6 @@ impl Writer {
 }
 
 /// The encodings of the single slots, and that of the array's elements.
-#[inline]
 fn split(encodings: &[Encoding]) -> (&[Encoding], Option<Encoding>) {
     match encodings {
         [scalars @ .., Encoding::Array, element] => (scalars, Some(*element)),
@@ -242,7 +239,6 @@ fn split(encodings: &[Encoding]) -> (&[Encoding], Option<Encoding>) {
     }
 }
 
-#[inline]
 fn fits(encodings: &[Encoding], slots: &[u64]) -> bool {
     let holds = |encoding, value: u64| match encoding {
         Encoding::Literal(literal) => value == literal,

@@ -48,7 +48,6 @@ fn push_range(bits: u32, [start, end]: [i128; 2], slots: &mut Vec<u64>) {
 
 impl Encoder<'_> {
     /// The number of a signature's list; 0 if it has no attributes.
-    #[inline]
     pub(super) fn attribute_list(&mut self, id: SignatureId) -> Result<u64> {
         if let Some(known) = self.attributes.by_signature.get(id) {
             return Ok(known.into());

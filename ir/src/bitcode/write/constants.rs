@@ -131,7 +131,6 @@ impl Encoder<'_> {
     }
 
     /// Lists a constant and its parts, the parts first.
-    #[inline]
     pub(super) fn add_constant(&mut self, value: Value) {
         if self.constants.number(value).is_none() {
             self.add_new_constant(value);
@@ -160,7 +159,6 @@ impl Encoder<'_> {
         self.globals.get(id).map(u64::from).ok_or_else(removed_global)
     }
 
-    #[inline]
     pub(super) fn constant_number(&self, value: Value) -> Result<u64> {
         self.constants.number(value).map(u64::from).ok_or_else(removed_global)
     }

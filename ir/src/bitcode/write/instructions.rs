@@ -34,7 +34,6 @@ pub(super) const ABBREVIATIONS: &[Abbreviation] = &[
 ];
 
 impl Encoder<'_> {
-    #[inline]
     fn is_floating(&self, body: &Body, value: Operand) -> bool {
         let scalar = self.module.scalar_type(self.module.type_of(body, value));
         matches!(self.module.ty(scalar), Type::Float(_))
@@ -85,7 +84,6 @@ impl Encoder<'_> {
         self.slots.extend([ordering.code(), scope]);
     }
 
-    #[inline]
     pub(super) fn instruction(&mut self, body: &Body, id: InstId, out: &mut Writer) -> Result<()> {
         let (inst, operands) = (&body[id], body.operands(id));
         let flags = if inst.flags.is_empty() {
@@ -134,7 +132,6 @@ impl Encoder<'_> {
     }
 
     /// The instructions whose record is not their operands in order.
-    #[inline]
     fn irregular(
         &mut self,
         body: &Body,
@@ -217,7 +214,6 @@ impl Encoder<'_> {
         Ok(code)
     }
 
-    #[inline]
     fn memory_access(&mut self, body: &Body, inst: &Inst, operands: &[Operand]) -> Result<u32> {
         let volatile = u64::from(inst.flags.contains(Flags::VOLATILE));
         let (align, atomic, codes) = match (inst.op, operands) {

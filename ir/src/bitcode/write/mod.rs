@@ -199,7 +199,6 @@ impl Encoder<'_> {
     }
 
     /// Writes the slots that were pushed as a record.
-    #[inline]
     fn emit(&mut self, code: u32, out: &mut Writer) {
         out.record(code, &self.slots);
         self.slots.clear();

@@ -57,7 +57,6 @@ fn sizes_are_metadata(kind: &Kind, node: Node<'_>) -> bool {
 }
 
 /// The metadata that stands for a field's bare number, if its slot cannot hold that itself.
-#[inline]
 pub(super) fn bound(
     module: &Module,
     kind: &Kind,
@@ -129,7 +128,6 @@ impl NodeRecord {
     }
 
     /// `None` for a bare word or number.
-    #[inline]
     fn set_metadata(&mut self, module: &Module, slot: usize, value: Metadata) -> Option<()> {
         match value {
             Metadata::Node(id) => self.refer(slot, Reference::Node(id)),
@@ -193,7 +191,6 @@ impl NodeRecord {
         Ok(())
     }
 
-    #[inline]
     fn set_field(
         &mut self,
         module: &Module,

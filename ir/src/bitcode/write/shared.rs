@@ -40,7 +40,6 @@ enum Gap {
 }
 
 /// Writes the record of a node if it is shared, and tells whether it is.
-#[inline]
 pub(super) fn write_record(
     module: &Module,
     id: NodeId,

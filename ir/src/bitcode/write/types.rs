@@ -36,12 +36,10 @@ impl Table {
 
 impl Encoder<'_> {
     /// The number of a type.
-    #[inline]
     pub(super) fn ty(&mut self, id: TypeId) -> u64 {
         self.types.order.get(id).map_or_else(|| self.add_type(id) as u64, u64::from)
     }
 
-    #[inline]
     pub(super) fn push_type(&mut self, id: TypeId) {
         let number = self.ty(id);
         self.slots.push(number);

@@ -63,17 +63,14 @@ pub(super) struct Lists<'s> {
 }
 
 impl<'s> Builder<'s> {
-    #[inline]
     pub fn piece_mark(&self) -> Mark {
         Mark::of(&self.attributes.pieces)
     }
 
-    #[inline]
     pub fn piece(&mut self, piece: Piece, at: Span) {
         self.attributes.pieces.push((piece, at));
     }
 
-    #[inline]
     pub fn attribute_with_number(&mut self, name: Span, number: Span) {
         self.attributes.pieces.extend([
             (Piece::Name, name),
@@ -82,13 +79,11 @@ impl<'s> Builder<'s> {
         ]);
     }
 
-    #[inline]
     fn list_text(&self, start: Mark) -> Option<&'s [u8]> {
         let pieces = &self.attributes.pieces[start.index()..];
         Some(self.bytes(Span::new(pieces.first()?.1.start, pieces.last()?.1.end)))
     }
 
-    #[inline]
     pub fn attribute_set(&mut self, start: Mark) -> Result<AttrSetId> {
         let Some(text) = self.list_text(start) else { return Ok(AttrSetId::EMPTY) };
         if let Some(&set) = self.attributes.sets.get(text) {
@@ -101,7 +96,6 @@ impl<'s> Builder<'s> {
         Ok(set)
     }
 
-    #[inline]
     pub(super) fn call_prefix(&mut self, start: Mark) -> Result<CallPrefix> {
         let Some(text) = self.list_text(start) else { return Ok(CallPrefix::default()) };
         if let Some(&prefix) = self.attributes.prefixes.get(text) {
@@ -202,7 +196,6 @@ impl<'s> Builder<'s> {
         Ok(terms.into())
     }
 
-    #[inline]
     pub fn alignment(&self, at: Span) -> Result<Align> {
         let align = super::decimal(self.bytes(at)).and_then(Align::new);
         align.map_or_else(|| self.expected("an alignment: a power of two up to 4294967296", at), Ok)

@@ -116,7 +116,6 @@ impl Builder<'_> {
         Ok(assembly)
     }
 
-    #[inline]
     pub fn argument(&mut self, value: Typed, attributes: AttrSetId) {
         self.call.written.arguments.push((value.ty, attributes));
         self.stage(value.operand);

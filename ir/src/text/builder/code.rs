@@ -44,7 +44,6 @@ impl Builder<'_> {
     }
 
     /// Binds a name, or else the next number.
-    #[inline]
     fn define(&mut self, key: Option<Key>, local: Local) -> Result<Key> {
         let next = self.code.locals.next_number;
         let key = match (key, u32::try_from(next)) {
@@ -91,7 +90,6 @@ impl Builder<'_> {
     }
 
     /// Puts an instruction at the end of the body, and gives its result a name or number.
-    #[inline]
     pub(super) fn place(&mut self, id: InstId, name: Option<Key>, at: Span) -> Result<()> {
         let block = match self.code.open_block {
             Some(block) => block,
@@ -135,7 +133,6 @@ impl Builder<'_> {
         self.place(id, key, at)
     }
 
-    #[inline]
     pub fn attach(&mut self, inst: InstId, kind: Span, node: NodeId) -> Result<InstId> {
         if let Op::DebugRecord(_) = self.code.body[inst].op {
             return self.expected("an instruction", kind);
@@ -153,7 +150,6 @@ impl Builder<'_> {
         Ok(inst)
     }
 
-    #[inline]
     pub fn local(&mut self, ty: TypeId, at: Span) -> Result<Typed> {
         let key = self.key(at)?;
         let value = Typed { ty, operand: self.use_local(ty, key, at)? };
@@ -173,7 +169,6 @@ impl Builder<'_> {
         }
     }
 
-    #[inline]
     fn checked(&self, local: Local, ty: TypeId, at: Span) -> Result<Operand> {
         if local.ty == ty { Ok(local.operand) } else { Err(self.mistyped(local.ty, ty, at)) }
     }
@@ -184,7 +179,6 @@ impl Builder<'_> {
         Fault::mistyped(self.source, at, &actual, &used)
     }
 
-    #[inline]
     pub fn typed(&mut self, ty: TypeId, value: Raw) -> Result<Typed> {
         match value.kind {
             RawKind::Local => self.local(ty, value.at),
@@ -192,13 +186,11 @@ impl Builder<'_> {
         }
     }
 
-    #[inline]
     pub fn block(&mut self, ty: TypeId, at: Span) -> Result<Typed> {
         if ty == TypeId::LABEL { self.local(ty, at) } else { self.expected("a `label`", at) }
     }
 
     /// The type of a staged operand.
-    #[inline]
     pub(super) fn type_of(&self, operand: Operand) -> TypeId {
         match self.forward_index(operand) {
             Some(index) => self.code.forward[index].1,
@@ -206,13 +198,11 @@ impl Builder<'_> {
         }
     }
 
-    #[inline]
     fn forward_index(&self, operand: Operand) -> Option<usize> {
         let Operand::Param(param) = operand else { return None };
         param.index().checked_sub(self.code.body.params.len())
     }
 
-    #[inline]
     fn resolved(&self, operand: Operand) -> Result<Operand> {
         let Some(index) = self.forward_index(operand) else { return Ok(operand) };
         let (key, ty, at) = self.code.forward[index];

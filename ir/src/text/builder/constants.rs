@@ -54,7 +54,6 @@ impl Builder<'_> {
         Mark::of(&self.constants)
     }
 
-    #[inline]
     pub fn list_constant(&mut self, constant: ConstId) -> Mark {
         let position = self.constant_mark();
         self.constants.push(constant);
@@ -71,7 +70,6 @@ impl Builder<'_> {
         Err(Fault::new(at, format!("{text} is not a constant of type `{ty}`")))
     }
 
-    #[inline]
     pub fn constant(&mut self, ty: TypeId, Raw { kind, at }: Raw) -> Result<ConstId> {
         use RawKind::*;
         let kind = match (kind, self.module.ty(ty)) {
@@ -153,7 +151,6 @@ impl Builder<'_> {
     }
 
     /// An integer literal, wrapped to `bits` as LLVM does.
-    #[inline]
     pub(super) fn integer(&self, at: Span, bits: u32) -> Result<ConstantKind> {
         let small = match self.bytes(at) {
             [b'-', digits @ ..] => decimal(digits).map(|it| -(it as i64)),
@@ -203,7 +200,6 @@ impl Builder<'_> {
         Ok(InRange::Offsets(self.number(start, what)?, self.number(end, what)?))
     }
 
-    #[inline]
     pub fn comparison(&self, float: bool, word: Span) -> Result<Op> {
         match Predicate::named(self.text(word), float) {
             Some(predicate) => Ok(Op::Compare(predicate)),

@@ -4,7 +4,6 @@ use super::{Builder, Fault, Mark, Raw, Result, Span, Typed};
 use crate::{Atomic, Flags, Inst, InstId, Op, Operand, Ordering, RmwOp, Symbol, TypeId};
 
 impl Builder<'_> {
-    #[inline]
     pub fn instruction<const N: usize>(
         &mut self,
         op: Op,
@@ -17,7 +16,6 @@ impl Builder<'_> {
     }
 
     /// An instruction without a result.
-    #[inline]
     pub fn effect<const N: usize>(&mut self, op: Op, operands: [Typed; N]) -> InstId {
         self.instruction(op, Flags::empty(), TypeId::VOID, operands)
     }
@@ -26,7 +24,6 @@ impl Builder<'_> {
         Mark::of(&self.code.staged)
     }
 
-    #[inline]
     pub fn stage(&mut self, operand: Operand) {
         self.code.staged.push(operand);
     }
@@ -37,13 +34,11 @@ impl Builder<'_> {
     }
 
     /// An instruction on the staged operands.
-    #[inline]
     pub fn staged_with(&mut self, op: Op, flags: Flags, ty: TypeId) -> InstId {
         let operands = self.code.body.push_operands(self.code.staged.drain(..));
         self.code.body.push_inst(Inst::new(op, flags, ty, operands))
     }
 
-    #[inline]
     pub fn staged(&mut self, op: Op, ty: TypeId) -> InstId {
         self.staged_with(op, Flags::empty(), ty)
     }
@@ -65,7 +60,6 @@ impl Builder<'_> {
         Ok(self.staged_with(op, flags.normalized(), ty.ok_or_else(fault)?))
     }
 
-    #[inline]
     pub fn binary(&mut self, op: Op, flags: Flags, left: Typed, right: Raw) -> Result<InstId> {
         let right = self.typed(left.ty, right)?;
         let ty = match op {
@@ -75,7 +69,6 @@ impl Builder<'_> {
         Ok(self.instruction(op, flags, ty, [left, right]))
     }
 
-    #[inline]
     pub fn incoming(&mut self, ty: TypeId, value: Raw, from: Span) -> Result<()> {
         let pair = [self.typed(ty, value)?.operand, self.local(TypeId::LABEL, from)?.operand];
         self.code.staged.extend(pair);
@@ -141,7 +134,6 @@ impl Builder<'_> {
         op.map_or_else(|| self.expected("an atomic operation such as `xchg`", word), Ok)
     }
 
-    #[inline]
     pub fn as_metadata(&mut self, value: Typed) -> Operand {
         Operand::Wrapper(self.instruction(
             Op::AsMetadata,
@@ -157,7 +149,6 @@ impl Builder<'_> {
         Operand::Wrapper(self.code.body.push_inst(list))
     }
 
-    #[inline]
     pub fn debug_record(&mut self, name: Span) -> InstId {
         let kind = self.word(Span::new(name.start + 1, name.end));
         self.staged(Op::DebugRecord(kind), TypeId::VOID)

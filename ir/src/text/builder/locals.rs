@@ -22,7 +22,6 @@ pub(super) struct Locals {
 }
 
 impl Locals {
-    #[inline]
     pub fn get(&self, key: Key) -> Option<Local> {
         match key {
             Key::Name(name) => self.named.get(&name).copied(),
@@ -31,7 +30,6 @@ impl Locals {
     }
 
     /// Returns the earlier definition, if there is one.
-    #[inline]
     pub fn insert(&mut self, key: Key, local: Local) -> Option<Local> {
         match key {
             Key::Name(name) => self.named.insert(name, local),

@@ -7,30 +7,25 @@ use crate::text::fragment::NodeRef;
 use crate::{Field, Metadata, Node, NodeId, Symbol, Type};
 
 impl Builder<'_> {
-    #[inline]
     pub fn field_mark(&self) -> Mark {
         Mark::of(&self.fields)
     }
 
-    #[inline]
     pub fn field(&mut self, name: Option<Symbol>, value: Metadata) {
         self.fields.push(Field { name, value });
     }
 
-    #[inline]
     pub(super) fn label_name(&mut self, at: Span) -> Symbol {
         let name = Span::new(at.start, at.end - 1);
         if self.bytes(at)[0] == b'"' { self.string(name) } else { self.word(name) }
     }
 
-    #[inline]
     pub fn named_field(&mut self, label: Span, value: Metadata) -> Symbol {
         let name = self.label_name(label);
         self.field(Some(name), value);
         name
     }
 
-    #[inline]
     pub fn bare_number(&mut self, at: Span) -> Result<Metadata> {
         if let Some(Ok(small)) = decimal(self.bytes(at)).map(u32::try_from) {
             self.patterns.note(at, Reading::Literal);
@@ -45,13 +40,11 @@ impl Builder<'_> {
         Ok(self.module.bare_integer(value))
     }
 
-    #[inline]
     pub fn node_string(&mut self, at: Span) -> Symbol {
         self.patterns.note(at, Reading::Literal);
         self.string(at)
     }
 
-    #[inline]
     pub fn node_kind(&mut self, name: Span, start: Mark) -> Result<Symbol> {
         let kind = self.name(name);
         let is_atom = |it: &Field| {
@@ -64,7 +57,6 @@ impl Builder<'_> {
         Ok(kind)
     }
 
-    #[inline]
     pub fn numbered_node(&mut self, at: Span) -> Result<NodeId> {
         let number = self.id_number(at)?;
         let node = self.fragment.refer_to(NodeRef::Numbered(number));
@@ -72,7 +64,6 @@ impl Builder<'_> {
         Ok(node)
     }
 
-    #[inline]
     fn push_node(&mut self, (kind, start): (Option<Symbol>, Mark), distinct: bool) -> u32 {
         let index = self.fragment.nodes.push(Node {
             kind,
@@ -83,7 +74,6 @@ impl Builder<'_> {
         index as u32
     }
 
-    #[inline]
     pub fn inline_node(&mut self, body: (Option<Symbol>, Mark)) -> NodeId {
         // Debug records spell this one out by the thousand.
         let is_empty_expression =
@@ -98,7 +88,6 @@ impl Builder<'_> {
         self.fragment.refer_to(NodeRef::Inline(index))
     }
 
-    #[inline]
     pub fn define_node(
         &mut self,
         name: Span,

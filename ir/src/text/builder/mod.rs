@@ -32,12 +32,10 @@ use crate::{Attachment, ConstId, Field, GlobalId, Module, Operand, Symbol, TypeI
 pub(super) struct Mark(u32);
 
 impl Mark {
-    #[inline]
     fn of<T>(stack: &[T]) -> Self {
         Self(stack.len() as u32)
     }
 
-    #[inline]
     fn index(self) -> usize {
         self.0 as usize
     }
@@ -104,13 +102,11 @@ impl<'s> Builder<'s> {
         }
     }
 
-    #[inline]
     fn bytes(&self, at: Span) -> &'s [u8] {
         &self.source[at.range()]
     }
 
     /// The text of a token that can only be ASCII.
-    #[inline]
     fn text(&self, at: Span) -> &'s str {
         str::from_utf8(self.bytes(at)).unwrap_or_default()
     }
@@ -125,7 +121,6 @@ impl<'s> Builder<'s> {
     }
 
     /// The number after a sigil such as `%` or `!`, if any.
-    #[inline]
     fn id_number(&self, at: Span) -> Result<u32> {
         let digits = self.bytes(at);
         let digits = if digits[0].is_ascii_digit() { digits } else { &digits[1..] };
@@ -135,13 +130,11 @@ impl<'s> Builder<'s> {
         }
     }
 
-    #[inline]
     pub fn word(&mut self, at: Span) -> Symbol {
         self.module.strings.intern(self.text(at))
     }
 
     /// Interns a name that may be quoted and may hold escapes.
-    #[inline]
     fn spelled(&mut self, text: &[u8]) -> Symbol {
         let text = if let [b'"', inner @ .., b'"'] = text { inner } else { text };
         match as_plain(text) {
@@ -150,18 +143,15 @@ impl<'s> Builder<'s> {
         }
     }
 
-    #[inline]
     pub fn string(&mut self, at: Span) -> Symbol {
         self.spelled(self.bytes(at))
     }
 
     /// The name after a sigil.
-    #[inline]
     fn name(&mut self, at: Span) -> Symbol {
         self.spelled(&self.bytes(at)[1..])
     }
 
-    #[inline]
     fn key(&mut self, at: Span) -> Result<Key> {
         if self.bytes(at)[1].is_ascii_digit() {
             return self.id_number(at).map(Key::Number);
@@ -193,7 +183,6 @@ impl<'s> Builder<'s> {
 }
 
 /// The value of up to 18 decimal digits.
-#[inline]
 fn decimal(digits: &[u8]) -> Option<u64> {
     let push = |value: u64, digit: &u8| {
         digit.is_ascii_digit().then(|| value * 10 + u64::from(digit - b'0'))

@@ -73,7 +73,6 @@ impl Patterns {
         Self { shapes, ..Self::default() }
     }
 
-    #[inline]
     pub fn note(&mut self, at: Span, reading: Reading) {
         self.readings.push((at, reading));
     }
@@ -212,7 +211,6 @@ impl Builder<'_> {
     }
 
     /// Gives the number of blanks that it took.
-    #[inline]
     fn repeat_node(&mut self, head: Head, fields: &[Field], blanks: &[Blank]) -> usize {
         let (start, mut used) = (self.fragment.nodes.fields.len(), 1);
         for &Field { name, mut value } in fields {
@@ -233,7 +231,6 @@ impl Builder<'_> {
         used
     }
 
-    #[inline]
     fn repeat_statement(&mut self, pattern: &Statement, blanks: &[Blank], at: Span) -> Result<()> {
         let (first, start) = (self.code.body.insts.len(), self.code.body.operands.len() as u32);
         for &slot in &pattern.slots {
@@ -282,7 +279,6 @@ impl Builder<'_> {
     }
 }
 
-#[inline]
 fn takes_blank(value: Metadata) -> bool {
     matches!(value, Metadata::Node(_) | Metadata::Int(_) | Metadata::Text(_) | Metadata::String(_))
 }

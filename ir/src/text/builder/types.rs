@@ -43,7 +43,6 @@ impl Builder<'_> {
         Ok(self.module.intern_type(ty))
     }
 
-    #[inline]
     pub fn address_space(&self, at: Span) -> Result<u32> {
         match (self.bytes(at), decimal(self.bytes(at))) {
             (_, Some(space @ ..0x100_0000)) => Ok(space as u32),
@@ -58,12 +57,10 @@ impl Builder<'_> {
         }
     }
 
-    #[inline]
     pub fn pointer(&mut self, space: u32) -> TypeId {
         self.module.intern_type(Type::Pointer(space))
     }
 
-    #[inline]
     pub fn pointer_in(&mut self, space: Span) -> Result<TypeId> {
         Ok(self.pointer(self.address_space(space)?))
     }

@@ -33,7 +33,6 @@ pub(super) struct PartNodes<'a> {
 }
 
 impl PartNodes<'_> {
-    #[inline]
     pub fn get(&self, provisional: NodeId) -> Result<NodeId> {
         let id = match referent(provisional, self.large_numbers) {
             NodeRef::Inline(index) => NodeId::new(self.first + index as usize),
@@ -206,7 +205,6 @@ fn unify(list: &mut NodeList) -> (Vec<NodeId>, HashTable<u32>) {
     (canonical, table)
 }
 
-#[inline]
 fn redirect(list: &mut NodeList, index: usize, canonical: &[NodeId]) {
     for field in &mut list.fields[list.heads[index].fields.range()] {
         if let Metadata::Node(child) = &mut field.value {

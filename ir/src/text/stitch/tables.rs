@@ -61,7 +61,6 @@ impl IdMap for Translator<'_> {
         self.maps.signatures[id.index()]
     }
 
-    #[inline]
     fn node(&mut self, id: NodeId) -> NodeId {
         if self.fault.is_some() {
             return id;
@@ -105,12 +104,10 @@ impl IdMaps {
         }
     }
 
-    #[inline]
     pub fn symbol(&self, id: Symbol) -> Symbol {
         id.index().checked_sub(self.shared_symbols).map_or(id, |own| self.symbols[own])
     }
 
-    #[inline]
     pub fn ty(&self, id: TypeId) -> TypeId {
         id.index().checked_sub(self.shared_types).map_or(id, |own| self.types[own])
     }
