@@ -56,6 +56,7 @@
 //! | check | [`Module::verify`] |
 //! | write | [`Module::write_text`], `to_string`, [`Module::to_bitcode`] |
 
+mod batches;
 mod bitcode;
 pub mod debug;
 mod edit;

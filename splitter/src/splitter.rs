@@ -130,6 +130,7 @@ impl Splitter {
         let run = |index| self.images(index)?.into_iter().map(&sink).collect::<Result<Vec<_>, E>>();
         let results: Vec<_> = (0..self.groups.len())
             .into_par_iter()
+            .with_max_len(1)
             .filter(|&index| index < first_failure.load(Ordering::Relaxed))
             .map(|index| {
                 run(index).inspect_err(|_| _ = first_failure.fetch_min(index, Ordering::Relaxed))

@@ -1,7 +1,6 @@
 //! Bitcode, as LLVM 15 to 22 write it.
 
 mod attribute_values;
-mod batches;
 mod codes;
 mod dialect;
 mod flags;

@@ -1,20 +1,26 @@
 //! Writing decimal numbers, of which a module with debug info has millions.
 
-/// Most have at most eight digits. Those are split in halves three times, in all lanes of a word at once:
-///
-/// ```text
-/// 4021 →  0000 4021  →  00 00 40 21  →  0 0 0 0 4 0 2 1  →  "4021"
-/// ```
+/// By number: its four digits, one in each byte, with the first in the lowest.
+static FOUR_DIGITS: [u32; 10_000] = {
+    let (mut table, mut number) = ([0; 10_000], 0);
+    while number < 10_000 {
+        table[number as usize] = (number / 1000)
+            | (number / 100 % 10) << 8
+            | (number / 10 % 10) << 16
+            | (number % 10) << 24;
+        number += 1;
+    }
+    table
+};
+
+/// Most have at most eight digits. Those are stored as one word, which needs no loop or call.
+#[inline(always)]
 pub(super) fn push_u32(out: &mut Vec<u8>, number: u32) {
     if number >= 100_000_000 {
         return push_any(out, number);
     }
-    let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
-    // For lanes this small, the products and shifts divide by 100 and by 10.
-    let hundreds = (fours * 10_486) >> 20 & 0x7f_0000_007f;
-    let twos = hundreds | (fours - hundreds * 100) << 16;
-    let tens = (twos * 103) >> 10 & 0x000f_000f_000f_000f;
-    let digits = tens | (twos - tens * 10) << 8;
+    let four_digits = |number: u32| u64::from(FOUR_DIGITS[number as usize]);
+    let digits = four_digits(number / 10_000) | four_digits(number % 10_000) << 32;
     let leading_zeros = (digits | 1 << 56).trailing_zeros() as usize / 8;
     let end = out.len() + 8 - leading_zeros;
     out.extend_from_slice(
@@ -23,6 +29,7 @@ pub(super) fn push_u32(out: &mut Vec<u8>, number: u32) {
     out.truncate(end);
 }
 
+#[cold]
 pub(super) fn push_any(out: &mut Vec<u8>, number: impl itoa::Integer) {
     out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }

@@ -22,18 +22,19 @@ mod grammar;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use rayon::prelude::*;
-
 use self::builder::{Builder, Context};
 use self::error::{Fault, Result};
 pub use self::error::{Label, ParseError};
 use self::lexer::{Span, Tokens};
 use self::shapes::Shapes;
+use crate::batches::map_in_turn;
 use crate::{MAX_INPUT_SIZE, Module};
+
+const SHORTEST_STRETCH: usize = 300_000;
 
 /// Each stretch meets the names and shapes anew, so there are few, but enough for all cores to get some.
 fn stretch_len(source: &[u8]) -> usize {
-    (source.len() / 8).clamp(300_000, 4_000_000)
+    (source.len() / 7).clamp(SHORTEST_STRETCH, 4_000_000)
 }
 
 impl Module {
@@ -92,8 +93,10 @@ fn parse_stretch(
 }
 
 fn parse_in_parallel(source: &[u8], whole: Span, stretch_len: usize) -> Option<Module> {
+    // The last stretches are shorter, so that the threads finish together.
+    let len_from = |cut| stretch_len.min(SHORTEST_STRETCH.max((source.len() - cut) / 2));
     let next_cut =
-        |cut: &usize| (*cut < source.len()).then(|| next_item(source, cut + stretch_len));
+        |&cut: &usize| (cut < source.len()).then(|| next_item(source, cut + len_from(cut)));
     let cuts: Vec<_> =
         std::iter::successors(Some(next_item(source, whole.start as usize)), next_cut).collect();
     let top = Span::new(whole.start, cuts[0] as u32);
@@ -109,13 +112,13 @@ fn parse_in_parallel(source: &[u8], whole: Span, stretch_len: usize) -> Option<M
     }
     let base = shared.clone();
     shared.share_tables();
-    let rest = cuts.par_windows(2).with_max_len(1).map(|cut| {
+    let rest = map_in_turn(&Vec::from_iter(cuts.windows(2)), |cut| {
         let stretch = Span::new(cut[0] as u32, cut[1] as u32);
         let (module, context) = (shared.clone(), top.context.clone());
         let built = parse_stretch(source, stretch, module, context, Some(Rc::default())).ok()?;
         (!built.fragment.changes_context).then_some((built.module, built.fragment))
     });
-    let mut parts: Vec<_> = rest.collect::<Option<_>>()?;
+    let mut parts: Vec<_> = rest.into_iter().collect::<Option<_>>()?;
     parts.insert(0, (top.module, top.fragment));
     stitch::stitch(source, base, parts).ok()
 }

@@ -17,7 +17,7 @@ use rayon::prelude::*;
 
 use super::function::{Definition, Unread};
 use super::{BlockInfo, Reader, Result, metadata};
-use crate::bitcode::batches::batches;
+use crate::batches::{batches, map_in_turn};
 use crate::model::ids::Run;
 use crate::model::node_table::Head;
 use crate::model::walk::{IdMap, Remap};
@@ -109,10 +109,8 @@ impl<'s> Reader<'s> {
             let definitions = batch.iter().map(|it| Ok((it.id, reader.function_block(it, info)?)));
             Ok(Fork { definitions: definitions.collect::<Result<_>>()?, reader, renamings })
         };
-        let (lowered, forks) = rayon::join(
-            || self.lower_metadata(metadata),
-            || batches.par_iter().with_max_len(1).map(read_batch).collect::<Vec<_>>(),
-        );
+        let (lowered, forks) =
+            rayon::join(|| self.lower_metadata(metadata), || map_in_turn(&batches, read_batch));
         drop(model);
         let mut forks = lowered.and(forks.into_iter().collect::<Result<Vec<_>>>())?;
         forks.iter_mut().for_each(|it| self.merge_tables(it));

@@ -1,5 +1,6 @@
 //! The bitstream container: blocks of records, each a code and some numbers.
 
+mod cursor;
 mod reader;
 mod writer;
 

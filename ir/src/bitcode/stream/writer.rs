@@ -1,8 +1,8 @@
 //! Writing the container.
 
+use super::cursor::{Cursor, MOST_BITS, Position};
 use super::{
-    CHAR6, DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, FIRST_ABBREVIATION, PLAIN_RECORD,
-    VBR6_MARKS,
+    DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, Encoding, FIRST_ABBREVIATION, PLAIN_RECORD,
 };
 use crate::bitcode::codes::{block, single};
 
@@ -12,25 +12,11 @@ pub(in crate::bitcode) type Abbreviation = (u32, &'static [Encoding]);
 /// The width of the entries of every block but the outermost.
 const WIDTH: u32 = 5;
 
-/// What fits a word beside the pending bits.
-const MOST_BITS: u32 = 56;
-
-/// By byte: its place in [`CHAR6`].
-const CHAR6_INDEX: [u8; 256] = {
-    let (mut table, mut index) = ([u8::MAX; 256], 0);
-    while index < CHAR6.len() {
-        table[CHAR6[index] as usize] = index as u8;
-        index += 1;
-    }
-    table
-};
-
 #[derive(Default)]
 pub(in crate::bitcode) struct Writer {
+    /// Longer than what was written, so that a [`Cursor`] has room.
     bytes: Vec<u8>,
-    /// The bits that do not fill a byte yet.
-    pending: u64,
-    pending_len: u32,
+    position: Position,
     /// For each open block: where its length goes, and the abbreviations of its parent.
     open: Vec<(usize, &'static [Abbreviation])>,
     abbreviations: &'static [Abbreviation],
@@ -49,53 +35,65 @@ impl Writer {
         Self { abbreviations, ..Self::piece() }
     }
 
-    /// At most [`MOST_BITS`]. It stores a whole word and keeps the full bytes, which needs no branch.
+    /// With room for this many numbers. What it writes counts once its position is taken over.
     #[inline(always)]
+    fn cursor(&mut self, numbers: usize) -> Cursor<'_> {
+        let needed = self.position.len + Cursor::room_for(numbers);
+        if self.bytes.len() < needed {
+            self.grow(needed);
+        }
+        Cursor { bytes: &mut self.bytes, position: self.position }
+    }
+
+    #[cold]
+    fn grow(&mut self, needed: usize) {
+        self.bytes.resize(needed + needed.min(4096), 0);
+    }
+
+    /// Writes up to this many numbers.
+    #[inline(always)]
+    pub fn numbers<T>(&mut self, count: usize, write: impl FnOnce(&mut Cursor<'_>) -> T) -> T {
+        let mut cursor = self.cursor(count);
+        let result = write(&mut cursor);
+        self.position = cursor.position;
+        result
+    }
+
+    /// At most [`MOST_BITS`].
     pub fn fixed(&mut self, value: u64, width: u32) {
-        let (word, len) = (self.pending | value << self.pending_len, self.pending_len + width);
-        let kept = self.bytes.len() + len as usize / 8;
-        self.bytes.extend_from_slice(&word.to_le_bytes());
-        self.bytes.truncate(kept);
-        (self.pending, self.pending_len) = (word >> (len & !7), len & 7);
+        self.numbers(1, |it| it.fixed(value, width));
     }
 
-    pub fn vbr(&mut self, mut value: u64, width: u32) {
-        let more = 1 << (width - 1);
-        while value >= more {
-            self.fixed(value & (more - 1) | more, width);
-            value >>= width - 1;
-        }
-        self.fixed(value, width);
-    }
-
-    /// Chunks of six bits, which most numbers are stored in. A loop over them would often be mispredicted.
-    #[inline(always)]
-    pub fn vbr6(&mut self, value: u64) {
-        if value >> 20 != 0 {
-            return self.vbr(value, 6);
-        }
-        let spread = (0..4).fold(0, |spread, chunk| spread | (value & 31 << (5 * chunk)) << chunk);
-        let last_chunk = (spread | 1).ilog2() / 6 * 6;
-        self.fixed(spread | VBR6_MARKS & ((1 << last_chunk) - 1), last_chunk + 6);
+    pub fn vbr(&mut self, value: u64, width: u32) {
+        self.numbers(1, |it| it.vbr(value, width));
     }
 
     fn align(&mut self) {
-        self.fixed(0, (8 - self.pending_len) % 8);
-        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
+        let Position { len, pending_len, .. } = self.position;
+        self.fixed(0, (32 - (len % 4 * 8) as u32 - pending_len) % 32);
+    }
+
+    /// No bits may be pending.
+    fn whole_bytes(&mut self, bytes: &[u8]) {
+        self.bytes.truncate(self.position.len);
+        self.bytes.extend_from_slice(bytes);
+        self.position.len = self.bytes.len();
     }
 
     pub fn finish(mut self) -> Vec<u8> {
         self.align();
+        self.bytes.truncate(self.position.len);
         self.bytes
     }
 
     /// Adds a piece. Before one that holds blocks must come the end of a block, which leaves whole words.
     pub fn append(&mut self, mut piece: Self) {
-        if self.pending_len > 0 {
-            return piece.take_bits().into_iter().for_each(|(bits, width)| self.fixed(bits, width));
+        if self.position.pending_len > 0 {
+            let all = piece.take_bits();
+            return self.numbers(all.len(), |out| all.iter().for_each(|it| out.fixed(it.0, it.1)));
         }
-        self.bytes.append(&mut piece.bytes);
-        (self.pending, self.pending_len) = (piece.pending, piece.pending_len);
+        self.whole_bytes(&piece.bytes[..piece.position.len]);
+        self.fixed(piece.position.pending, piece.position.pending_len);
     }
 
     fn entry(&mut self, id: u64) {
@@ -109,7 +107,7 @@ impl Writer {
         self.vbr(WIDTH.into(), 4);
         self.align();
         self.open
-            .push((self.bytes.len(), std::mem::replace(&mut self.abbreviations, abbreviations)));
+            .push((self.position.len, std::mem::replace(&mut self.abbreviations, abbreviations)));
         self.fixed(0, 32);
     }
 
@@ -123,7 +121,7 @@ impl Writer {
         self.entry(END_BLOCK);
         self.align();
         let Some((at, outer)) = self.open.pop() else { return };
-        let words = (self.bytes.len() - at) / 4 - 1;
+        let words = (self.position.len - at) / 4 - 1;
         self.bytes[at..at + 4].copy_from_slice(&(words as u32).to_le_bytes());
         self.abbreviations = outer;
     }
@@ -158,59 +156,38 @@ impl Writer {
         }
     }
 
-    #[inline(always)]
-    fn scalar(&mut self, encoding: Encoding, value: u64) {
-        match encoding {
-            Encoding::Vbr(6) => self.vbr6(value),
-            Encoding::Vbr(width) if value >> (width - 1) == 0 => self.fixed(value, width),
-            Encoding::Vbr(width) => self.vbr(value, width),
-            Encoding::Fixed(width) => self.fixed(value, width),
-            Encoding::Char6 => self.fixed(CHAR6_INDEX[value as usize].into(), 6),
-            Encoding::Literal(_) | Encoding::Array | Encoding::Blob => {}
-        }
-    }
-
     /// Writes a record in the first abbreviation that fits it, or else in none.
     pub fn record(&mut self, code: u32, slots: &[u64]) {
-        let Some(index) =
-            self.abbreviations.iter().position(|it| it.0 == code && fits(it.1, slots))
-        else {
-            self.start_plain_record(code, slots.len());
-            for &slot in slots {
-                self.vbr6(slot);
-            }
-            return;
-        };
-        self.entry(FIRST_ABBREVIATION + index as u64);
-        let (scalars, element) = split(self.abbreviations[index].1);
-        for (&encoding, &value) in scalars.iter().zip(slots) {
-            self.scalar(encoding, value);
-        }
-        if let Some(element) = element {
-            self.vbr6((slots.len() - scalars.len()) as u64);
-            for &value in &slots[scalars.len()..] {
-                self.scalar(element, value);
+        let abbreviations = (FIRST_ABBREVIATION..).zip(self.abbreviations);
+        for (id, &(_, encodings)) in abbreviations.filter(|(_, it)| it.0 == code) {
+            let mut cursor = self.cursor(slots.len() + 2);
+            cursor.fixed(id, WIDTH);
+            if cursor.abbreviated(encodings, slots) {
+                self.position = cursor.position;
+                return;
             }
         }
+        self.start_plain_record(code, slots.len());
+        self.numbers(slots.len(), |out| slots.iter().for_each(|&it| out.vbr6(it)));
     }
 
     /// Starts a record that has no abbreviation.
     pub fn start_plain_record(&mut self, code: u32, len: usize) {
-        self.entry(PLAIN_RECORD);
-        self.vbr6(code.into());
-        self.vbr6(len as u64);
+        self.numbers(3, |out| {
+            out.fixed(PLAIN_RECORD, WIDTH);
+            out.vbr6(code.into());
+            out.vbr6(len as u64);
+        });
     }
 
     /// Takes out what was written, as values and widths for [`Writer::fixed`].
     pub fn take_bits(&mut self) -> Vec<(u64, u32)> {
-        let (whole, rest) = self.bytes.as_chunks::<{ MOST_BITS as usize / 8 }>();
+        let Position { len, pending, pending_len } = std::mem::take(&mut self.position);
+        let (whole, rest) = self.bytes[..len].as_chunks::<{ MOST_BITS as usize / 8 }>();
         let number =
             |bytes: &[u8], top| bytes.iter().rfold(top, |word, &it| word << 8 | u64::from(it));
-        let last = (number(rest, self.pending), 8 * rest.len() as u32 + self.pending_len);
-        let bits = whole.iter().map(|it| (number(it, 0), MOST_BITS)).chain([last]).collect();
-        self.bytes.clear();
-        (self.pending, self.pending_len) = (0, 0);
-        bits
+        let last = (number(rest, pending), 8 * rest.len() as u32 + pending_len);
+        whole.iter().map(|it| (number(it, 0), MOST_BITS)).chain([last]).collect()
     }
 
     /// A record of some slots and then one for each byte.
@@ -226,28 +203,7 @@ impl Writer {
         self.record(code, slots);
         self.vbr(blob.iter().map(|it| it.len() as u64).sum(), 6);
         self.align();
-        blob.iter().for_each(|it| self.bytes.extend_from_slice(it));
-        self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
+        blob.iter().for_each(|it| self.whole_bytes(it));
+        self.align();
     }
-}
-
-/// The encodings of the single slots, and that of the array's elements.
-fn split(encodings: &[Encoding]) -> (&[Encoding], Option<Encoding>) {
-    match encodings {
-        [scalars @ .., Encoding::Array, element] => (scalars, Some(*element)),
-        [scalars @ .., Encoding::Blob] | scalars => (scalars, None),
-    }
-}
-
-fn fits(encodings: &[Encoding], slots: &[u64]) -> bool {
-    let holds = |encoding, value: u64| match encoding {
-        Encoding::Literal(literal) => value == literal,
-        Encoding::Fixed(width) => value >> width == 0,
-        Encoding::Char6 => CHAR6_INDEX.get(value as usize).is_some_and(|&it| it != u8::MAX),
-        _ => true,
-    };
-    let (scalars, element) = split(encodings);
-    let Some((single, rest)) = slots.split_at_checked(scalars.len()) else { return false };
-    element.map_or(rest.is_empty(), |element| rest.iter().all(|&it| holds(element, it)))
-        && scalars.iter().zip(single).all(|(&encoding, &value)| holds(encoding, value))
 }

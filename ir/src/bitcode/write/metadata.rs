@@ -1,13 +1,11 @@
 //! The module's metadata block, and attachments.
 
-use rayon::prelude::*;
-
 use super::nodes::{NodeRecord, Reference};
 use super::{
     Abbreviation, BYTES, Encoder, Encoding, Globals, MetadataNumbers, NUMBER, Result, Writer,
     shared,
 };
-use crate::bitcode::batches::batches;
+use crate::batches::{batches, map_in_turn};
 use crate::bitcode::codes::{block, inst, metadata as code};
 use crate::model::debug_info::{DW_OP_CONSTS, EXPRESSION, LOCATION};
 use crate::{Attachment, Module, NodeId};
@@ -43,11 +41,11 @@ pub(super) fn node_records(
     if let [all] = *batches {
         return write(all, out);
     }
-    let pieces = batches.par_iter().with_max_len(1).map(|nodes| {
+    let pieces = map_in_turn(&batches, |nodes| {
         let mut piece = Writer::piece_of(ABBREVIATIONS);
         write(nodes, &mut piece).map(|()| piece)
     });
-    pieces.collect::<Vec<_>>().into_iter().try_for_each(|piece| piece.map(|it| out.append(it)))
+    pieces.into_iter().try_for_each(|piece| piece.map(|it| out.append(it)))
 }
 
 impl Encoder<'_> {
@@ -85,7 +83,7 @@ impl Encoder<'_> {
         if self.metadata.strings.len() > 0 {
             let (mut lens, mut text) = (Writer::default(), Vec::new());
             for bytes in self.metadata.strings.order().iter().map(|&it| module.bytes(it)) {
-                lens.vbr6(bytes.len() as u64);
+                lens.vbr(bytes.len() as u64, 6);
                 text.extend_from_slice(&bytes);
             }
             let lens = lens.finish();

@@ -16,15 +16,13 @@ mod shared;
 mod types;
 mod uses;
 
-use rayon::prelude::*;
-
 use self::metadata_numbers::MetadataNumbers;
 pub(crate) use self::shared::RecordPage;
 use self::uses::Uses;
 use super::EncodeError;
-use super::batches::batches;
 use super::codes::{self, MAGIC, block, single};
 use super::stream::{Abbreviation, Encoding, Writer};
+use crate::batches::{batches, map_in_turn};
 use crate::model::id_table::IdTable;
 use crate::model::uniqued::FxIndexSet;
 use crate::{ConstId, Global, GlobalId, GlobalKind, Module, Symbol, TypeId};
@@ -32,7 +30,7 @@ use crate::{ConstId, Global, GlobalId, GlobalKind, Module, Symbol, TypeId};
 type Result<T> = std::result::Result<T, EncodeError>;
 
 /// Fewer are not worth handing to another thread.
-const INSTS_PER_BATCH: usize = 8192;
+const INSTS_PER_BATCH: usize = 6144;
 
 /// Globals in the order of the file.
 type Globals<'m> = [(GlobalId, &'m Global)];
@@ -171,8 +169,7 @@ impl Encoder<'_> {
             let piece = copy.function_blocks(batch);
             (table_sizes(&copy) == table_sizes(self)).then_some(piece)
         };
-        let pieces: Vec<_> = batches.par_iter().with_max_len(1).map(attempt).collect();
-        (pieces.into_iter().zip(batches))
+        (map_in_turn(batches, attempt).into_iter().zip(batches))
             .map(|(piece, batch)| piece.unwrap_or_else(|| self.function_blocks(batch)))
             .collect()
     }

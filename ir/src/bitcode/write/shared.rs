@@ -50,16 +50,19 @@ pub(super) fn write_record(
         return Ok(false);
     };
     let Range { start, end } = page.ranges[place];
-    for part in &page.parts[start as usize..end as usize] {
-        out.fixed(part.bits, part.width);
-        out.vbr6(match part.then {
-            Gap::None => continue,
-            Gap::String(text) => numbers.slot(Reference::String(text))?,
-            Gap::Node(id) => numbers.slot(Reference::Node(id))?,
-            Gap::RequiredNode(id) => numbers.slot(Reference::RequiredNode(id))?,
-        });
-    }
-    Ok(start < end)
+    let parts = &page.parts[start as usize..end as usize];
+    out.numbers(2 * parts.len(), |out| {
+        for part in parts {
+            out.fixed(part.bits, part.width);
+            out.vbr6(match part.then {
+                Gap::None => continue,
+                Gap::String(text) => numbers.slot(Reference::String(text))?,
+                Gap::Node(id) => numbers.slot(Reference::Node(id))?,
+                Gap::RequiredNode(id) => numbers.slot(Reference::RequiredNode(id))?,
+            });
+        }
+        Ok(!parts.is_empty())
+    })
 }
 
 impl RecordPage {
@@ -79,7 +82,7 @@ impl RecordPage {
                 bits.start_plain_record(code, record.slots.len());
                 for (&slot, gap) in record.slots.iter().zip(gaps) {
                     match gap {
-                        Gap::None => bits.vbr6(slot),
+                        Gap::None => bits.vbr(slot, 6),
                         gap => page.push(&mut bits, gap),
                     }
                 }

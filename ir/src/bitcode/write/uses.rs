@@ -1,8 +1,7 @@
 //! What code and attachments use, so that it has its number before any function is written.
 
-use rayon::prelude::*;
-
 use super::{Encoder, Globals, Result};
+use crate::batches::map_in_turn;
 use crate::model::id_table::IdTable;
 use crate::model::strings::sym;
 use crate::model::walk::{Id, Visit};
@@ -31,11 +30,8 @@ pub(super) fn is_inline_location(module: &Module, attachment: &Attachment) -> bo
 
 impl Uses {
     pub fn of(module: &Module, batches: &[&Globals<'_>]) -> Self {
-        if let [all] = batches {
-            return Self::of_batch(module, all);
-        }
-        let each = batches.par_iter().with_max_len(1).map(|it| Self::of_batch(module, it));
-        each.reduce_with(Self::followed_by).expect("there is a batch")
+        let each = map_in_turn(batches, |it| Self::of_batch(module, it));
+        each.into_iter().reduce(Self::followed_by).expect("there is a batch")
     }
 
     fn of_batch(module: &Module, globals: &Globals<'_>) -> Self {
