@@ -46,6 +46,19 @@ fn a_second_round_changes_nothing() {
 }
 
 #[test]
+fn the_number_of_threads_changes_no_byte() {
+    let twice_on = |threads, source: &str| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| [encode(source), encode(encode(source))])
+    };
+    for sample in SAMPLES {
+        for threads in [2, 3, 16] {
+            assert!(twice_on(threads, sample) == twice_on(1, sample), "{threads} threads");
+        }
+    }
+}
+
+#[test]
 fn records_that_selections_share_are_those_of_the_module() {
     for sample in SAMPLES {
         let shared = SharedModule::new(Module::parse(sample).unwrap());

@@ -35,6 +35,31 @@ define i32 @named_again(i32 %w) {
   ret i32 %y
 }
 
+declare void @one(ptr)
+declare void @two.2(ptr)
+declare void @"three("(ptr)
+declare void @far(ptr) addrspace(1)
+declare void @farther(ptr) addrspace(1)
+
+define void @callees(ptr %0) {
+  call void @one(ptr %0)
+  call void @two.2(ptr %0)
+  call void @later(ptr %0)
+  call void @"three("(ptr %0)
+  call void @one(ptr @one)
+  call void @two.2(ptr @one)
+  call void @two.2(ptr @two.2)
+  call addrspace(1) void @far(ptr %0)
+  call addrspace(1) void @farther(ptr %0)
+  call void asm "@one(", ""()
+  call void asm "@later(", ""()
+  call void @llvm.trap()
+  call void @llvm.debugtrap()
+  ret void
+}
+
+declare void @later(ptr)
+
 !llvm.dbg.cu = !{!0}
 !all = !{!2, !7, !12, !13, !14, !15, !16, !17, !18, !19}
 

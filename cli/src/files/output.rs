@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
+use anstream::AutoStream;
+
 use super::destination::{self, Destination};
 use super::inputs;
 use super::provisional::Provisional;
@@ -127,6 +129,9 @@ pub fn show(text: &str) -> Result {
 }
 
 pub fn to_stderr(text: &str) {
+    // Stripping colours on the way out would take a system call for each line.
+    let mut styled = AutoStream::new(Vec::new(), AutoStream::choice(&io::stderr()));
     // If this fails there is nowhere left to say so.
-    _ = anstream::stderr().write_all(style::with_labels(text).as_bytes());
+    _ = styled.write_all(style::with_labels(text).as_bytes());
+    _ = io::stderr().write_all(&styled.into_inner());
 }

@@ -122,7 +122,6 @@ impl Signature {
     }
 
     /// The attributes of the parameter at `index`.
-    #[inline]
     pub fn param(&self, index: usize) -> AttrSetId {
         self.params.get(index).copied().unwrap_or(AttrSetId::EMPTY)
     }
@@ -154,7 +153,6 @@ impl Signature {
 /// ```
 impl Module {
     /// The attributes in a set.
-    #[inline]
     pub fn attributes(&self, set: AttrSetId) -> &[Attribute] {
         set.check(&self.attribute_sets.lineage);
         self.attribute_sets.get(set.index())
@@ -239,7 +237,6 @@ impl Module {
     }
 
     /// The signature behind an id.
-    #[inline]
     pub fn signature(&self, id: SignatureId) -> &Signature {
         id.check(&self.signatures.lineage);
         self.signatures.get(id.index())

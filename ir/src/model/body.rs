@@ -75,7 +75,6 @@ macro_rules! index_by {
         impl Index<$id> for Body {
             type Output = $item;
 
-            #[inline]
             fn index(&self, id: $id) -> &$item {
                 id.check(self.owner);
                 &self.$table[id.index()]
@@ -94,31 +93,26 @@ impl Body {
     }
 
     /// The blocks, in order.
-    #[inline]
     pub fn blocks(&self) -> impl Iterator<Item = BlockId> {
         successors(self.blocks.first().map(|_| BlockId::ENTRY), |&block| self[block].next)
     }
 
     /// The instructions and debug records of one block, in order.
-    #[inline]
     pub fn block_insts(&self, block: BlockId) -> impl Iterator<Item = InstId> {
         successors(self[block].first, |&inst| self[inst].next)
     }
 
     /// All instructions and debug records, in order.
-    #[inline]
     pub fn insts(&self) -> impl Iterator<Item = InstId> {
         self.blocks().flat_map(|block| self.block_insts(block))
     }
 
     /// The operands of an instruction, as its [`Op`](crate::Op) describes them.
-    #[inline]
     pub fn operands(&self, inst: InstId) -> &[Operand] {
         &self.operands[self[inst].operands.range()]
     }
 
     /// The metadata attached to an instruction.
-    #[inline]
     pub fn attachments(&self, inst: InstId) -> &[Attachment] {
         &self.attachments[self[inst].attachments.range()]
     }
@@ -129,7 +123,6 @@ impl Body {
     }
 
     /// The parts of a `call`, `invoke` or `callbr`; `None` for any other instruction.
-    #[inline]
     pub fn call(&self, inst: InstId) -> Option<CallParts<'_>> {
         CallParts::new(self[inst].op, self.operands(inst))
     }
@@ -165,20 +158,17 @@ impl Body {
     }
 
     /// Adds an instruction that is in no block yet.
-    #[inline]
     pub(crate) fn push_inst(&mut self, inst: Inst) -> InstId {
         self.mark_local_operands(inst.operands);
         self.insts.push(inst);
         InstId::new(self.insts.len() - 1).owned_by(self.owner)
     }
 
-    #[inline]
     pub(crate) fn push_operands(&mut self, operands: impl IntoIterator<Item = Operand>) -> Run {
         Run::push(&mut self.operands, operands)
     }
 
     /// Puts an instruction into `block`, before `next` or else at the end.
-    #[inline]
     pub(crate) fn link(&mut self, id: InstId, block: BlockId, next: Option<InstId>) {
         block.check(self.owner);
         let (id, block) = (id.owned_by(self.owner), block.owned_by(self.owner));
@@ -214,7 +204,6 @@ impl Body {
 /// Operands.
 impl Module {
     /// The type of an operand in `body`; `void` for an index or the start of a bundle.
-    #[inline]
     pub fn type_of(&self, body: &Body, operand: Operand) -> TypeId {
         match operand {
             Operand::Inst(id) => body[id].ty,
@@ -227,7 +216,6 @@ impl Module {
     }
 
     /// The global that an instruction calls by name, if it is such a call.
-    #[inline]
     pub fn direct_callee(&self, body: &Body, inst: InstId) -> Option<GlobalId> {
         if !matches!(body[inst].op, crate::Op::Call(..)) {
             return None;

@@ -116,7 +116,6 @@ impl ConstantKind {
     }
 }
 
-#[inline]
 fn sign_extend(value: i64, bits: u32) -> i64 {
     let unused = 64 - bits.clamp(1, 64);
     (value << unused) >> unused
@@ -124,7 +123,6 @@ fn sign_extend(value: i64, bits: u32) -> i64 {
 
 impl Constant {
     /// The constants directly within this one.
-    #[inline]
     pub fn operands(&self) -> &[ConstId] {
         use ConstantKind::*;
         match &self.kind {
@@ -138,13 +136,11 @@ impl Constant {
     }
 
     /// The global whose address this is.
-    #[inline]
     pub fn as_global(&self) -> Option<GlobalId> {
         if let ConstantKind::Global(id) = self.kind { Some(id) } else { None }
     }
 
     /// The value of an integer, read as signed.
-    #[inline]
     pub fn as_int(&self) -> Option<i64> {
         if let ConstantKind::Int(value) = self.kind { Some(value) } else { None }
     }
@@ -174,7 +170,6 @@ impl Constant {
 /// ```
 impl Module {
     /// The constant behind an id.
-    #[inline]
     pub fn constant(&self, id: ConstId) -> &Constant {
         id.check(&self.constants.lineage);
         self.constants.get(id.index())
@@ -187,7 +182,6 @@ impl Module {
     /// `getelementptr` by zeros, a `bitcast` to the same type) becomes that operand.
     ///
     /// Panics if a [`ConstantKind::Float`] has more bits than its type: see [`Module::float`].
-    #[inline]
     pub fn intern_constant(&mut self, ty: TypeId, kind: ConstantKind) -> ConstId {
         use ConstantKind::*;
         let kind = match (kind, self.ty(ty)) {
@@ -250,7 +244,6 @@ impl Module {
     }
 
     /// The integer `value`, wrapped to the integer type `ty`.
-    #[inline]
     pub fn int(&mut self, ty: TypeId, value: i64) -> ConstId {
         self.intern_constant(ty, ConstantKind::Int(value))
     }
@@ -296,7 +289,6 @@ impl Module {
 
     /// Calls `visit` with each global that `root` mentions at any depth, in the order of the text.
     /// One that is mentioned several times may be visited several times.
-    #[inline]
     pub fn for_each_global_in(&self, root: ConstId, mut visit: impl FnMut(GlobalId)) {
         self.for_each_constant_in(root, |constant| {
             if let ConstantKind::Global(id) | ConstantKind::BlockAddress(id, _) = constant.kind {
@@ -306,7 +298,6 @@ impl Module {
     }
 
     /// Visits `root` and all within it, parents first. Shared parts are entered once.
-    #[inline]
     pub(crate) fn for_each_constant_in(&self, root: ConstId, mut visit: impl FnMut(&Constant)) {
         let root = self.constant(root);
         visit(root);

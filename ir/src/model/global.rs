@@ -98,7 +98,6 @@ impl Function {
     }
 
     /// Its code; `None` for a declaration.
-    #[inline]
     pub fn body(&self) -> Option<&Body> {
         self.body.as_deref()
     }
@@ -147,7 +146,6 @@ impl Global {
     }
 
     /// The function that it is.
-    #[inline]
     pub fn function(&self) -> Option<&Function> {
         if let GlobalKind::Function(it) = &self.kind { Some(it) } else { None }
     }
@@ -168,7 +166,6 @@ impl Global {
     }
 
     /// Its code, if it is a defined function.
-    #[inline]
     pub fn body(&self) -> Option<&Body> {
         self.function()?.body()
     }

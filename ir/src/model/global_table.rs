@@ -45,7 +45,6 @@ impl GlobalTable {
         self.first_own + self.own.len()
     }
 
-    #[inline]
     pub fn get(&self, id: GlobalId) -> Option<&Global> {
         match id.index().checked_sub(self.first_own) {
             Some(own) => self.own.get(own)?.as_ref(),
@@ -82,7 +81,6 @@ impl GlobalTable {
 /// ```
 impl Module {
     /// All globals in module order. Only the order among those of one kind shows in the output.
-    #[inline]
     pub fn global_ids(&self) -> &[GlobalId] {
         &self.globals.order
     }
@@ -104,13 +102,11 @@ impl Module {
     }
 
     /// Whether the global is in this module: not removed, and not left out of a selection.
-    #[inline]
     pub fn contains(&self, id: GlobalId) -> bool {
         id.is_from(&self.globals.lineage) && self.globals.get(id).is_some()
     }
 
     /// The global behind an id. Panics unless the module [contains](Module::contains) it.
-    #[inline]
     #[track_caller]
     pub fn global(&self, id: GlobalId) -> &Global {
         id.check(&self.globals.lineage);

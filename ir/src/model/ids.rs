@@ -13,7 +13,6 @@ macro_rules! ids {
         pub struct $name(NonZeroU32, $(#[cfg(debug_assertions)] Mark<{ $fixed }>)?);
 
         impl $name {
-            #[inline]
             pub(crate) const fn new(index: usize) -> Self {
                 Self(
                     NonZeroU32::MIN.saturating_add(index as u32),
@@ -22,14 +21,12 @@ macro_rules! ids {
             }
 
             /// A small number, for keeping facts about entities in a `Vec`.
-            #[inline]
             pub const fn index(self) -> usize {
                 (self.0.get() - 1) as usize
             }
         }
 
         impl Hash for $name {
-            #[inline]
             fn hash<H: Hasher>(&self, state: &mut H) {
                 self.0.hash(state);
             }
@@ -82,12 +79,10 @@ ids! {
 macro_rules! owned {
     ($($name:ident)*) => {$(
         impl $name {
-            #[inline]
             pub(crate) fn owned_by(self, _owner: Owner) -> Self {
                 Self(self.0, #[cfg(debug_assertions)] Mark::new(self.index(), _owner))
             }
 
-            #[inline]
             fn owner(self) -> Owner {
                 #[cfg(debug_assertions)]
                 if let Some(owner) = self.1.0 {
@@ -105,17 +100,14 @@ macro_rules! of_a_module {
     ($($name:ident)*) => {$(
         impl $name {
             /// With the owner that its index has in this table.
-            #[inline]
             pub(crate) fn within(self, table: &Lineage) -> Self {
                 self.owned_by(table.owner(self.index()))
             }
 
-            #[inline]
             pub(crate) fn is_from(self, table: &Lineage) -> bool {
                 table.owner(self.index()).admits(self.owner())
             }
 
-            #[inline]
             #[cfg_attr(debug_assertions, track_caller)]
             pub(crate) fn check(self, table: &Lineage) {
                 debug_assert!(self.is_from(table), "{self:?} belongs to another module");
@@ -129,7 +121,6 @@ of_a_module!(TypeId ConstId AttrSetId SignatureId GlobalId);
 macro_rules! of_a_function {
     ($($name:ident)*) => {$(
         impl $name {
-            #[inline]
             #[cfg_attr(debug_assertions, track_caller)]
             pub(crate) fn check(self, body: Owner) {
                 debug_assert!(body.admits(self.owner()), "{self:?} belongs to another function");
@@ -149,20 +140,17 @@ pub(crate) struct Run {
 
 impl Run {
     /// The items from `start` to the end of `pool`.
-    #[inline]
     pub fn tail<T>(pool: &[T], start: usize) -> Self {
         Self { start: start as u32, len: (pool.len() - start) as u32 }
     }
 
     /// Appends `items` to `pool`.
-    #[inline]
     pub fn push<T>(pool: &mut Vec<T>, items: impl IntoIterator<Item = T>) -> Self {
         let start = pool.len();
         pool.extend(items);
         Self::tail(pool, start)
     }
 
-    #[inline]
     pub fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.start as usize + self.len as usize
     }

@@ -79,7 +79,6 @@ pub struct Inst {
 
 impl Inst {
     /// An instruction that is in no block yet.
-    #[inline]
     pub(crate) fn new(op: Op, flags: Flags, ty: TypeId, operands: Run) -> Self {
         let attachments = Run::default();
         Self {
@@ -138,7 +137,6 @@ pub struct Bundle<'a> {
 }
 
 impl<'a> CallParts<'a> {
-    #[inline]
     pub(crate) fn new(op: Op, operands: &'a [Operand]) -> Option<Self> {
         let Op::Call(kind, signature) = op else { return None };
         let (&callee, rest) = operands.split_first()?;

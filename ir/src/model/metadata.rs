@@ -31,7 +31,6 @@ pub enum Metadata {
 
 impl Metadata {
     /// The node that this is.
-    #[inline]
     pub fn as_node(self) -> Option<NodeId> {
         if let Self::Node(id) = self { Some(id) } else { None }
     }
@@ -77,7 +76,6 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     /// The values of its entries.
-    #[inline]
     pub fn values(
         &self,
     ) -> impl ExactSizeIterator<Item = Metadata> + DoubleEndedIterator + use<'a> {
@@ -90,7 +88,6 @@ impl<'a> Node<'a> {
     }
 
     /// The nodes among its values.
-    #[inline]
     pub fn children(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<'a> {
         self.values().filter_map(Metadata::as_node)
     }
@@ -107,7 +104,6 @@ pub struct Attachment {
 
 impl Attachment {
     /// Puts attachments in LLVM's order: the kinds that it knows first, the others as they are.
-    #[inline]
     pub(crate) fn sort(attachments: &mut [Self]) {
         attachments.sort_by_key(|it| it.kind.index().min(super::strings::sym::FIXED_KINDS));
     }
@@ -135,7 +131,6 @@ pub struct NamedMetadata {
 /// ```
 impl Module {
     /// The node behind an id.
-    #[inline]
     pub fn node(&self, id: NodeId) -> Node<'_> {
         self.nodes.get(id)
     }

@@ -167,7 +167,6 @@ impl Module {
     }
 
     /// Use-list orders and the summary describe the code as it was read, and an edit outdates them.
-    #[inline]
     pub(crate) fn forget_derived(&mut self) {
         self.use_list_orders.clear();
         self.summary.clear();

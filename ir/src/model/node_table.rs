@@ -24,23 +24,19 @@ pub(crate) struct NodeList {
 }
 
 impl NodeList {
-    #[inline]
     fn view(&self, head: Head) -> Node<'_> {
         Node { kind: head.kind, distinct: head.distinct, fields: &self.fields[head.fields.range()] }
     }
 
-    #[inline]
     pub fn get(&self, index: usize) -> Node<'_> {
         self.view(self.heads[index])
     }
 
-    #[inline]
     fn store(&mut self, node: Node<'_>) -> Head {
         let fields = Run::push(&mut self.fields, node.fields.iter().copied());
         Head { kind: node.kind, distinct: node.distinct, fields }
     }
 
-    #[inline]
     pub fn push(&mut self, node: Node<'_>) -> usize {
         let head = self.store(node);
         self.heads.push(head);
@@ -54,7 +50,6 @@ impl NodeList {
     }
 }
 
-#[inline]
 pub(crate) fn hash_node(node: Node<'_>) -> u64 {
     FxBuildHasher.hash_one(node)
 }
@@ -130,7 +125,6 @@ impl NodeTable {
         self.shared_len + self.own.list.heads.len()
     }
 
-    #[inline]
     pub fn get(&self, id: NodeId) -> Node<'_> {
         if let Some(own) = id.index().checked_sub(self.shared_len) {
             return self.own.list.get(own);
@@ -149,7 +143,6 @@ impl NodeTable {
     }
 
     /// Whether the node is as the shared module has it.
-    #[inline]
     pub fn is_shared(&self, id: NodeId) -> bool {
         id.index() < self.shared_len
             && (self.replaced.is_empty() || !self.replaced.contains_key(&id))

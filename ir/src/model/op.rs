@@ -175,7 +175,6 @@ keywords! {
 
 impl BinaryOp {
     /// Integer and floating-point operations share their numbers.
-    #[inline]
     pub(crate) fn with_code(code: u64, float: bool) -> Option<Self> {
         Self::ALL.iter().copied().find(|it| it.code() == code && it.is_float() == float)
     }
@@ -322,7 +321,6 @@ impl Flags {
     pub(crate) const ANY_TAIL: Self = Self::TAIL.union(Self::MUST_TAIL).union(Self::NO_TAIL);
 
     /// Without `nusw` where `inbounds` implies it.
-    #[inline]
     pub(crate) fn normalized(self) -> Self {
         if self.contains(Self::INBOUNDS) { self - Self::NUSW } else { self }
     }

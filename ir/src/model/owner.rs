@@ -42,12 +42,10 @@ impl Owner {
 impl Owner {
     pub const UNKNOWN: Self = Self();
 
-    #[inline]
     pub fn fresh() -> Self {
         Self()
     }
 
-    #[inline]
     pub fn admits(self, _: Self) -> bool {
         true
     }
@@ -92,7 +90,6 @@ pub(crate) struct Lineage {
 
 impl Lineage {
     /// Notes that the table has this index.
-    #[inline]
     pub fn cover(&mut self, _index: usize) {
         #[cfg(debug_assertions)]
         {
@@ -100,7 +97,6 @@ impl Lineage {
         }
     }
 
-    #[inline]
     pub fn owner(&self, _index: usize) -> Owner {
         #[cfg(debug_assertions)]
         if let Some(stretch) = self.inherited.iter().find(|it| _index < it.0) {
@@ -128,7 +124,6 @@ impl Clone for Lineage {
 
 impl Module {
     /// In a debug build, panics if `holder` has an id of another module.
-    #[inline]
     pub(crate) fn check_ids(&self, holder: &(impl Visit + ?Sized)) {
         if cfg!(debug_assertions) {
             holder.visit(&mut |id| match id {
@@ -157,7 +152,6 @@ impl Module {
 
 impl Body {
     /// In a debug build, marks these operands as values of this function.
-    #[inline]
     pub(crate) fn mark_local_operands(&mut self, run: Run) {
         if cfg!(debug_assertions) {
             for operand in &mut self.operands[run.range()] {
@@ -172,7 +166,6 @@ impl Body {
     }
 
     /// In a debug build, panics if the operand is a value of another function.
-    #[inline]
     #[track_caller]
     pub(crate) fn check_operand(&self, operand: Operand) {
         match operand {

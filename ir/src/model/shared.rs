@@ -86,7 +86,6 @@ impl Module {
 
     /// The page of `table` that has this node, and its place there, unless the node was changed.
     /// `make` gets the frozen module and the indices of the page's nodes.
-    #[inline]
     pub(crate) fn shared_node<P>(
         &self,
         id: NodeId,

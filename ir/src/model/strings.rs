@@ -78,7 +78,6 @@ impl Default for Strings {
 }
 
 impl Strings {
-    #[inline]
     pub fn get(&self, symbol: Symbol) -> &str {
         let (layer, index) = match symbol.index().checked_sub(self.shared_len) {
             Some(own) => (&self.own, own),
@@ -93,7 +92,6 @@ impl Strings {
         self.shared.get(escaped).map(SymbolU32::to_usize).or_else(own).map(Symbol::new)
     }
 
-    #[inline]
     pub fn intern(&mut self, escaped: &str) -> Symbol {
         if self.shared_len > 0
             && let Some(symbol) = self.shared.get(escaped)
@@ -127,13 +125,11 @@ impl Strings {
     }
 }
 
-#[inline]
 fn is_plain(byte: u8) -> bool {
     (b' '..=b'~').contains(&byte) & (byte != b'"') & (byte != b'\\')
 }
 
 /// The bytes as text, if none needs an escape.
-#[inline]
 pub(crate) fn as_plain(bytes: &[u8]) -> Option<&str> {
     // Without an early exit the compiler vectorises this.
     let is_plain = bytes.iter().fold(true, |plain, &byte| plain & is_plain(byte));
@@ -141,7 +137,6 @@ pub(crate) fn as_plain(bytes: &[u8]) -> Option<&str> {
 }
 
 /// The bytes as LLVM spells them between quotes.
-#[inline]
 pub(crate) fn escape(bytes: &[u8]) -> Cow<'_, str> {
     if let Some(text) = as_plain(bytes) {
         return Cow::Borrowed(text);
@@ -163,7 +158,6 @@ pub(crate) fn hex_escape(byte: u8) -> [u8; 3] {
 }
 
 /// The bytes that `text` stands for. As in LLVM, a backslash that starts no escape is itself.
-#[inline]
 pub(crate) fn unescape(text: &[u8]) -> Cow<'_, [u8]> {
     if memchr::memchr(b'\\', text).is_none() {
         return Cow::Borrowed(text);
@@ -201,7 +195,6 @@ impl Module {
 
     /// A symbol as it is spelled between quotes: ASCII, with `\E9` for the byte 0xE9.
     /// Right for messages and for comparing with plain words; files get [`Module::bytes`].
-    #[inline]
     pub fn text(&self, symbol: Symbol) -> &str {
         self.strings.get(symbol)
     }

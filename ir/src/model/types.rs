@@ -213,7 +213,6 @@ impl Types {
 /// ```
 impl Module {
     /// The type behind an id.
-    #[inline]
     pub fn ty(&self, id: TypeId) -> &Type {
         id.check(&self.types.table.lineage);
         self.types.table.get(id.index())

@@ -29,7 +29,6 @@ impl Module {
         }
     }
 
-    #[inline]
     pub(crate) fn is_vector(&self, ty: TypeId) -> bool {
         matches!(self.ty(ty), Type::Vector { .. })
     }

@@ -24,7 +24,6 @@ impl<T: Hash + Eq + Clone> Uniqued<T> {
         Self { shared: Arc::default(), shared_len: 0, own, lineage: Lineage::default() }
     }
 
-    #[inline]
     pub fn get(&self, index: usize) -> &T {
         match index.checked_sub(self.shared_len) {
             Some(own) => &self.own[own],
@@ -37,7 +36,6 @@ impl<T: Hash + Eq + Clone> Uniqued<T> {
         self.shared.get_index_of(value).or_else(own)
     }
 
-    #[inline]
     pub fn intern(&mut self, value: T) -> usize {
         let index = match self.shared.get_index_of(&value) {
             Some(index) => index,

@@ -98,3 +98,11 @@ impl Printer<'_> {
         self.local_name(body[block].name, number);
     }
 }
+
+#[test]
+fn seeded_words_need_no_quotes() {
+    let module = crate::Module::default();
+    for word in (0..crate::model::strings::seeded_len()).map(|it| module.text(Symbol::new(it))) {
+        assert!(word.bytes().all(is_name_byte), "{word}");
+    }
+}

@@ -106,7 +106,8 @@ impl<'m> SharedText<'m> {
         Some(&page.children[start.children as usize..end.children as usize])
     }
 
-    fn body(self, id: GlobalId) -> Option<&'m Template> {
+    /// `printer` is that of the frozen module, once there is one.
+    fn body(self, id: GlobalId, printer: &mut Option<Box<Printer<'m>>>) -> Option<&'m Template> {
         let module = self.module?;
         let shared = module.shared_body(id)?;
         let frozen = &shared.origin.module;
@@ -115,9 +116,7 @@ impl<'m> SharedText<'m> {
             && module.value_type(id) == frozen.value_type(id)
             && shared.mentions().iter().all(|&it| name_in(module, it) == name_in(frozen, it));
         let print = |frozen, body| {
-            let mut printer = Printer::new(frozen);
-            printer.code(id, body);
-            printer.out
+            printer.get_or_insert_with(|| Printer::new(frozen).into()).own_template(id, body)
         };
         is_same.then(|| shared.text(print)).filter(|it| !it.is_volatile)
     }
@@ -130,11 +129,15 @@ impl<'m> Printer<'m> {
         body: &'m Body,
         shared: SharedText<'m>,
     ) -> Cow<'m, Template> {
-        shared.body(id).map(Cow::Borrowed).unwrap_or_else(|| {
-            self.code(id, body);
-            let template = self.out.clone();
-            self.out.clear();
-            Cow::Owned(template)
-        })
+        let shared = shared.body(id, &mut self.for_origin);
+        shared.map_or_else(|| Cow::Owned(self.own_template(id, body)), Cow::Borrowed)
+    }
+
+    /// The copy has no room to spare, and the printer keeps its buffers.
+    fn own_template(&mut self, id: GlobalId, body: &'m Body) -> Template {
+        self.code(id, body);
+        let template = self.out.clone();
+        self.out.clear();
+        template
     }
 }

@@ -134,6 +134,8 @@ pub(super) struct Printer<'m> {
     pub seeded_len: usize,
     /// The numbers in the functions whose blocks have their address taken.
     pub foreign_locals: FxHashMap<GlobalId, LocalNumbers>,
+    /// For the module that this one was selected from.
+    pub for_origin: Option<Box<Self>>,
 }
 
 impl<'m> Printer<'m> {
@@ -152,6 +154,7 @@ impl<'m> Printer<'m> {
             plain_signatures: FxHashSet::default(),
             seeded_len: seeded_len(),
             foreign_locals: FxHashMap::default(),
+            for_origin: None,
         }
     }
 

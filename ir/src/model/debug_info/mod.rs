@@ -389,29 +389,24 @@ static KINDS: LazyLock<Kinds> = LazyLock::new(|| {
 });
 
 impl Kind {
-    #[inline]
     pub fn with_code(code: u32) -> Option<&'static Self> {
         KINDS.0.get(usize::from(*KINDS.1.get(code as usize)?))
     }
 
-    #[inline]
     pub fn named(name: Symbol) -> Option<&'static Self> {
         KINDS.0.get(usize::from(*KINDS.2.get(name.index())?))
     }
 
-    #[inline]
     pub fn field(&self, name: Symbol) -> Option<&'static FieldSpec> {
         self.schema.fields.get(self.position(name)?)
     }
 
-    #[inline]
     fn position(&self, name: Symbol) -> Option<usize> {
         self.positions.get(name.index()).filter(|&&it| it != u8::MAX).map(|&it| it.into())
     }
 }
 
 /// Appends the children of `node`, last first, in the order in which LLVM numbers them.
-#[inline]
 pub(crate) fn push_children_reversed(node: Node<'_>, out: &mut Vec<NodeId>) {
     const MOST_FIELDS: usize = 48;
     let ranks = node.kind.and_then(Kind::named).map(|it| &it.ranks).filter(|it| !it.is_empty());
