@@ -63,7 +63,7 @@ fn debug_nodes(text: &[u8]) -> Vec<String> {
 }
 
 /// Whether LLVM took the module. An error is a difference.
-fn compare(source: &[u8], llvm: &mut Judge) -> Result<bool, String> {
+fn compare(source: &[u8], llvm: &mut Judge, version: u32) -> Result<bool, String> {
     let both = llvm.bitcode(source).and_then(|it| Ok((llvm.text(&it)?, it)));
     let Ok((printed, bitcode)) = both else { return Ok(false) };
     let want = code(&printed);
@@ -83,8 +83,11 @@ fn compare(source: &[u8], llvm: &mut Judge) -> Result<bool, String> {
     same("bitcode to text", &want, &code(from_bitcode.to_string().as_bytes()))?;
     let [theirs, ours] = [&printed, &reprinted].map(|it| debug_nodes(it));
     same("the form of debug info", &theirs, &ours)?;
+    // The verifier has the rules of LLVM 22, some of which earlier ones lack.
     match from_text.verify() {
-        Err(error) if llvm.verdict(source).is_ok() => Err(format!("only kerf objects: {error}")),
+        Err(error) if version >= 22 && llvm.verdict(source).is_ok() => {
+            Err(format!("only kerf objects: {error}"))
+        }
         _ => Ok(true),
     }
 }
@@ -97,7 +100,7 @@ fn compare_all(name: &str, version: u32, count: u64, make: impl Fn(u64) -> Vec<u
             (Judge::new(version), count.div_ceil(threads), Vec::new());
         for seed in (first..2 * count + threads).step_by(threads as usize) {
             let source = make(seed);
-            match compare(&source, &mut llvm) {
+            match compare(&source, &mut llvm, version) {
                 Ok(is_taken) => left -= u64::from(is_taken),
                 Err(fault) => {
                     let path =
