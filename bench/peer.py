@@ -71,18 +71,19 @@ def main():
     require("clang++-22", "llvm-link-22", "opt-22", "llvm-split-22")
     suffix = ".bc" if args.bitcode else ".ll"
 
-    print_titles("Job", "kerf s", "LLVM s", "Ratio", "Copy s", "kerf MiB", "LLVM MiB")
+    print_titles("Job", "kerf s", "One thread", "LLVM s", "Ratio", "Copy s", "kerf MiB", "LLVM MiB")
     for case in (case for case in CASES if args.large or not case.large):
         our_command, their_command = commands(case, suffix)
         ours = measure(our_command, WORK / "kerf", runs=5)
+        alone = measure([*our_command, "-j1"], WORK / "kerf", runs=5)
         copy = measure(["cp", "-r", WORK / "kerf", "."], WORK / "copy", runs=5)
         theirs = measure(their_command, WORK / "llvm", runs=1 if case.large else 3)
         if len(list((WORK / "kerf").glob(f"*{suffix}"))) != len(list((WORK / "llvm").glob(f"*{suffix}"))):
             raise SystemExit(f"{case}: the two wrote different numbers of images")
         job = "reprint" if case.job == "fmt" else f"split by {case.job}"
         print_row(f"{job}, {case.kernels:,} kernels{' with `-g`' * case.debug}", f"{ours.seconds:.3f}",
-                  f"{theirs.seconds:.2f}", f"{theirs.seconds / ours.seconds:.1f}", f"{copy.seconds:.3f}",
-                  f"{ours.peak_mib:.0f}", f"{theirs.peak_mib:.0f}")
+                  f"{alone.seconds:.3f}", f"{theirs.seconds:.2f}", f"{theirs.seconds / ours.seconds:.1f}",
+                  f"{copy.seconds:.3f}", f"{ours.peak_mib:.0f}", f"{theirs.peak_mib:.0f}")
 
 
 main()
