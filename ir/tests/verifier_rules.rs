@@ -34,6 +34,7 @@ const CASES: &[(&str, &str)] = &[
     ("declare void @g() \"frame-pointer\"=\"«all¦some»\"", "`frame-pointer` takes"),
     ("define i8 @g(i8 %a) naked { ret i8 «0¦%a» }", "`naked`"),
     ("; %e = alloca swifterror ptr store ptr «null, ptr %e¦%e, ptr %p»", "`swifterror` value"),
+    ("; %e = alloca swifterror ptr store ptr %e, ptr «%e¦%p»", "`swifterror` value"),
     // Conventions and calls
     ("declare spir_kernel «void¦i8» @g()", "returns nothing"),
     ("declare fastcc void @g(«¦...»)", "variadic"),

@@ -128,7 +128,9 @@ impl Verifier<'_> {
                     matches!(operand, Operand::Param(_)) && words.has_any(words!("naked"));
                 require(!is_naked, "a `naked` function cannot use its parameters")?;
                 let may_take_slot = || match (body[inst].op, index) {
-                    (Op::Load(..), _) | (Op::Store(..), 1) | (Op::Call(..), 0) => true,
+                    (Op::Load(..), _) | (Op::Call(..), 0) => true,
+                    // LLVM lets a slot be stored into itself.
+                    (Op::Store(..), _) => body.operands(inst).get(1) == Some(&operand),
                     (Op::Call(_, signature), _) => {
                         let set = self.module.signature(signature).param(index - 1);
                         self.words(set).has_any(words!("swifterror"))
