@@ -262,7 +262,7 @@ impl<'s> Reader<'s> {
     }
 
     fn wrapped_value(&mut self, number: u64) -> Result<Operand> {
-        match lookup(&self.metadata.items, "metadata", number)? {
+        match self.metadata.item(number)? {
             Item::Plain(Metadata::Const(id)) => Ok(id.into()),
             Item::Local(value, ty) if ty != TypeId::METADATA => self.value(value, ty),
             _ => fail("metadata stands where a value should"),
@@ -270,7 +270,7 @@ impl<'s> Reader<'s> {
     }
 
     pub(super) fn metadata_operand(&mut self, number: u64) -> Result<Operand> {
-        Ok(match lookup(&self.metadata.items, "metadata", number)? {
+        Ok(match self.metadata.item(number)? {
             Item::Plain(Metadata::Node(id)) => Operand::Node(id),
             Item::Plain(Metadata::String(text)) => Operand::String(text),
             Item::ArgList(run) => {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::locations::{Key, Locations};
-use super::{Bits, Block, BlockInfo, Reader, Record, Result, Slots, fail, known, lookup};
+use super::{Bits, Block, BlockInfo, Reader, Record, Result, Slots, fail, known};
 use crate::bitcode::Place;
 use crate::bitcode::codes::metadata as code;
 use crate::model::debug_info::{DW_OP_CONSTS, EXPRESSION, LOCATION};
@@ -25,6 +25,8 @@ pub(super) enum Item {
 
 #[derive(Default)]
 pub(super) struct Tables {
+    /// The items start with these, which forks share.
+    shared_items: Arc<Vec<Item>>,
     pub items: Vec<Item>,
     pub arguments: Vec<u64>,
     /// How many nodes have an id. They are lowered in that order.
@@ -53,13 +55,23 @@ impl Tables {
         self.locations.enter_function(self.node_count);
     }
 
-    /// What another thread needs to read function blocks.
+    pub fn share_items(&mut self) {
+        self.shared_items = Arc::new(std::mem::take(&mut self.items));
+    }
+
+    #[inline(always)]
+    pub fn item(&self, number: u64) -> Result<Item> {
+        let item = match (number as usize).checked_sub(self.shared_items.len()) {
+            Some(own) => self.items.get(own),
+            None => self.shared_items.get(number as usize),
+        };
+        known(item.copied(), "metadata", number)
+    }
+
+    /// What another thread needs to read function blocks, once the items are shared.
     pub fn fork(&self) -> Self {
-        // With room for those of a function.
-        let mut items = Vec::with_capacity(self.items.len() + self.items.len() / 2);
-        items.extend_from_slice(&self.items);
         Self {
-            items,
+            shared_items: Arc::clone(&self.shared_items),
             arguments: self.arguments.clone(),
             node_count: self.node_count,
             next_lowered: self.node_count,
@@ -99,7 +111,7 @@ impl<'s> Reader<'s> {
     /// By its number plus one, with zero for `null`.
     pub(super) fn optional_metadata(&self, slot: u64) -> Result<Metadata> {
         let Some(number) = slot.checked_sub(1) else { return Ok(Metadata::Null) };
-        match lookup(&self.metadata.items, "metadata", number)? {
+        match self.metadata.item(number)? {
             Item::Plain(value) => Ok(value),
             _ => fail("a node holds a value of a function"),
         }

@@ -27,7 +27,12 @@ fn fail<T>(message: impl Into<String>) -> Result<T> {
 
 /// A closed vocabulary's entry, if the number has one.
 fn known<T>(entry: Option<T>, what: &str, number: u64) -> Result<T> {
-    entry.map_or_else(|| fail(format!("there is no {what} number {number}")), Ok)
+    entry.ok_or_else(|| unknown(what, number))
+}
+
+#[cold]
+fn unknown(what: &str, number: u64) -> BitcodeError {
+    BitcodeError::new(format!("there is no {what} number {number}"))
 }
 
 fn lookup<T: Copy>(table: &[T], what: &str, number: u64) -> Result<T> {

@@ -102,6 +102,7 @@ impl<'s> Reader<'s> {
             });
         }
         self.module.share_values();
+        self.metadata.share_items();
         let model = self.fork();
         let read_batch = |batch: &&[Unread<'s>]| {
             let mut reader = model.fork();

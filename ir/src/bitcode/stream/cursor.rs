@@ -75,11 +75,8 @@ impl Cursor<'_> {
     /// Tells whether the encoding holds the value.
     #[inline(always)]
     fn scalar(&mut self, encoding: Encoding, value: u64) -> bool {
-        if encoding == Encoding::Vbr(6) {
-            self.vbr6(value);
-            return true;
-        }
         match encoding {
+            Encoding::Vbr(6) => self.vbr6(value),
             Encoding::Vbr(width) => self.vbr(value, width),
             Encoding::Fixed(width) if value >> width == 0 => self.fixed(value, width),
             Encoding::Char6 => match CHAR6_INDEX.get(value as usize) {
@@ -109,6 +106,10 @@ impl Cursor<'_> {
         }
         let Some(element) = element else { return true };
         self.vbr6(rest.len() as u64);
+        if element == Encoding::Vbr(6) {
+            rest.iter().for_each(|&it| self.vbr6(it));
+            return true;
+        }
         for &value in rest {
             if !self.scalar(element, value) {
                 return false;

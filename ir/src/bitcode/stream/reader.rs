@@ -113,11 +113,11 @@ impl<'s> Bits<'s> {
 
     /// Works on a copy of the position, which so stays in a register.
     #[inline(always)]
-    fn extend(&mut self, slots: &mut Vec<u64>, count: usize, read: impl Fn(&mut Self) -> u64) {
-        let mut bits = *self;
-        slots.reserve(count);
-        for _ in 0..count {
-            slots.push(read(&mut bits));
+    fn extend(&mut self, slots: &mut Vec<u64>, count: usize, element: Encoding) {
+        let (mut bits, first) = (*self, slots.len());
+        slots.resize(first + count, 0);
+        for slot in &mut slots[first..] {
+            *slot = bits.scalar(element);
         }
         self.position = bits.position;
     }
@@ -212,7 +212,11 @@ impl<'s> Block<'s> {
                 PLAIN_RECORD => {
                     (record.code, record.blob) = (self.bits.vbr6() as u32, &[]);
                     let len = self.bits.vbr6();
-                    self.bits.extend(&mut record.slots, self.bits.room_for(len, 6)?, Bits::vbr6);
+                    self.bits.extend(
+                        &mut record.slots,
+                        self.bits.room_for(len, 6)?,
+                        Encoding::Vbr(6),
+                    );
                 }
                 id => self.abbreviated((id - FIRST_ABBREVIATION) as usize, info, record)?,
             }
@@ -252,8 +256,8 @@ impl<'s> Block<'s> {
                     let len = bits.vbr6();
                     let len = bits.room_for(len, 1)?;
                     match encodings[encodings.len() - 1] {
-                        Encoding::Vbr(6) => bits.extend(&mut record.slots, len, Bits::vbr6),
-                        element => bits.extend(&mut record.slots, len, |it| it.scalar(element)),
+                        Encoding::Vbr(6) => bits.extend(&mut record.slots, len, Encoding::Vbr(6)),
+                        element => bits.extend(&mut record.slots, len, element),
                     }
                     break;
                 }
@@ -304,11 +308,9 @@ impl BlockInfo {
         loop {
             let entry = from.next(&Self::default(), &mut record)?;
             let defined = std::mem::take(&mut from.abbreviations);
-            info.0
-                .get_mut(target)
-                .into_iter()
-                .zip([defined])
-                .for_each(|(all, new)| all.extend(new));
+            if let Some(all) = info.0.get_mut(target) {
+                all.extend(defined);
+            }
             match entry {
                 Entry::Record if record.code == single::SET_BLOCK => {
                     target = Slots(&record.slots).next()? as usize
