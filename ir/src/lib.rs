@@ -64,6 +64,7 @@ pub mod flow;
 mod layout;
 mod link;
 mod model;
+mod pool;
 mod print;
 mod text;
 mod verify;

@@ -108,6 +108,7 @@ impl Body {
     }
 
     /// The operands of an instruction, as its [`Op`](crate::Op) describes them.
+    #[inline]
     pub fn operands(&self, inst: InstId) -> &[Operand] {
         &self.operands[self[inst].operands.range()]
     }
@@ -123,6 +124,7 @@ impl Body {
     }
 
     /// The parts of a `call`, `invoke` or `callbr`; `None` for any other instruction.
+    #[inline]
     pub fn call(&self, inst: InstId) -> Option<CallParts<'_>> {
         CallParts::new(self[inst].op, self.operands(inst))
     }
@@ -169,6 +171,7 @@ impl Body {
     }
 
     /// Puts an instruction into `block`, before `next` or else at the end.
+    #[inline(always)]
     pub(crate) fn link(&mut self, id: InstId, block: BlockId, next: Option<InstId>) {
         block.check(self.owner);
         let (id, block) = (id.owned_by(self.owner), block.owned_by(self.owner));

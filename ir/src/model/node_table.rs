@@ -125,10 +125,15 @@ impl NodeTable {
         self.shared_len + self.own.list.heads.len()
     }
 
+    #[inline(always)]
     pub fn get(&self, id: NodeId) -> Node<'_> {
         if let Some(own) = id.index().checked_sub(self.shared_len) {
             return self.own.list.get(own);
         }
+        self.get_shared(id)
+    }
+
+    fn get_shared(&self, id: NodeId) -> Node<'_> {
         if !self.replaced.is_empty()
             && let Some(&head) = self.replaced.get(&id)
         {

@@ -12,7 +12,8 @@ use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
 use crate::bitcode::RecordPage;
-use crate::print::{Template, TextPage};
+use crate::pool::Pool;
+use crate::print::{Lines, Template, TextPage};
 use crate::{Body, GlobalId, Module, NodeId};
 
 /// Nodes are written this many at a time, so that their pieces lie close together.
@@ -40,6 +41,7 @@ pub(crate) struct Origin {
     positions: Vec<u32>,
     mentions: Memo<Box<[GlobalId]>>,
     body_text: Memo<Template>,
+    pub lines: Pool<Lines>,
     pub node_text: Memo<TextPage>,
     pub node_records: Memo<RecordPage>,
 }
@@ -116,6 +118,7 @@ impl SharedModule {
             positions,
             mentions: Memo::new(globals),
             body_text: Memo::new(globals),
+            lines: Pool::default(),
             node_text: Memo::new(pages),
             node_records: Memo::new(pages),
         }))

@@ -59,6 +59,11 @@ pub(crate) fn seeded_len() -> usize {
     SEEDED.len()
 }
 
+/// The texts of those symbols.
+pub(crate) fn seeded_words() -> impl Iterator<Item = &'static str> {
+    SEEDED.iter().map(|(_, word)| word)
+}
+
 impl Symbol {
     /// The empty string, in every module.
     pub const EMPTY: Self = sym::EMPTY;

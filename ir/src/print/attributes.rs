@@ -121,6 +121,7 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(always)]
     pub fn label(&mut self, name: Symbol) {
         self.name("", name);
         self.put(":");

@@ -1,5 +1,6 @@
 //! The code of a function.
 
+use super::lines::Lines;
 use super::template::Printer;
 use crate::{
     Atomic, BlockId, Body, CallKind, CallParts, Flags, GlobalId, InstId, Op, Operand, Symbol, Type,
@@ -12,11 +13,10 @@ const COMMENT_COLUMN: usize = 50;
 
 impl<'m> Printer<'m> {
     /// From the first block to the closing brace.
-    pub fn code(&mut self, id: GlobalId, body: &'m Body) {
+    pub fn code(&mut self, id: GlobalId, body: &'m Body, lines: &mut Lines) {
         self.enter(body);
+        lines.start_function();
         self.is_variadic = self.module.function_type(self.module.value_type(id)).2;
-        self.noted.clear();
-        self.noted.shrink_to(64);
         let mut edges: Vec<_> = body
             .blocks()
             .flat_map(|from| body.successors(from).map(move |to| (to, from)))
@@ -24,21 +24,27 @@ impl<'m> Printer<'m> {
         edges.reverse();
         edges.sort_by_key(|edge| edge.0);
         for block in body.blocks() {
-            let edges = &edges[edges.partition_point(|edge| edge.0 < block)..];
-            self.block_label(
-                block,
-                edges.iter().take_while(|edge| edge.0 == block).map(|edge| edge.1),
-            );
-            for inst in body.block_insts(block) {
-                self.note_types(inst);
-                self.put("  ");
-                self.operation(inst);
-                self.attachments(body.attachments(inst), ", ");
-                self.put("\n");
-            }
+            let incoming = &edges[edges.partition_point(|edge| edge.0 < block)..];
+            let incoming = incoming.iter().take_while(|edge| edge.0 == block);
+            self.block_label(block, incoming.map(|edge| edge.1));
+            body.block_insts(block).for_each(|inst| self.line(inst, lines));
         }
         self.use_list_orders(Some(id));
         self.put("}\n");
+    }
+
+    pub fn line_in_full(&mut self, id: InstId) {
+        self.spelled.clear();
+        self.note_types(id);
+        self.put("  ");
+        self.operation(id);
+        for attachment in self.body.attachments(id) {
+            self.put(", ");
+            self.metadata_name(attachment.kind);
+            self.put(" ");
+            self.value(Operand::Node(attachment.node));
+        }
+        self.put("\n");
     }
 
     fn block_label(&mut self, block: BlockId, predecessors: impl Iterator<Item = BlockId>) {
@@ -59,11 +65,19 @@ impl<'m> Printer<'m> {
         self.out.text.resize((start + COMMENT_COLUMN).max(self.out.text.len() + 1), b' ');
         let mut predecessors = predecessors.peekable();
         self.put(if predecessors.peek().is_some() { "; preds = " } else { "; No predecessors!" });
-        self.list(predecessors, |printer, it| printer.value(it.into()));
+        self.list(predecessors, |printer, it| printer.spell(it.into()));
         self.put("\n");
     }
 
+    #[inline(never)]
     fn value(&mut self, operand: Operand) {
+        let start = self.out.text.len();
+        self.spell(operand);
+        self.spelled.push((operand, start..self.out.text.len()));
+    }
+
+    #[inline(always)]
+    pub fn spell(&mut self, operand: Operand) {
         let body = self.body;
         match operand {
             Operand::Inst(id) if body[id].block().is_none() => self.dangling(),

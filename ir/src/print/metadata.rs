@@ -2,19 +2,30 @@
 
 use super::template::{Hole, Printer};
 use crate::model::strings::sym;
-use crate::{Attachment, ConstId, ConstantKind, Metadata, Module, NamedMetadata, Node, NodeId};
+use crate::{
+    Attachment, ConstId, ConstantKind, Field, Metadata, Module, NamedMetadata, Node, NodeId,
+};
 
 /// Whether a node is spelled out where it is used, and so has no number.
-pub(super) fn is_inline(module: &Module, id: NodeId) -> bool {
-    module.node(id).kind == Some(sym::DI_EXPRESSION)
+pub(super) fn is_inline(node: Node<'_>) -> bool {
+    node.kind == Some(sym::DI_EXPRESSION)
 }
 
 /// Whether a node holds a constant that may mention a struct or a global.
-pub(super) fn holds_rich_constant(module: &Module, id: NodeId) -> bool {
-    let mut constants = module.node(id).values().filter_map(Metadata::as_const);
+pub(super) fn holds_rich_constant(module: &Module, node: Node<'_>) -> bool {
+    let mut constants = node.values().filter_map(Metadata::as_const);
     constants.any(|it| {
         !matches!(module.constant(it).kind, ConstantKind::Int(_) | ConstantKind::Float(_))
     })
+}
+
+/// Whether two entries in a row are parts of one field such as `flags: A | B`.
+fn are_flags(first: Field, second: Field) -> bool {
+    let is_flag = |it| matches!(it, Metadata::Word(_) | Metadata::Int(_) | Metadata::WideInt(_));
+    first.name == second.name
+        && first.name.is_some()
+        && is_flag(first.value)
+        && is_flag(second.value)
 }
 
 impl Module {
@@ -40,10 +51,14 @@ impl Module {
 
 impl Printer<'_> {
     pub fn node_reference(&mut self, id: NodeId) {
-        if is_inline(self.module, id) {
-            self.node_contents(self.module.node(id));
-        } else {
-            self.hole("!", Hole::Node(id));
+        // Looking up a number is quicker than looking at the node.
+        if let Some(number) = self.numbering.and_then(|it| it.node_number(id)) {
+            self.put("!");
+            return self.number(number);
+        }
+        match self.module.node(id) {
+            node if is_inline(node) => self.node_contents(node),
+            _ => self.hole("!", Hole::Node(id)),
         }
     }
 
@@ -63,36 +78,40 @@ impl Printer<'_> {
         };
         self.metadata_name(kind);
         self.put("(");
-        self.list(
-            node.fields.chunk_by(|a, b| a.name.is_some() && a.name == b.name),
-            |printer, run| {
-                if let Some(name) = run[0].name {
-                    printer.label(name);
-                    printer.put(" ");
-                }
-                if run[0].name == Some(sym::OPERANDS) {
-                    printer.put("{");
-                    printer.list(run, |printer, field| printer.metadata(field.value));
-                    return printer.put("}");
-                }
-                let is_flag = |value| {
-                    matches!(value, Metadata::Word(_) | Metadata::Int(_) | Metadata::WideInt(_))
-                };
-                printer.metadata(run[0].value);
-                for pair in run.windows(2) {
-                    match pair[1].name {
-                        Some(name) if !(is_flag(pair[0].value) && is_flag(pair[1].value)) => {
-                            printer.put(", ");
-                            printer.label(name);
-                            printer.put(" ");
-                        }
-                        _ => printer.put(" | "),
+        let mut fields = node.fields;
+        let mut previous: Option<Field> = None;
+        while let [field, rest @ ..] = fields {
+            match previous {
+                Some(previous) if are_flags(previous, *field) => self.put(" | "),
+                _ => {
+                    if previous.is_some() {
+                        self.put(", ");
                     }
-                    printer.metadata(pair[1].value);
+                    if let Some(name) = field.name {
+                        self.label(name);
+                        self.put(" ");
+                    }
                 }
-            },
-        );
+            }
+            (previous, fields) = match field.name {
+                Some(sym::OPERANDS) => (Some(*field), self.generic_operands(fields)),
+                _ => {
+                    self.metadata(field.value);
+                    (Some(*field), rest)
+                }
+            };
+        }
         self.put(")");
+    }
+
+    /// Prints the `operands` at the start of `fields` as one list, and gives the rest.
+    #[cold]
+    fn generic_operands<'f>(&mut self, fields: &'f [Field]) -> &'f [Field] {
+        let count = fields.iter().take_while(|it| it.name == Some(sym::OPERANDS)).count();
+        self.put("{");
+        self.list(&fields[..count], |printer, field| printer.metadata(field.value));
+        self.put("}");
+        &fields[count..]
     }
 
     fn metadata(&mut self, value: Metadata) {

@@ -1,7 +1,7 @@
 //! The writer of the text form, which prints as LLVM does.
 //!
-//! Numbers such as `!7` and `#2` depend on the whole module. So each function and node is first printed
-//! to a [`Template`], with holes for those; then the module is numbered; then the holes are filled.
+//! Numbers such as `!7` and `#2` depend on the whole module. So each function is first printed to a
+//! [`Template`], with holes for those; then the module is numbered; then the holes are filled.
 //! Templates can be made in parallel, and the selections from one module share them.
 
 mod attributes;
@@ -9,6 +9,7 @@ mod constants;
 mod digits;
 mod globals;
 mod instructions;
+mod lines;
 mod metadata;
 mod names;
 mod numbering;
@@ -22,13 +23,15 @@ use std::{fmt, io};
 
 use rayon::prelude::*;
 
+pub(crate) use self::lines::Lines;
 use self::numbering::Numbering;
 use self::shared::SharedText;
 pub(crate) use self::shared::TextPage;
 use self::template::Printer;
 pub(crate) use self::template::Template;
 use crate::model::uniqued::FxIndexSet;
-use crate::{Body, GlobalId, GlobalKind, InstId, Module, NodeId, TypeId};
+use crate::pool::Pool;
+use crate::{Body, GlobalId, GlobalKind, InstId, Module, TypeId};
 
 /// How much text is gathered before it is written.
 const BUFFER_LEN: usize = 1 << 17;
@@ -55,16 +58,9 @@ impl Module {
         let shared = SharedText::of(self);
         let bodies = self.body_templates(shared);
         let numbering = Numbering::new(self, &bodies, shared);
-        let buffer = Vec::with_capacity(BUFFER_LEN + BUFFER_LEN / 4);
-        Writer {
-            module: self,
-            shared,
-            numbering: &numbering,
-            printer: Printer::new(self),
-            buffer,
-            out,
-        }
-        .module(&bodies)
+        let mut printer = Printer::numbered(self, &numbering);
+        printer.out.text.reserve(BUFFER_LEN + BUFFER_LEN / 4);
+        Writer { module: self, shared, numbering: &numbering, printer, out }.module(&bodies)
     }
 
     /// A type as the text form spells it.
@@ -86,20 +82,17 @@ impl Module {
     fn body_templates<'m>(&'m self, shared: SharedText<'m>) -> Vec<(GlobalId, Cow<'m, Template>)> {
         let bodies: Vec<_> = self.bodies().collect();
         let size: usize = bodies.iter().map(|it| it.1.insts.len()).sum();
+        let lines = Pool::default();
+        let template = |printer: &mut Printer<'m>, &(id, body): &_| {
+            (id, printer.body_template(id, body, shared, &lines))
+        };
         if size < 2 * INSTS_PER_TASK {
             let mut printer = Printer::new(self);
-            return bodies
-                .into_iter()
-                .map(|(id, body)| (id, printer.body_template(id, body, shared)))
-                .collect();
+            return bodies.iter().map(|it| template(&mut printer, it)).collect();
         }
         let task_len = INSTS_PER_TASK * bodies.len() / size + 1;
-        (bodies.par_iter().with_min_len(task_len / 2).with_max_len(task_len))
-            .map_init(
-                || Printer::new(self),
-                |printer, &(id, body)| (id, printer.body_template(id, body, shared)),
-            )
-            .collect()
+        let tasks = bodies.par_iter().with_min_len(task_len / 2).with_max_len(task_len);
+        tasks.map_init(|| Printer::new(self), template).collect()
     }
 }
 
@@ -114,24 +107,25 @@ impl fmt::Display for Module {
 struct Writer<'a, 'm> {
     module: &'m Module,
     shared: SharedText<'m>,
-    numbering: &'a Numbering,
+    numbering: &'m Numbering,
+    /// Its text is the buffer.
     printer: Printer<'m>,
-    buffer: Vec<u8>,
     out: &'a mut dyn io::Write,
 }
 
 impl<'m> Writer<'_, 'm> {
     fn emit(&mut self, print: impl FnOnce(&mut Printer<'m>)) -> io::Result<()> {
         print(&mut self.printer);
-        self.printer.out.drain(self.numbering, &mut self.buffer);
         self.flush_if_full()
     }
 
     fn flush_if_full(&mut self) -> io::Result<()> {
-        if self.buffer.len() >= BUFFER_LEN {
-            self.out.write_all(&self.buffer)?;
-            self.buffer.clear();
-        }
+        if self.printer.out.text.len() >= BUFFER_LEN { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.write_all(&self.printer.out.text)?;
+        self.printer.out.clear();
         Ok(())
     }
 
@@ -142,7 +136,7 @@ impl<'m> Writer<'_, 'm> {
         print: impl Fn(&mut Printer<'m>, T),
     ) -> io::Result<()> {
         for (index, item) in items.into_iter().enumerate() {
-            self.buffer.extend((index == 0).then_some(b'\n'));
+            self.printer.out.text.extend((index == 0).then_some(b'\n'));
             self.emit(|printer| print(printer, item))?;
         }
         Ok(())
@@ -172,40 +166,44 @@ impl<'m> Writer<'_, 'm> {
         let mut bodies = bodies.iter().peekable();
         let functions: Vec<_> =
             functions().map(|id| (id, bodies.next_if(|it| it.0 == id).map(|it| &*it.1))).collect();
-        self.long_list(&functions, FUNCTIONS_PER_TASK, |printer, _, (id, body), out| {
-            out.push(b'\n');
+        self.long_list(&functions, FUNCTIONS_PER_TASK, |printer, _, (id, body)| {
+            printer.put("\n");
             printer.function_header(id);
-            printer.out.drain(numbering, out);
-            body.into_iter().for_each(|it| it.fill(numbering, out));
+            body.into_iter().for_each(|it| it.fill(numbering, &mut printer.out.text));
         })?;
         self.emit(|printer| printer.use_list_orders(None))?;
         self.section(numbering.attribute_groups(), Printer::attribute_group)?;
         self.section(&module.named_metadata, Printer::named_metadata)?;
-        self.buffer.extend(numbering.nodes().first().map(|_| b'\n'));
-        self.long_list(numbering.nodes(), NODES_PER_TASK, |printer, number, id, out| {
-            write_node(printer, shared, numbering, number, id, out)
+        self.printer.out.text.extend(numbering.nodes().first().map(|_| b'\n'));
+        self.long_list(numbering.nodes(), NODES_PER_TASK, |printer, number, id| {
+            printer.put("!");
+            printer.number(number as u32);
+            match shared.node(id) {
+                Some(text) => text.fill(numbering, &mut printer.out.text),
+                None => printer.node_definition(id),
+            }
         })?;
         self.section(&module.summary, Printer::summary_entry)?;
-        self.out.write_all(&self.buffer)
+        self.flush()
     }
 
-    /// `write` gets each item with its position, and appends its finished text.
+    /// `write` gets each item with its position.
     fn long_list<T: Copy + Sync>(
         &mut self,
         items: &[T],
         task_len: usize,
-        write: impl Fn(&mut Printer<'m>, usize, T, &mut Vec<u8>) + Sync,
+        write: impl Fn(&mut Printer<'m>, usize, T) + Sync,
     ) -> io::Result<()> {
-        let module = self.module;
+        let (module, numbering) = (self.module, self.numbering);
         // Shared text is only copied, and selections are written in parallel already.
         if self.shared.is_used() || items.len() < 2 * task_len {
             for (position, &item) in items.iter().enumerate() {
-                write(&mut self.printer, position, item, &mut self.buffer);
+                write(&mut self.printer, position, item);
                 self.flush_if_full()?;
             }
             return Ok(());
         }
-        self.out.write_all(&std::mem::take(&mut self.buffer))?;
+        self.flush()?;
         // One batch goes out while the next is printed. An empty one at the end lets the last go out.
         let batch_tasks = TASKS_PER_THREAD * rayon::current_num_threads();
         let [mut done, mut next] = [(); 2].map(|()| vec![Vec::new(); batch_tasks]);
@@ -215,10 +213,10 @@ impl<'m> Writer<'_, 'm> {
                 for (&(items, first), text) in batch.iter().zip(&mut next) {
                     let write = &write;
                     scope.spawn(move |_| {
-                        let mut printer = Printer::new(module);
-                        (first..)
-                            .zip(items)
-                            .for_each(|(at, &it)| write(&mut printer, at, it, text));
+                        let mut printer = Printer::numbered(module, numbering);
+                        printer.out.text = std::mem::take(text);
+                        (first..).zip(items).for_each(|(at, &it)| write(&mut printer, at, it));
+                        *text = printer.out.text;
                     });
                 }
                 done.iter().try_for_each(|text| self.out.write_all(text))
@@ -227,24 +225,5 @@ impl<'m> Writer<'_, 'm> {
             std::mem::swap(&mut done, &mut next);
         }
         Ok(())
-    }
-}
-
-fn write_node(
-    printer: &mut Printer<'_>,
-    shared: SharedText<'_>,
-    numbering: &Numbering,
-    number: usize,
-    id: NodeId,
-    out: &mut Vec<u8>,
-) {
-    out.push(b'!');
-    digits::push_u32(out, number as u32);
-    match shared.node(id) {
-        Some(text) => text.fill(numbering, out),
-        None => {
-            printer.node_definition(id);
-            printer.out.drain(numbering, out);
-        }
     }
 }

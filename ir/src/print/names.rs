@@ -1,24 +1,55 @@
 //! Names and strings.
 
+use std::sync::LazyLock;
+
+use super::digits;
 use super::template::{Hole, LocalNumbers, Printer};
-use crate::model::strings::hex_escape;
+use crate::model::strings::{hex_escape, seeded_words};
 use crate::{BlockId, GlobalId, Symbol};
 
 fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() | (byte == b'-') | (byte == b'.') | (byte == b'_')
 }
 
+/// Whether a name needs no quotes.
+fn is_bare(text: &str) -> bool {
+    let starts_well = text.bytes().next().is_some_and(|first| !first.is_ascii_digit());
+    // Without an early exit the compiler vectorises this.
+    starts_well && text.bytes().fold(true, |plain, byte| plain & is_name_byte(byte))
+}
+
+/// A word that needs no quotes, padded so that copying it needs no call.
+#[derive(Clone, Copy)]
+pub(super) struct ShortWord {
+    bytes: [u8; 32],
+    len: u8,
+}
+
+/// By symbol, for those that every module has. They are most of the text of debug info.
+pub(super) static SHORT_WORDS: LazyLock<Vec<Option<ShortWord>>> = LazyLock::new(|| {
+    let short = |word: &str| {
+        let mut bytes = [0; _];
+        bytes.get_mut(..word.len())?.copy_from_slice(word.as_bytes());
+        is_bare(word).then_some(ShortWord { bytes, len: word.len() as u8 })
+    };
+    seeded_words().map(short).collect()
+});
+
 impl Printer<'_> {
-    /// Whether a name needs no quotes.
-    fn is_bare(&self, name: Symbol, text: &str) -> bool {
-        let starts_well = text.bytes().next().is_some_and(|first| !first.is_ascii_digit());
-        // Without an early exit the compiler vectorises this.
-        let is_all_plain = || text.bytes().fold(true, |plain, byte| plain & is_name_byte(byte));
-        starts_well && (name.index() < self.seeded_len || is_all_plain())
+    /// Whether the symbol is one.
+    #[inline(always)]
+    fn put_short_word(&mut self, symbol: Symbol) -> bool {
+        let Some(Some(word)) = self.short_words.get(symbol.index()) else { return false };
+        let end = self.out.text.len() + usize::from(word.len);
+        self.out.text.extend_from_slice(&word.bytes);
+        self.out.text.truncate(end);
+        true
     }
 
     pub fn symbol(&mut self, symbol: Symbol) {
-        self.put(self.module.text(symbol));
+        if !self.put_short_word(symbol) {
+            self.put(self.module.text(symbol));
+        }
     }
 
     pub fn string(&mut self, symbol: Symbol) {
@@ -33,22 +64,27 @@ impl Printer<'_> {
         self.put("\n");
     }
 
+    #[inline(always)]
     pub fn name(&mut self, sigil: &str, name: Symbol) {
         self.put(sigil);
-        let text = self.module.text(name);
-        if self.is_bare(name, text) {
-            self.put(text);
-        } else {
-            self.string(name);
+        if !self.put_short_word(name) {
+            self.long_name(name);
         }
+    }
+
+    fn long_name(&mut self, name: Symbol) {
+        let text = self.module.text(name);
+        if is_bare(text) { self.put(text) } else { self.string(name) }
     }
 
     /// Metadata names take escapes and no quotes.
     pub fn metadata_name(&mut self, name: Symbol) {
         self.put("!");
-        let text = self.module.text(name);
-        if self.is_bare(name, text) {
-            return self.put(text);
+        if self.put_short_word(name) {
+            return;
+        }
+        if is_bare(self.module.text(name)) {
+            return self.symbol(name);
         }
         for (index, &byte) in self.module.bytes(name).iter().enumerate() {
             if (is_name_byte(byte) || byte == b'$') && !(index == 0 && byte.is_ascii_digit()) {
@@ -59,12 +95,13 @@ impl Printer<'_> {
         }
     }
 
+    #[inline(always)]
     pub fn local_name(&mut self, name: Option<Symbol>, number: u32) {
         match name {
             Some(name) => self.name("%", name),
             None => {
-                self.put("%");
-                self.number(number);
+                self.out.text.push(b'%');
+                digits::push_u32(&mut self.out.text, number);
             }
         }
     }
@@ -96,13 +133,5 @@ impl Printer<'_> {
         });
         let number = numbers.blocks[block.index()];
         self.local_name(body[block].name, number);
-    }
-}
-
-#[test]
-fn seeded_words_need_no_quotes() {
-    let module = crate::Module::default();
-    for word in (0..crate::model::strings::seeded_len()).map(|it| module.text(Symbol::new(it))) {
-        assert!(word.bytes().all(is_name_byte), "{word}");
     }
 }

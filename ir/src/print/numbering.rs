@@ -31,24 +31,25 @@ struct NodeWalk<'m> {
 impl NodeWalk<'_> {
     /// Numbers `root` and what it leads to, parents first.
     fn add(&mut self, root: NodeId) {
-        if self.numbers.contains(root) || is_inline(self.module, root) {
+        if self.numbers.contains(root) {
             return;
         }
         self.pending.push(root);
         while let Some(id) = self.pending.pop() {
-            if !self.numbers.insert(id) {
+            if self.numbers.contains(id) {
                 continue;
             }
             if let Some(children) = self.shared.children(id) {
+                self.numbers.insert(id);
                 self.pending.extend(children.iter().filter(|&&it| !self.numbers.contains(it)));
                 continue;
             }
-            let first = self.pending.len();
-            push_children_reversed(self.module.node(id), &mut self.pending);
-            let skipped =
-                |it: &mut NodeId| self.numbers.contains(*it) || is_inline(self.module, *it);
-            self.pending.extract_if(first.., skipped).for_each(drop);
-            self.rich.extend(holds_rich_constant(self.module, id).then_some(id));
+            let node = self.module.node(id);
+            if !is_inline(node) {
+                self.numbers.insert(id);
+                push_children_reversed(node, |it| !self.numbers.contains(it), &mut self.pending);
+                self.rich.extend(holds_rich_constant(self.module, node).then_some(id));
+            }
         }
     }
 }
@@ -97,6 +98,7 @@ impl Numbering {
         Self { nodes: walk.numbers, groups, globals, unnamed_structs, named_structs }
     }
 
+    #[inline(always)]
     pub fn number(&self, hole: Hole) -> u32 {
         let index = match hole {
             Hole::Node(id) => self.nodes.get(id).map(|it| it as usize),
@@ -105,6 +107,10 @@ impl Numbering {
             Hole::Struct(ty) => self.unnamed_structs.get_index_of(&ty),
         };
         index.map_or(u32::MAX, |it| it as u32)
+    }
+
+    pub fn node_number(&self, id: NodeId) -> Option<u32> {
+        self.nodes.get(id)
     }
 
     pub fn nodes(&self) -> &[NodeId] {

@@ -11,9 +11,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use super::lines::Lines;
+use super::metadata::{holds_rich_constant, is_inline};
 use super::template::{Excerpt, Printer, Template};
 use crate::model::debug_info::push_children_reversed;
 use crate::model::strings::sym;
+use crate::pool::Pool;
 use crate::{Body, GlobalId, Module, NodeId};
 
 /// How far a module may use shared text.
@@ -39,8 +42,8 @@ struct Start {
     text: usize,
     holes: u32,
     children: u32,
-    /// Of the node that ends here.
-    is_volatile: bool,
+    /// Whether the node that ends here has a line that all selections can use.
+    is_shared: bool,
 }
 
 impl TextPage {
@@ -49,22 +52,19 @@ impl TextPage {
         let mut printer = Printer::new(module);
         let mut page = Self { starts: vec![Start::default()], ..Self::default() };
         for id in nodes.map(NodeId::new) {
+            let node = module.node(id);
             // A constant may name a global or a struct that some selection lacks.
-            let is_volatile = super::metadata::holds_rich_constant(module, id);
-            if !is_volatile {
+            let is_shared = !is_inline(node) && !holds_rich_constant(module, node);
+            if is_shared {
                 printer.node_definition(id);
-                push_children_reversed(module.node(id), &mut page.children);
-                let first = page.starts[page.starts.len() - 1].children as usize;
-                page.children
-                    .extract_if(first.., |it| super::metadata::is_inline(module, *it))
-                    .for_each(drop);
+                push_children_reversed(node, |it| !is_inline(module.node(it)), &mut page.children);
             }
             let (text, holes, children) = (
                 printer.out.text.len(),
                 printer.out.holes.len() as u32,
                 page.children.len() as u32,
             );
-            page.starts.push(Start { text, holes, children, is_volatile });
+            page.starts.push(Start { text, holes, children, is_shared });
         }
         Self { template: printer.out, ..page }
     }
@@ -90,7 +90,7 @@ impl<'m> SharedText<'m> {
     fn find(self, id: NodeId) -> Option<(&'m TextPage, Start, Start)> {
         let (page, place) = self.module?.shared_node(id, |it| &it.node_text, TextPage::new)?;
         let (start, end) = (page.starts[place], page.starts[place + 1]);
-        (!end.is_volatile).then_some((page, start, end))
+        end.is_shared.then_some((page, start, end))
     }
 
     /// What [`Printer::node_definition`] would print.
@@ -116,7 +116,8 @@ impl<'m> SharedText<'m> {
             && module.value_type(id) == frozen.value_type(id)
             && shared.mentions().iter().all(|&it| name_in(module, it) == name_in(frozen, it));
         let print = |frozen, body| {
-            printer.get_or_insert_with(|| Printer::new(frozen).into()).own_template(id, body)
+            let printer = printer.get_or_insert_with(|| Printer::new(frozen).into());
+            shared.origin.lines.lend(|lines| printer.own_template(id, body, lines))
         };
         is_same.then(|| shared.text(print)).filter(|it| !it.is_volatile)
     }
@@ -128,14 +129,16 @@ impl<'m> Printer<'m> {
         id: GlobalId,
         body: &'m Body,
         shared: SharedText<'m>,
+        lines: &Pool<Lines>,
     ) -> Cow<'m, Template> {
         let shared = shared.body(id, &mut self.for_origin);
-        shared.map_or_else(|| Cow::Owned(self.own_template(id, body)), Cow::Borrowed)
+        let own = || Cow::Owned(lines.lend(|lines| self.own_template(id, body, lines)));
+        shared.map_or_else(own, Cow::Borrowed)
     }
 
     /// The copy has no room to spare, and the printer keeps its buffers.
-    fn own_template(&mut self, id: GlobalId, body: &'m Body) -> Template {
-        self.code(id, body);
+    fn own_template(&mut self, id: GlobalId, body: &'m Body, lines: &mut Lines) -> Template {
+        self.code(id, body, lines);
         let template = self.out.clone();
         self.out.clear();
         template

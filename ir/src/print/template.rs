@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::digits;
+use super::lines::Spelled;
+use super::names::{SHORT_WORDS, ShortWord};
 use super::numbering::Numbering;
 use crate::layout::DefaultSpaces;
-use crate::model::strings::seeded_len;
-use crate::{AttrSetId, Body, ConstId, FloatKind, GlobalId, Module, NodeId, SignatureId, TypeId};
+use crate::{AttrSetId, Body, ConstId, FloatKind, GlobalId, Module, NodeId, TypeId};
 
 /// Something that is printed as a number which depends on the whole module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,7 +33,7 @@ pub(crate) struct Template {
     pub(super) text: Vec<u8>,
     /// With their offsets in `text`, in order.
     pub(super) holes: Vec<(usize, Hole)>,
-    /// For a body: in the order in which LLVM looks for types.
+    /// For a body: all but its nodes, in the order in which LLVM looks for types.
     pub(super) type_sources: Vec<TypeSource>,
     /// Whether the text depends on more of the module than the names that it mentions.
     pub(super) is_volatile: bool,
@@ -49,12 +50,6 @@ impl Template {
     pub(super) fn fill(&self, numbering: &Numbering, out: &mut Vec<u8>) {
         Excerpt { text: &self.text, range: 0..self.text.len(), holes: &self.holes }
             .fill(numbering, out);
-    }
-
-    /// Fills it, and leaves it empty.
-    pub(super) fn drain(&mut self, numbering: &Numbering, out: &mut Vec<u8>) {
-        self.fill(numbering, out);
-        self.clear();
     }
 }
 
@@ -79,7 +74,7 @@ impl Excerpt<'_> {
 
 /// Most ranges are short, and copying a fixed length needs no call.
 #[inline(always)]
-fn copy(text: &[u8], range: Range<usize>, out: &mut Vec<u8>) {
+pub(super) fn copy(text: &[u8], range: Range<usize>, out: &mut Vec<u8>) {
     let end = out.len() + range.len();
     match text[range.start..].first_chunk::<64>() {
         Some(chunk) if range.len() <= chunk.len() => out.extend_from_slice(chunk),
@@ -120,18 +115,18 @@ impl LocalNumbers {
 pub(super) struct Printer<'m> {
     pub module: &'m Module,
     pub out: Template,
+    /// Once it is known, numbers are printed in place of holes.
+    pub numbering: Option<&'m Numbering>,
     pub program_space: u32,
     /// The function whose code is being printed.
     pub body: &'m Body,
     pub is_variadic: bool,
     pub locals: LocalNumbers,
-    pub noted: FxHashSet<TypeSource>,
+    /// The operands of the last line that was printed in full.
+    pub spelled: Vec<Spelled>,
     pub floats: FxHashMap<(FloatKind, [u64; 2]), String>,
     pub attribute_texts: FxHashMap<AttrSetId, Box<[u8]>>,
-    /// Those whose attributes are known to name no type.
-    pub plain_signatures: FxHashSet<SignatureId>,
-    /// The symbols below this index are words that need no quotes.
-    pub seeded_len: usize,
+    pub short_words: &'static [Option<ShortWord>],
     /// The numbers in the functions whose blocks have their address taken.
     pub foreign_locals: FxHashMap<GlobalId, LocalNumbers>,
     /// For the module that this one was selected from.
@@ -144,18 +139,22 @@ impl<'m> Printer<'m> {
         Self {
             module,
             out: Template::default(),
+            numbering: None,
             program_space: DefaultSpaces::of(module).program,
             body: &NO_BODY,
             is_variadic: false,
             locals: LocalNumbers::default(),
-            noted: FxHashSet::default(),
+            spelled: Vec::new(),
             floats: FxHashMap::default(),
             attribute_texts: FxHashMap::default(),
-            plain_signatures: FxHashSet::default(),
-            seeded_len: seeded_len(),
+            short_words: &SHORT_WORDS,
             foreign_locals: FxHashMap::default(),
             for_origin: None,
         }
+    }
+
+    pub fn numbered(module: &'m Module, numbering: &'m Numbering) -> Self {
+        Self { numbering: Some(numbering), ..Self::new(module) }
     }
 
     pub fn enter(&mut self, body: &'m Body) {
@@ -187,9 +186,13 @@ impl<'m> Printer<'m> {
         }
     }
 
+    #[inline(always)]
     pub fn hole(&mut self, sigil: &str, hole: Hole) {
         self.put(sigil);
-        self.out.holes.push((self.out.text.len(), hole));
+        match self.numbering {
+            Some(numbering) => digits::push_u32(&mut self.out.text, numbering.number(hole)),
+            None => self.out.holes.push((self.out.text.len(), hole)),
+        }
     }
 
     pub fn list<T>(

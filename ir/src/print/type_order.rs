@@ -9,8 +9,8 @@ use crate::model::debug_info::push_children_reversed;
 use crate::model::module::UseListSubject;
 use crate::model::strings::sym;
 use crate::{
-    Attribute, ConstId, ConstantKind, GlobalId, InstId, Metadata, Module, NodeId, Op, Operand,
-    SignatureId, Term, Type, TypeId,
+    Attribute, Body, ConstId, ConstantKind, GlobalId, InstId, Metadata, Module, NodeId, Op,
+    Operand, SignatureId, Term, Type, TypeId,
 };
 
 struct Finder<'m> {
@@ -49,13 +49,12 @@ pub(super) fn identified_structs(
             attribute_types(module, function.signature, |ty| finder.ty(ty));
         }
         module.global(id).constants().for_each(|it| finder.constant(it));
-        for &source in bodies.next_if(|it| it.0 == id).into_iter().flat_map(|it| &it.1.type_sources)
-        {
-            match source {
-                TypeSource::Type(ty) => finder.ty(ty),
-                TypeSource::Constant(constant) => finder.constant(constant),
-                TypeSource::Node(node) => finder.node(node),
+        let Some((_, template)) = bodies.next_if(|it| it.0 == id) else { continue };
+        match module.global(id).body().filter(|_| finder.enters_nodes) {
+            Some(body) => {
+                body.insts().for_each(|it| type_sources(module, body, it, &mut |it| finder.add(it)))
             }
+            None => template.type_sources.iter().for_each(|&it| finder.add(it)),
         }
     }
     module.named_metadata.iter().flat_map(|it| it.nodes.iter()).for_each(|&it| finder.node(it));
@@ -94,6 +93,14 @@ fn is_leaf(module: &Module, ty: TypeId) -> bool {
 }
 
 impl Finder<'_> {
+    fn add(&mut self, source: TypeSource) {
+        match source {
+            TypeSource::Type(ty) => self.ty(ty),
+            TypeSource::Constant(constant) => self.constant(constant),
+            TypeSource::Node(node) => self.node(node),
+        }
+    }
+
     fn ty(&mut self, root: TypeId) {
         if is_leaf(self.module, root) || !self.seen.insert(TypeSource::Type(root)) {
             return;
@@ -132,62 +139,49 @@ impl Finder<'_> {
         while let Some(id) = pending.pop() {
             if self.seen.insert(TypeSource::Node(id)) {
                 self.constants_of(id);
-                push_children_reversed(self.module.node(id), &mut pending);
+                push_children_reversed(self.module.node(id), |_| true, &mut pending);
             }
         }
     }
 }
 
+/// Where an instruction may mention structs.
+fn type_sources(module: &Module, body: &Body, id: InstId, note: &mut dyn FnMut(TypeSource)) {
+    let note_type = |ty, note: &mut dyn FnMut(TypeSource)| {
+        if !is_leaf(module, ty) {
+            note(TypeSource::Type(ty));
+        }
+    };
+    note_type(body[id].ty, note);
+    for operand in body.operands(id) {
+        let values = match *operand {
+            Operand::Node(node) if !matches!(body[id].op, Op::DebugRecord(_)) => {
+                note(TypeSource::Node(node));
+                continue;
+            }
+            Operand::Wrapper(wrapper) => body.operands(wrapper),
+            _ => std::slice::from_ref(operand),
+        };
+        let constants = values.iter().filter_map(|it| it.as_const());
+        constants.filter(|&it| module.is_rich(it)).for_each(|it| note(TypeSource::Constant(it)));
+    }
+    match body[id].op {
+        Op::Alloca(ty, _) | Op::GetElementPtr(ty) => note_type(ty, note),
+        Op::Call(_, signature) => attribute_types(module, signature, |ty| note_type(ty, note)),
+        _ => {}
+    }
+    for attachment in body.attachments(id).iter().filter(|it| it.kind != sym::DBG) {
+        note(TypeSource::Node(attachment.node));
+    }
+}
+
 impl Printer<'_> {
-    fn note(&mut self, source: TypeSource) {
-        if self.noted.insert(source) {
-            self.out.type_sources.push(source);
-        }
-    }
-
-    fn note_type(&mut self, ty: TypeId) {
-        if !is_leaf(self.module, ty) {
-            self.note(TypeSource::Type(ty));
-        }
-    }
-
-    fn note_operand(&mut self, operand: Operand) {
-        match operand {
-            Operand::Const(id) if self.module.is_rich(id) => self.note(TypeSource::Constant(id)),
-            Operand::Wrapper(wrapper) => {
-                self.body.operands(wrapper).iter().for_each(|&it| self.note_operand(it))
-            }
-            _ => {}
-        }
-    }
-
-    /// Records where an instruction may mention structs.
     pub fn note_types(&mut self, id: InstId) {
-        let (body, module) = (self.body, self.module);
-        self.note_type(body[id].ty);
-        for &operand in body.operands(id) {
-            match operand {
-                Operand::Node(node) if !matches!(body[id].op, Op::DebugRecord(_)) => {
-                    self.note(TypeSource::Node(node))
-                }
-                _ => self.note_operand(operand),
+        type_sources(self.module, self.body, id, &mut |source| {
+            if !matches!(source, TypeSource::Node(_)) {
+                self.out.type_sources.push(source);
             }
-        }
-        match body[id].op {
-            Op::Alloca(ty, _) | Op::GetElementPtr(ty) => self.note_type(ty),
-            Op::Call(_, signature) if !self.plain_signatures.contains(&signature) => {
-                let mut is_plain = true;
-                attribute_types(module, signature, |ty| {
-                    is_plain = false;
-                    self.note_type(ty);
-                });
-                self.plain_signatures.extend(is_plain.then_some(signature));
-            }
-            _ => {}
-        }
-        for attachment in body.attachments(id).iter().filter(|it| it.kind != sym::DBG) {
-            self.note(TypeSource::Node(attachment.node));
-        }
+        });
     }
 }
 

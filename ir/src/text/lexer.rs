@@ -296,9 +296,9 @@ impl<'s> Tokens<'s> {
     /// Takes the lines of known shapes that follow a line break.
     fn repeats(&mut self) -> Option<(u32, Token, u32)> {
         let start = self.lexer.span().end;
-        let end = self.shapes?.borrow_mut().take_repeats(self.lexer.source(), start);
+        let end = self.shapes?.borrow_mut().take_repeats(self.lexer.source(), start)?;
         self.lexer.bump(end - start);
-        (end > start).then_some((start as u32, Token::Repeats, end as u32))
+        Some((start as u32, Token::Repeats, end as u32))
     }
 
     fn attachment(&mut self) -> Token {

@@ -163,7 +163,30 @@ mod tests {
     #[test]
     fn a_line_of_a_known_shape_is_still_checked() {
         let source = "define void @f(i32 %0, i64 %1) {\n  %3 = add i32 %0, 1\n  %4 = add i32 %1, 1\n  ret void\n}";
-        assert_eq!(Module::parse(source).unwrap_err().line(), 3);
+        assert_eq!(Module::parse(padded(source)).unwrap_err().line(), 5);
+    }
+
+    /// The last lines of a text have no shape.
+    fn padded(source: &str) -> String {
+        format!("\n\n{source}\n;{}", " ".repeat(200))
+    }
+
+    #[test]
+    fn lines_that_differ_in_the_kind_of_a_blank_have_two_shapes() {
+        let nodes = r#"!0 = !{}
+!1 = !{!0}
+!2 = !{!"a"}
+!3 = !{!1}
+!4 = !{!"1"}
+!5 = !Other(value: 1)
+!6 = !Other(value: "b")
+!7 = !Other(value: 123456789)
+!8 = !Other(value: 12345678)
+!9 = !Other(value:17)
+!10 = !Other(value:28)
+!all = !{!0, !1, !2, !3, !4, !5, !6, !7, !8, !9, !10}"#;
+        let [quick, plain] = Module::parse_both_ways(padded(nodes).as_bytes(), usize::MAX / 2);
+        assert_eq!(quick.unwrap().to_string(), plain.unwrap().to_string());
     }
 
     #[test]

@@ -16,13 +16,32 @@ impl<T> Default for NumberMap<T> {
 }
 
 impl<T: Copy> NumberMap<T> {
+    #[inline(always)]
     pub fn get(&self, number: u32) -> Option<T> {
-        let dense = self.dense.get(number as usize).copied().flatten();
-        dense.or_else(|| self.sparse.get(&number).copied())
+        match self.dense.get(number as usize) {
+            Some(&dense @ Some(_)) => dense,
+            _ if self.sparse.is_empty() => None,
+            _ => self.get_sparse(number),
+        }
+    }
+
+    #[cold]
+    fn get_sparse(&self, number: u32) -> Option<T> {
+        self.sparse.get(&number).copied()
     }
 
     /// Keeps and returns the earlier value, if there is one.
+    #[inline(always)]
     pub fn insert(&mut self, number: u32, value: T) -> Option<T> {
+        if number as usize != self.dense.len() || !self.sparse.is_empty() {
+            return self.insert_out_of_turn(number, value);
+        }
+        self.dense.push(Some(value));
+        self.len += 1;
+        None
+    }
+
+    fn insert_out_of_turn(&mut self, number: u32, value: T) -> Option<T> {
         if let earlier @ Some(_) = self.get(number) {
             return earlier;
         }

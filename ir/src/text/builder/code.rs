@@ -44,6 +44,7 @@ impl Builder<'_> {
     }
 
     /// Binds a name, or else the next number.
+    #[inline(always)]
     fn define(&mut self, key: Option<Key>, local: Local) -> Result<Key> {
         let next = self.code.locals.next_number;
         let key = match (key, u32::try_from(next)) {
@@ -90,6 +91,7 @@ impl Builder<'_> {
     }
 
     /// Puts an instruction at the end of the body, and gives its result a name or number.
+    #[inline(always)]
     pub(super) fn place(&mut self, id: InstId, name: Option<Key>, at: Span) -> Result<()> {
         let block = match self.code.open_block {
             Some(block) => block,
@@ -225,7 +227,7 @@ impl Builder<'_> {
         }
         // Copies have no spare capacity, and the draft's buffers stay warm for the next function.
         let mut body = draft.clone();
-        for operand in &mut body.operands {
+        for operand in body.operands.iter_mut().filter(|it| self.forward_index(**it).is_some()) {
             *operand = self.resolved(*operand)?;
         }
         for (value, indexes) in std::mem::take(&mut self.code.orders) {

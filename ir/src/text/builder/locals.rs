@@ -22,6 +22,7 @@ pub(super) struct Locals {
 }
 
 impl Locals {
+    #[inline(always)]
     pub fn get(&self, key: Key) -> Option<Local> {
         match key {
             Key::Name(name) => self.named.get(&name).copied(),
@@ -30,6 +31,7 @@ impl Locals {
     }
 
     /// Returns the earlier definition, if there is one.
+    #[inline(always)]
     pub fn insert(&mut self, key: Key, local: Local) -> Option<Local> {
         match key {
             Key::Name(name) => self.named.insert(name, local),

@@ -18,7 +18,7 @@ use super::{Builder, Key, Result, Span, Typed};
 use crate::model::ids::Run;
 use crate::model::node_table::Head;
 use crate::text::fragment::NodeRef;
-use crate::text::shapes::{Blank, PatternId, Repeats, Shapes};
+use crate::text::shapes::{Blank, Line, PatternId, Repeats, Shapes};
 use crate::{Attachment, Field, Inst, InstId, Metadata, NodeId, Operand, Symbol, TypeId};
 
 /// What the grammar read a token as.
@@ -103,7 +103,8 @@ impl Builder<'_> {
                 (_, field) => field.is_some_and(|it| it.value.as_node().is_none()),
             };
             let read = [name].into_iter().chain(readings.iter().map(|it| it.0));
-            (read.eq(blanks.iter().map(|it| it.at))
+            (1 + readings.len() == blanks.len()
+                && read.zip(blanks).all(|(token, blank)| blank.is_token(token))
                 && readings.iter().all(is_from)
                 && varying.next().is_none())
             .then(|| Pattern::Node(builder.fragment.nodes.heads[index], fields.into()))
@@ -124,7 +125,7 @@ impl Builder<'_> {
             let in_blanks = values.iter().filter(|it| !matches!(it.1, Slot::Named(..))).count();
             let callee = builder.callee_slot(last);
             if usize::from(is_numbered) + in_blanks + usize::from(callee.is_some()) != blanks.len()
-                || is_numbered && name?.1 != blanks[0].at
+                || is_numbered && !blanks[0].is_token(name?.1)
             {
                 return None;
             }
@@ -173,7 +174,7 @@ impl Builder<'_> {
     fn values_read(&self) -> Option<Vec<(Operand, Slot)>> {
         let mut values: Vec<(Operand, Slot)> = Vec::new();
         for &(at, reading) in &self.patterns.readings {
-            let blank = || Some(self.patterns.blanks.iter().position(|it| it.at == at)? as u8);
+            let blank = || Some(self.patterns.blanks.iter().position(|it| it.is_token(at))? as u8);
             let value = match reading {
                 Reading::Local(Key::Name(name), it) => (it.operand, Slot::Named(it.ty, name)),
                 Reading::Local(Key::Number(_), it) => (it.operand, Slot::Numbered(it.ty, blank()?)),
@@ -195,7 +196,15 @@ impl Builder<'_> {
         let patterns = std::mem::take(&mut self.patterns.all);
         let mut rest = &blanks[..];
         for line in lines.drain(..) {
-            let used = match (&patterns[line.0 as usize], self.code.in_body) {
+            let pattern = match line {
+                Line::Known(id) => &patterns[id.0 as usize],
+                Line::Label(label) if self.code.in_body => {
+                    self.label(label)?;
+                    continue;
+                }
+                Line::Label(label) => return self.expected("an item", label),
+            };
+            let used = match (pattern, self.code.in_body) {
                 (Pattern::Node(head, fields), false) => self.repeat_node(*head, fields, rest),
                 (Pattern::Statement(statement), true) => {
                     self.repeat_statement(statement, rest, at)?;

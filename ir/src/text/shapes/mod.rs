@@ -1,0 +1,158 @@
+//! Recognises a line that differs from an earlier one only in its numbers, strings and callee.
+//!
+//! Compilers write the same few hundred shapes of line over and over. A *shape* is a line with its
+//! *blanks* taken out:
+//!
+//! ```text
+//! line                                  shape                           blanks
+//! %5 = load i32, ptr %3, !dbg !17       _ = load i32, ptr _, !dbg _     5, 3, 17      new
+//! %9 = load i32, ptr %8, !dbg !20       _ = load i32, ptr _, !dbg _     9, 8, 20      known
+//! ```
+//!
+//! The grammar reads the first line, and the builder keeps the result as a *pattern*. The lexer passes
+//! the second, and any known lines after it, as one token. The builder then fills in their patterns.
+//!
+//! A label on a line of its own is passed along with them. Nothing else here knows the syntax. The
+//! grammar accepts that token only between items or statements, and being LR(1) it would have ended
+//! each of the lines there too. Where it does not fit, the text is read again without shapes.
+
+mod scan;
+mod stops;
+
+use hashbrown::HashTable;
+
+use self::scan::{Chunk, Shape};
+use self::stops::Stops;
+use super::lexer::Span;
+use crate::model::ids::Run;
+
+/// More lines than this in one token would no longer be in the cache when they are filled in.
+const LONGEST_RUN: usize = 256;
+
+/// A part of a line that is not in its shape: the 7 of `%7`, `!7` or `name: 7`, a node's string, or
+/// the `@f` of `@f(`.
+#[derive(Clone, Copy)]
+pub(super) struct Blank {
+    pub at: Span,
+    pub number: u32,
+}
+
+impl Blank {
+    /// Whether it is this token, or all of it but the sigil.
+    pub fn is_token(self, token: Span) -> bool {
+        self.at.end == token.end && self.at.start.wrapping_sub(token.start) <= 1
+    }
+}
+
+/// A position in the builder's list of patterns.
+#[derive(Clone, Copy)]
+pub(super) struct PatternId(pub u32);
+
+#[derive(Clone, Copy)]
+pub(super) enum Line {
+    Known(PatternId),
+    Label(Span),
+}
+
+/// The lines that the lexer has passed and the builder has not filled in yet, and all their blanks.
+#[derive(Default)]
+pub(super) struct Repeats {
+    pub lines: Vec<Line>,
+    pub blanks: Vec<Blank>,
+}
+
+#[derive(Default)]
+pub(super) struct Shapes {
+    /// Each shape is a run of `chunks`.
+    known: HashTable<(Run, PatternId)>,
+    chunks: Vec<Chunk>,
+    /// That of the last line that was scanned.
+    shape: Shape,
+    pub repeats: Repeats,
+}
+
+impl Shapes {
+    /// Takes labels and lines of known shapes, from the start of a line on. If there are any, it
+    /// gives the position at which the lexer goes on.
+    pub fn take_repeats(&mut self, source: &[u8], mut start: usize) -> Option<usize> {
+        if matches!(source.get(start)?, b'\n' | b';' | b'}') {
+            return None;
+        }
+        let (mut stops, mut count) = (Stops::new(source, start)?, 0);
+        while let Some(&first) = source.get(start) {
+            let earlier_blanks = self.repeats.blanks.len();
+            let taken = match first {
+                b' ' | b'!' => self.known_line(start, &mut stops, source),
+                _ => label_line(start, &mut stops, source),
+            };
+            let Some((line, end)) = taken else {
+                self.repeats.blanks.truncate(earlier_blanks);
+                break;
+            };
+            self.repeats.lines.push(line);
+            count += 1;
+            if count == LONGEST_RUN {
+                return Some(end);
+            }
+            start = end + 1;
+            if source[end] == b'\r' {
+                start += usize::from(source.get(start) == Some(&b'\n'));
+                if stops.skip_to(start).is_none() {
+                    break;
+                }
+            }
+        }
+        (count > 0).then_some(start)
+    }
+
+    #[inline(always)]
+    fn known_line(
+        &mut self,
+        start: usize,
+        stops: &mut Stops<'_>,
+        source: &[u8],
+    ) -> Option<(Line, usize)> {
+        let end = self.shape.scan(source, start, stops, &mut self.repeats.blanks)?;
+        Some((Line::Known(self.pattern()?), end))
+    }
+
+    #[inline(always)]
+    fn pattern(&self) -> Option<PatternId> {
+        let chunks = self.shape.chunks();
+        let is_it = |(run, _): &(Run, _)| self.chunks[run.range()].iter().eq(chunks);
+        self.known.find(scan::hash(chunks), is_it).map(|it| it.1)
+    }
+
+    /// Whether `tokens` are all of a line, whose shape is new. Its blanks are then in `blanks`.
+    pub fn is_new(&mut self, source: &[u8], tokens: Span, blanks: &mut Vec<Blank>) -> bool {
+        blanks.clear();
+        let before = &source[..tokens.start as usize];
+        let start = before.len() - before.iter().rev().take_while(|&&byte| byte == b' ').count();
+        let end = Stops::new(source, start)
+            .and_then(|mut stops| self.shape.scan(source, start, &mut stops, blanks));
+        end == Some(tokens.end as usize) && self.pattern().is_none()
+    }
+
+    /// Makes known the shape that [`Shapes::is_new`] has just accepted.
+    pub fn learn(&mut self, pattern: PatternId) {
+        let run = Run::push(&mut self.chunks, self.shape.chunks().iter().copied());
+        let hash = |it: &(Run, _)| scan::hash(&self.chunks[it.0.range()]);
+        self.known.insert_unique(hash(&(run, pattern)), (run, pattern), hash);
+    }
+}
+
+/// A label with at most an empty line before it and a comment after it, and its line break.
+fn label_line(start: usize, stops: &mut Stops<'_>, source: &[u8]) -> Option<(Line, usize)> {
+    let text = &source[start..];
+    let text = text.strip_prefix(b"\n").or(text.strip_prefix(b"\r\n")).unwrap_or(text);
+    let is_plain = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_');
+    let len = text.iter().take_while(is_plain).count();
+    let rest = text[len..].strip_prefix(b":").filter(|_| len > 0)?;
+    let tail = &rest[..memchr::memchr2(b'\n', b'\r', rest)?];
+    let comment = memchr::memchr(b';', tail).unwrap_or(tail.len());
+    // Without an early exit the compiler vectorises this.
+    tail[..comment].iter().fold(true, |blank, &byte| blank & (byte == b' ')).then_some(())?;
+    let (label, end) = (source.len() - text.len(), source.len() - rest.len() + tail.len());
+    stops.skip_to(end + 1)?;
+    Some((Line::Label(Span::new(label as u32, (label + len + 1) as u32)), end))
+}
