@@ -108,7 +108,6 @@ impl Body {
     }
 
     /// The operands of an instruction, as its [`Op`](crate::Op) describes them.
-    #[inline]
     pub fn operands(&self, inst: InstId) -> &[Operand] {
         &self.operands[self[inst].operands.range()]
     }
@@ -124,7 +123,6 @@ impl Body {
     }
 
     /// The parts of a `call`, `invoke` or `callbr`; `None` for any other instruction.
-    #[inline]
     pub fn call(&self, inst: InstId) -> Option<CallParts<'_>> {
         CallParts::new(self[inst].op, self.operands(inst))
     }

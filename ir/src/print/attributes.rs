@@ -121,7 +121,6 @@ impl Printer<'_> {
         }
     }
 
-    #[inline(always)]
     pub fn label(&mut self, name: Symbol) {
         self.name("", name);
         self.put(":");

@@ -91,14 +91,12 @@ enum Gap {
 pub(super) type Spelled = (Operand, Range<usize>);
 
 impl Key {
-    #[inline(always)]
     fn push(&mut self, role: Role, index: usize) {
         let word = (role as u64) << 32 | index as u64;
         self.hash = (self.hash.rotate_left(23) ^ word).wrapping_mul(0xf135_7aea_2e62_a9c5);
         self.parts.push(Part(word));
     }
 
-    #[inline(always)]
     fn blank(&mut self, operand: Operand, ty: TypeId) {
         self.blanks.push(operand);
         self.push(Role::BlankOfType, ty.index());

@@ -37,7 +37,6 @@ pub(super) static SHORT_WORDS: LazyLock<Vec<Option<ShortWord>>> = LazyLock::new(
 
 impl Printer<'_> {
     /// Whether the symbol is one.
-    #[inline(always)]
     fn put_short_word(&mut self, symbol: Symbol) -> bool {
         let Some(Some(word)) = self.short_words.get(symbol.index()) else { return false };
         let end = self.out.text.len() + usize::from(word.len);

@@ -16,7 +16,6 @@ impl<T> Default for NumberMap<T> {
 }
 
 impl<T: Copy> NumberMap<T> {
-    #[inline(always)]
     pub fn get(&self, number: u32) -> Option<T> {
         match self.dense.get(number as usize) {
             Some(&dense @ Some(_)) => dense,
@@ -31,7 +30,6 @@ impl<T: Copy> NumberMap<T> {
     }
 
     /// Keeps and returns the earlier value, if there is one.
-    #[inline(always)]
     pub fn insert(&mut self, number: u32, value: T) -> Option<T> {
         if number as usize != self.dense.len() || !self.sparse.is_empty() {
             return self.insert_out_of_turn(number, value);

@@ -59,7 +59,6 @@ impl Tables {
         self.shared_items = Arc::new(std::mem::take(&mut self.items));
     }
 
-    #[inline(always)]
     pub fn item(&self, number: u64) -> Result<Item> {
         let item = match (number as usize).checked_sub(self.shared_items.len()) {
             Some(own) => self.items.get(own),

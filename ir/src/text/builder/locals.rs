@@ -22,7 +22,6 @@ pub(super) struct Locals {
 }
 
 impl Locals {
-    #[inline(always)]
     pub fn get(&self, key: Key) -> Option<Local> {
         match key {
             Key::Name(name) => self.named.get(&name).copied(),

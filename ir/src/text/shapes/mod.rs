@@ -105,7 +105,6 @@ impl Shapes {
         (count > 0).then_some(start)
     }
 
-    #[inline(always)]
     fn known_line(
         &mut self,
         start: usize,

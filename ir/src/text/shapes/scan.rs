@@ -76,7 +76,6 @@ impl Shape {
     }
 
     /// Puts a part of the source after the first `len` bytes, and gives the new length.
-    #[inline(always)]
     fn append(&mut self, len: usize, source: &[u8], start: usize, end: usize) -> Option<usize> {
         let new_len = Some(len + end.checked_sub(start)?).filter(|&it| it < LONGEST_SHAPE)?;
         let (mut from, mut to) = (start, len);
@@ -91,7 +90,6 @@ impl Shape {
     }
 }
 
-#[inline(always)]
 pub(super) fn hash(chunks: &[Chunk]) -> u64 {
     let fold = |a: u64, b: u64| {
         let product = u128::from(a ^ 0x243f_6a88_85a3_08d3) * u128::from(b ^ 0x9319_8a2e_8370_f3c4);
@@ -105,7 +103,6 @@ pub(super) fn hash(chunks: &[Chunk]) -> u64 {
 
 /// How many digits the eight bytes start with, at least one, and their value. A ninth digit stays
 /// in the shape, and the builder makes no pattern of such a line.
-#[inline(always)]
 fn leading_number(word: u64) -> (usize, u32) {
     let each = |byte: u8| u64::from_ne_bytes([byte; 8]);
     let values = word ^ each(b'0');

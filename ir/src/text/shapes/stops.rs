@@ -26,7 +26,6 @@ impl<'s> Stops<'s> {
     }
 
     /// `None` near the end of the text.
-    #[inline(always)]
     pub fn next(&mut self) -> Option<usize> {
         while self.bits == 0 {
             *self = Self::new(self.source, self.start + WINDOW)?;
@@ -37,7 +36,6 @@ impl<'s> Stops<'s> {
     }
 
     /// Leaves out those before `at`.
-    #[inline(always)]
     pub fn skip_to(&mut self, at: usize) -> Option<()> {
         match at - self.start {
             passed @ ..WINDOW => self.bits &= u64::MAX << passed,
@@ -47,7 +45,6 @@ impl<'s> Stops<'s> {
     }
 }
 
-#[inline(always)]
 fn stops_in_window(source: &[u8], start: usize) -> Option<u64> {
     let bytes: &[u8; LOOK_BEHIND + WINDOW] =
         source.get(start.checked_sub(LOOK_BEHIND)?..)?.first_chunk()?;
