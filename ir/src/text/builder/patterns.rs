@@ -18,7 +18,7 @@ use super::{Builder, Key, Result, Span, Typed};
 use crate::model::ids::Run;
 use crate::model::node_table::Head;
 use crate::text::fragment::NodeRef;
-use crate::text::shapes::{Blank, Line, PatternId, Repeats, Shapes};
+use crate::text::shapes::{Blank, PatternId, Repeats, Shapes};
 use crate::{Attachment, Field, Inst, InstId, Metadata, NodeId, Operand, Symbol, TypeId};
 
 /// What the grammar read a token as.
@@ -196,15 +196,7 @@ impl Builder<'_> {
         let patterns = std::mem::take(&mut self.patterns.all);
         let mut rest = &blanks[..];
         for line in lines.drain(..) {
-            let pattern = match line {
-                Line::Known(id) => &patterns[id.0 as usize],
-                Line::Label(label) if self.code.in_body => {
-                    self.label(label)?;
-                    continue;
-                }
-                Line::Label(label) => return self.expected("an item", label),
-            };
-            let used = match (pattern, self.code.in_body) {
+            let used = match (&patterns[line.0 as usize], self.code.in_body) {
                 (Pattern::Node(head, fields), false) => self.repeat_node(*head, fields, rest),
                 (Pattern::Statement(statement), true) => {
                     self.repeat_statement(statement, rest, at)?;

@@ -12,9 +12,9 @@
 //! The grammar reads the first line, and the builder keeps the result as a *pattern*. The lexer passes
 //! the second, and any known lines after it, as one token. The builder then fills in their patterns.
 //!
-//! A label on a line of its own is passed along with them. Nothing else here knows the syntax. The
-//! grammar accepts that token only between items or statements, and being LR(1) it would have ended
-//! each of the lines there too. Where it does not fit, the text is read again without shapes.
+//! Nothing here knows the syntax. The grammar accepts that token only between items or statements,
+//! and being LR(1) it would have ended each of the lines there too. Where it does not fit, the text
+//! is read again without shapes.
 
 mod scan;
 mod stops;
@@ -48,16 +48,10 @@ impl Blank {
 #[derive(Clone, Copy)]
 pub(super) struct PatternId(pub u32);
 
-#[derive(Clone, Copy)]
-pub(super) enum Line {
-    Known(PatternId),
-    Label(Span),
-}
-
 /// The lines that the lexer has passed and the builder has not filled in yet, and all their blanks.
 #[derive(Default)]
 pub(super) struct Repeats {
-    pub lines: Vec<Line>,
+    pub lines: Vec<PatternId>,
     pub blanks: Vec<Blank>,
 }
 
@@ -72,24 +66,22 @@ pub(super) struct Shapes {
 }
 
 impl Shapes {
-    /// Takes labels and lines of known shapes, from the start of a line on. If there are any, it
-    /// gives the position at which the lexer goes on.
+    /// Takes lines of known shapes, from the start of a line on. If there are any, it gives the
+    /// position at which the lexer goes on.
     pub fn take_repeats(&mut self, source: &[u8], mut start: usize) -> Option<usize> {
-        if matches!(source.get(start)?, b'\n' | b';' | b'}') {
+        let may_be_known = |start| matches!(source.get(start), Some(b' ' | b'!'));
+        if !may_be_known(start) {
             return None;
         }
         let (mut stops, mut count) = (Stops::new(source, start)?, 0);
-        while let Some(&first) = source.get(start) {
+        while may_be_known(start) {
             let earlier_blanks = self.repeats.blanks.len();
-            let taken = match first {
-                b' ' | b'!' => self.known_line(start, &mut stops, source),
-                _ => label_line(start, &mut stops, source),
-            };
-            let Some((line, end)) = taken else {
+            let end = self.shape.scan(source, start, &mut stops, &mut self.repeats.blanks);
+            let Some((end, pattern)) = end.and_then(|end| Some((end, self.pattern()?))) else {
                 self.repeats.blanks.truncate(earlier_blanks);
                 break;
             };
-            self.repeats.lines.push(line);
+            self.repeats.lines.push(pattern);
             count += 1;
             if count == LONGEST_RUN {
                 return Some(end);
@@ -103,16 +95,6 @@ impl Shapes {
             }
         }
         (count > 0).then_some(start)
-    }
-
-    fn known_line(
-        &mut self,
-        start: usize,
-        stops: &mut Stops<'_>,
-        source: &[u8],
-    ) -> Option<(Line, usize)> {
-        let end = self.shape.scan(source, start, stops, &mut self.repeats.blanks)?;
-        Some((Line::Known(self.pattern()?), end))
     }
 
     #[inline(always)]
@@ -138,20 +120,4 @@ impl Shapes {
         let hash = |it: &(Run, _)| scan::hash(&self.chunks[it.0.range()]);
         self.known.insert_unique(hash(&(run, pattern)), (run, pattern), hash);
     }
-}
-
-/// A label with at most an empty line before it and a comment after it, and its line break.
-fn label_line(start: usize, stops: &mut Stops<'_>, source: &[u8]) -> Option<(Line, usize)> {
-    let text = &source[start..];
-    let text = text.strip_prefix(b"\n").or(text.strip_prefix(b"\r\n")).unwrap_or(text);
-    let is_plain = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_');
-    let len = text.iter().take_while(is_plain).count();
-    let rest = text[len..].strip_prefix(b":").filter(|_| len > 0)?;
-    let tail = &rest[..memchr::memchr2(b'\n', b'\r', rest)?];
-    let comment = memchr::memchr(b';', tail).unwrap_or(tail.len());
-    // Without an early exit the compiler vectorises this.
-    tail[..comment].iter().fold(true, |blank, &byte| blank & (byte == b' ')).then_some(())?;
-    let (label, end) = (source.len() - text.len(), source.len() - rest.len() + tail.len());
-    stops.skip_to(end + 1)?;
-    Some((Line::Label(Span::new(label as u32, (label + len + 1) as u32)), end))
 }
