@@ -9,7 +9,8 @@
 //!
 //! The first is printed in full, and its text is cut into pieces at the blanks. The pieces are kept
 //! under a *key*, which holds everything else that the text depends on. So nothing here knows the
-//! syntax, except that operands are printed in their order.
+//! syntax, except that operands are printed in their order. A debug build also prints each line in
+//! full and compares the two, so every test and fuzz run checks this.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -36,7 +37,7 @@ pub(crate) struct Lines {
     type_sources: Vec<TypeSource>,
     /// How many functions have been started.
     functions: u64,
-    /// That of the present instruction.
+    /// The key of the present instruction.
     key: Key,
 }
 
@@ -46,10 +47,11 @@ struct Line {
     parts: Run,
     pieces: Run,
     type_sources: Run,
-    /// The last function whose template got the type sources.
+    /// The last function whose template got the type sources. Each needs them once.
     noted_in: u64,
 }
 
+/// The part of a key that every instruction has.
 type Head = (Op, Flags, TypeId);
 
 #[derive(Default)]
@@ -91,6 +93,7 @@ enum Gap {
 pub(super) type Spelled = (Operand, Range<usize>);
 
 impl Key {
+    /// Hashes as it goes, which saves a second pass.
     fn push(&mut self, role: Role, index: usize) {
         let word = (role as u64) << 32 | index as u64;
         self.hash = (self.hash.rotate_left(23) ^ word).wrapping_mul(0xf135_7aea_2e62_a9c5);
@@ -145,6 +148,7 @@ impl Key {
             self.blanks.push(Operand::Node(attachment.node));
             self.push(Role::Attachment, attachment.kind.index());
         }
+        // The table uses the low bits, and a product mixes the high ones best.
         self.hash = self.hash.rotate_left(26);
     }
 }
@@ -174,6 +178,7 @@ impl Printer<'_> {
             line.noted_in = lines.functions;
             self.out.type_sources.extend(&lines.type_sources[line.type_sources.range()]);
         }
+        let (start, holes) = (self.out.text.len(), self.out.holes.len());
         let mut blanks = key.blanks.iter();
         for piece in &lines.pieces[line.pieces.range()] {
             copy(&lines.text, piece.text.range(), &mut self.out.text);
@@ -183,8 +188,23 @@ impl Printer<'_> {
                 Gap::End => {}
             }
         }
+        if cfg!(debug_assertions) {
+            self.check_line(id, start, holes);
+        }
     }
 
+    /// Prints the last line again, which starts after this much text and this many holes.
+    fn check_line(&mut self, id: InstId, start: usize, holes: usize) {
+        let (its_text, its_holes) =
+            (self.out.text.split_off(start), self.out.holes.split_off(holes));
+        let type_sources = self.out.type_sources.len();
+        self.line_in_full(id);
+        self.out.type_sources.truncate(type_sources);
+        assert_eq!(str::from_utf8(&its_text), str::from_utf8(&self.out.text[start..]));
+        assert_eq!(its_holes, self.out.holes[holes..]);
+    }
+
+    /// Prints a line in full, and keeps its pieces if they can serve again.
     #[inline(never)]
     fn learn_line(&mut self, id: InstId, head: Head, lines: &mut Lines) {
         let (start, holes) = (self.out.text.len(), self.out.holes.len());

@@ -25,7 +25,7 @@ pub(super) struct ShortWord {
     len: u8,
 }
 
-/// By symbol, for those that every module has. They are most of the text of debug info.
+/// The symbols that every module has, by their index. They are most of the text of debug info.
 pub(super) static SHORT_WORDS: LazyLock<Vec<Option<ShortWord>>> = LazyLock::new(|| {
     let short = |word: &str| {
         let mut bytes = [0; _];
@@ -36,7 +36,7 @@ pub(super) static SHORT_WORDS: LazyLock<Vec<Option<ShortWord>>> = LazyLock::new(
 });
 
 impl Printer<'_> {
-    /// Whether the symbol is one.
+    /// Prints a symbol if it is a short word, and tells whether it is.
     fn put_short_word(&mut self, symbol: Symbol) -> bool {
         let Some(Some(word)) = self.short_words.get(symbol.index()) else { return false };
         let end = self.out.text.len() + usize::from(word.len);

@@ -60,7 +60,7 @@ pub(super) struct Shapes {
     /// Each shape is a run of `chunks`.
     known: HashTable<(Run, PatternId)>,
     chunks: Vec<Chunk>,
-    /// That of the last line that was scanned.
+    /// The shape of the last line that was scanned.
     shape: Shape,
     pub repeats: Repeats,
 }
