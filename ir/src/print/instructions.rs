@@ -38,12 +38,7 @@ impl<'m> Printer<'m> {
         self.note_types(id);
         self.put("  ");
         self.operation(id);
-        for attachment in self.body.attachments(id) {
-            self.put(", ");
-            self.metadata_name(attachment.kind);
-            self.put(" ");
-            self.value(Operand::Node(attachment.node));
-        }
+        self.attachments(self.body.attachments(id), ", ");
         self.put("\n");
     }
 
@@ -69,8 +64,9 @@ impl<'m> Printer<'m> {
         self.put("\n");
     }
 
+    /// Prints an operand, and notes where its text is.
     #[inline(never)]
-    fn value(&mut self, operand: Operand) {
+    pub fn value(&mut self, operand: Operand) {
         let start = self.out.text.len();
         self.spell(operand);
         self.spelled.push((operand, start..self.out.text.len()));

@@ -106,24 +106,23 @@ impl Key {
     }
 
     #[inline(always)]
-    fn operand(&mut self, body: &Body, operand: Operand) {
+    fn operand(&mut self, module: &Module, body: &Body, operand: Operand) {
         match operand {
-            Operand::Inst(id) => self.blank(operand, body[id].ty),
-            Operand::Param(id) => self.blank(operand, body[id].ty),
-            Operand::Block(_) => self.blank(operand, TypeId::LABEL),
-            Operand::Node(_) => self.blank(operand, TypeId::METADATA),
+            Operand::Inst(_) | Operand::Param(_) | Operand::Block(_) | Operand::Node(_) => {
+                self.blank(operand, module.type_of(body, operand))
+            }
             Operand::Const(id) => self.push(Role::Constant, id.index()),
             Operand::String(text) => self.push(Role::String, text.index()),
             Operand::Index(index) => self.push(Role::Index, index as usize),
             Operand::Bundle(tag) => self.push(Role::Bundle, tag.index()),
-            Operand::Wrapper(id) => self.wrapper(body, id),
+            Operand::Wrapper(id) => self.wrapper(module, body, id),
         }
     }
 
-    fn wrapper(&mut self, body: &Body, id: InstId) {
+    fn wrapper(&mut self, module: &Module, body: &Body, id: InstId) {
         let role = if body[id].op == Op::ArgList { Role::ArgList } else { Role::Wrapper };
         self.push(role, body.operands(id).len());
-        body.operands(id).iter().for_each(|&it| self.operand(body, it));
+        body.operands(id).iter().for_each(|&it| self.operand(module, body, it));
     }
 
     fn set(&mut self, module: &Module, body: &Body, id: InstId, head: Head) {
@@ -142,7 +141,7 @@ impl Key {
             operands = rest;
         }
         for &operand in operands {
-            self.operand(body, operand);
+            self.operand(module, body, operand);
         }
         for attachment in body.attachments(id) {
             self.blanks.push(Operand::Node(attachment.node));

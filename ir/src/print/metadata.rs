@@ -4,6 +4,7 @@ use super::template::{Hole, Printer};
 use crate::model::strings::sym;
 use crate::{
     Attachment, ConstId, ConstantKind, Field, Metadata, Module, NamedMetadata, Node, NodeId,
+    Operand,
 };
 
 /// Whether a node is spelled out where it is used, and so has no number.
@@ -93,13 +94,13 @@ impl Printer<'_> {
                     }
                 }
             }
-            (previous, fields) = match field.name {
-                Some(sym::OPERANDS) => (Some(*field), self.generic_operands(fields)),
-                _ => {
-                    self.metadata(field.value);
-                    (Some(*field), rest)
-                }
-            };
+            previous = Some(*field);
+            if field.name == Some(sym::OPERANDS) {
+                fields = self.generic_operands(fields);
+            } else {
+                self.metadata(field.value);
+                fields = rest;
+            }
         }
         self.put(")");
     }
@@ -136,7 +137,7 @@ impl Printer<'_> {
             self.put(separator);
             self.metadata_name(attachment.kind);
             self.put(" ");
-            self.node_reference(attachment.node);
+            self.value(Operand::Node(attachment.node));
         }
     }
 

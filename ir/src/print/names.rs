@@ -2,8 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::digits;
-use super::template::{Hole, LocalNumbers, Printer};
+use super::template::{Hole, LocalNumbers, Printer, SHORT_COPY, copy};
 use crate::model::strings::{hex_escape, seeded_words};
 use crate::{BlockId, GlobalId, Symbol};
 
@@ -21,7 +20,7 @@ fn is_bare(text: &str) -> bool {
 /// A word that needs no quotes, padded so that copying it needs no call.
 #[derive(Clone, Copy)]
 pub(super) struct ShortWord {
-    bytes: [u8; 32],
+    bytes: [u8; SHORT_COPY],
     len: u8,
 }
 
@@ -39,9 +38,7 @@ impl Printer<'_> {
     /// Prints a symbol if it is a short word, and tells whether it is.
     fn put_short_word(&mut self, symbol: Symbol) -> bool {
         let Some(Some(word)) = self.short_words.get(symbol.index()) else { return false };
-        let end = self.out.text.len() + usize::from(word.len);
-        self.out.text.extend_from_slice(&word.bytes);
-        self.out.text.truncate(end);
+        copy(&word.bytes, 0..word.len.into(), &mut self.out.text);
         true
     }
 
@@ -82,8 +79,9 @@ impl Printer<'_> {
         if self.put_short_word(name) {
             return;
         }
-        if is_bare(self.module.text(name)) {
-            return self.symbol(name);
+        let text = self.module.text(name);
+        if is_bare(text) {
+            return self.put(text);
         }
         for (index, &byte) in self.module.bytes(name).iter().enumerate() {
             if (is_name_byte(byte) || byte == b'$') && !(index == 0 && byte.is_ascii_digit()) {
@@ -99,8 +97,8 @@ impl Printer<'_> {
         match name {
             Some(name) => self.name("%", name),
             None => {
-                self.out.text.push(b'%');
-                digits::push_u32(&mut self.out.text, number);
+                self.put("%");
+                self.number(number);
             }
         }
     }

@@ -72,11 +72,14 @@ impl Excerpt<'_> {
     }
 }
 
+/// The fixed length that [`copy`] uses.
+pub(super) const SHORT_COPY: usize = 64;
+
 /// Most ranges are short, and copying a fixed length needs no call.
 #[inline(always)]
 pub(super) fn copy(text: &[u8], range: Range<usize>, out: &mut Vec<u8>) {
     let end = out.len() + range.len();
-    match text[range.start..].first_chunk::<64>() {
+    match text[range.start..].first_chunk::<SHORT_COPY>() {
         Some(chunk) if range.len() <= chunk.len() => out.extend_from_slice(chunk),
         _ => out.extend_from_slice(&text[range]),
     }

@@ -147,12 +147,12 @@ impl Finder<'_> {
 
 /// Where an instruction may mention structs.
 fn type_sources(module: &Module, body: &Body, id: InstId, note: &mut dyn FnMut(TypeSource)) {
-    let note_type = |ty, note: &mut dyn FnMut(TypeSource)| {
-        if !is_leaf(module, ty) {
-            note(TypeSource::Type(ty));
-        }
+    let mut note = |source| match source {
+        TypeSource::Type(ty) if is_leaf(module, ty) => {}
+        TypeSource::Constant(id) if !module.is_rich(id) => {}
+        _ => note(source),
     };
-    note_type(body[id].ty, note);
+    note(TypeSource::Type(body[id].ty));
     for operand in body.operands(id) {
         let values = match *operand {
             Operand::Node(node) if !matches!(body[id].op, Op::DebugRecord(_)) => {
@@ -162,12 +162,13 @@ fn type_sources(module: &Module, body: &Body, id: InstId, note: &mut dyn FnMut(T
             Operand::Wrapper(wrapper) => body.operands(wrapper),
             _ => std::slice::from_ref(operand),
         };
-        let constants = values.iter().filter_map(|it| it.as_const());
-        constants.filter(|&it| module.is_rich(it)).for_each(|it| note(TypeSource::Constant(it)));
+        values.iter().filter_map(|it| it.as_const()).for_each(|it| note(TypeSource::Constant(it)));
     }
     match body[id].op {
-        Op::Alloca(ty, _) | Op::GetElementPtr(ty) => note_type(ty, note),
-        Op::Call(_, signature) => attribute_types(module, signature, |ty| note_type(ty, note)),
+        Op::Alloca(ty, _) | Op::GetElementPtr(ty) => note(TypeSource::Type(ty)),
+        Op::Call(_, signature) => {
+            attribute_types(module, signature, |ty| note(TypeSource::Type(ty)))
+        }
         _ => {}
     }
     for attachment in body.attachments(id).iter().filter(|it| it.kind != sym::DBG) {

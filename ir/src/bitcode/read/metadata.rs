@@ -27,6 +27,7 @@ pub(super) enum Item {
 pub(super) struct Tables {
     /// The items start with these, which forks share.
     shared_items: Arc<Vec<Item>>,
+    /// The rest of them. [`Tables::item`] finds one by its number.
     pub items: Vec<Item>,
     pub arguments: Vec<u64>,
     /// How many nodes have an id. They are lowered in that order.

@@ -106,10 +106,6 @@ impl Cursor<'_> {
         }
         let Some(element) = element else { return true };
         self.vbr6(rest.len() as u64);
-        if element == Encoding::Vbr(6) {
-            rest.iter().for_each(|&it| self.vbr6(it));
-            return true;
-        }
         for &value in rest {
             if !self.scalar(element, value) {
                 return false;

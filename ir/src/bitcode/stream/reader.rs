@@ -255,10 +255,7 @@ impl<'s> Block<'s> {
                 Encoding::Array => {
                     let len = bits.vbr6();
                     let len = bits.room_for(len, 1)?;
-                    match encodings[encodings.len() - 1] {
-                        Encoding::Vbr(6) => bits.extend(&mut record.slots, len, Encoding::Vbr(6)),
-                        element => bits.extend(&mut record.slots, len, element),
-                    }
+                    bits.extend(&mut record.slots, len, encodings[encodings.len() - 1]);
                     break;
                 }
                 Encoding::Blob => {

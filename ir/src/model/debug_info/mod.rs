@@ -417,18 +417,15 @@ pub(crate) fn push_children_reversed(
     let (Some(ranks), true) = (ranks, node.fields.len() <= MOST_FIELDS) else {
         return out.extend(node.children().rev().filter(|&it| wanted(it)));
     };
-    // An insertion sort: few children are wanted, and they are nearly in order.
-    let (first, mut placed) = (out.len(), [0; MOST_FIELDS]);
-    for field in node.fields.iter().rev() {
-        let Some(child) = field.value.as_node().filter(|&it| wanted(it)) else { continue };
-        let rank = *field.name.and_then(|name| ranks.get(name.index())).unwrap_or(&u8::MAX);
-        let mut at = out.len() - first;
-        out.push(child);
-        while at > 0 && placed[at - 1] < rank {
-            out.swap(first + at, first + at - 1);
-            placed[at] = placed[at - 1];
-            at -= 1;
+    let mut children = [(0, None); MOST_FIELDS];
+    let mut count = 0;
+    for field in node.fields {
+        if let Some(child) = field.value.as_node().filter(|&it| wanted(it)) {
+            let rank = field.name.and_then(|name| ranks.get(name.index()));
+            children[count] = (rank.copied().unwrap_or(u8::MAX), Some(child));
+            count += 1;
         }
-        placed[at] = rank;
     }
+    children[..count].sort_by_key(|it| it.0);
+    out.extend(children[..count].iter().rev().filter_map(|it| it.1));
 }

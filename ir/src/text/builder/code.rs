@@ -227,7 +227,7 @@ impl Builder<'_> {
         }
         // Copies have no spare capacity, and the draft's buffers stay warm for the next function.
         let mut body = draft.clone();
-        for operand in body.operands.iter_mut().filter(|it| self.forward_index(**it).is_some()) {
+        for operand in &mut body.operands {
             *operand = self.resolved(*operand)?;
         }
         for (value, indexes) in std::mem::take(&mut self.code.orders) {

@@ -4,9 +4,9 @@
 //! *blanks* taken out:
 //!
 //! ```text
-//! line                                  shape                           blanks
-//! %5 = load i32, ptr %3, !dbg !17       _ = load i32, ptr _, !dbg _     5, 3, 17      new
-//! %9 = load i32, ptr %8, !dbg !20       _ = load i32, ptr _, !dbg _     9, 8, 20      known
+//! line                                shape                             blanks
+//! %5 = load i32, ptr %3, !dbg !17     %_ = load i32, ptr %_, !dbg !_    5, 3, 17    new
+//! %9 = load i32, ptr %8, !dbg !20     %_ = load i32, ptr %_, !dbg !_    9, 8, 20    known
 //! ```
 //!
 //! The grammar reads the first line, and the builder keeps the result as a *pattern*. The lexer passes
