@@ -126,12 +126,11 @@ impl Image<'_> {
         })
     }
 
-    /// The runtime of 2024 loads the bfloat16 library by itself; later ones look for its image.
     fn unsupplied_conversions(&self) -> impl Iterator<Item = GlobalId> {
         let options = &self.splitter.options;
         let lacks_library = options.device_libraries == DeviceLibraries::Absent
             && options.pipeline == Pipeline::PostLink
-            && options.compat != Compat::Mid2024
+            && !options.runtime_loads_bfloat16()
             && sycl::targets_spir(&self.module);
         self.declared_functions().filter(move |&id| {
             lacks_library && sycl::is_bfloat16_conversion(self.module.global_name(id))

@@ -45,8 +45,21 @@ pub enum DeviceLibraries {
     Unstated,
     /// They will, so no image asks the runtime for a second copy.
     Appended,
-    /// They will not, so an image that needs one has a [warning](crate::Warning::UndefinedFunction).
+    /// They will not, so an image that needs one asks the runtime to load it. The runtime of 2026 cannot,
+    /// so there the image has a [warning](crate::Warning::UndefinedFunction).
     Absent,
+}
+
+impl Options {
+    /// Whether the runtime loads the bfloat16 library by a bit of the mask, and not as an image. One
+    /// that gets it both ways cannot link the code.
+    pub(crate) fn runtime_loads_bfloat16(&self) -> bool {
+        match (self.compat, self.device_libraries) {
+            (Compat::Mid2026, _) | (_, DeviceLibraries::Appended) => false,
+            (Compat::Mid2024, _) | (_, DeviceLibraries::Absent) => true,
+            (Compat::Late2025, DeviceLibraries::Unstated) => false,
+        }
+    }
 }
 
 /// Which entry points share an image. A module without any is one image in every mode.

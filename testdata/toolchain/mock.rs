@@ -16,6 +16,10 @@ pub extern "C" fn mock_edition() -> *const u8 {
     EDITION.as_ptr()
 }
 
+unsafe extern "C" {
+    fn dlopen(name: *const std::ffi::c_char, flags: i32) -> *mut u8;
+}
+
 fn log(line: &str) {
     let mut file = fs::File::options().append(true).create(true).open("log").unwrap();
     file.write_all(format!("{line}\n").as_bytes()).unwrap();
@@ -35,8 +39,8 @@ fn main() {
     let (folder, name) = program.rsplit_once('/').unwrap();
     let output = values(&args, "-o").pop().unwrap_or_default();
     match name {
-        "driver" if args.iter().any(|it| it == "-###") => print_plan(folder, &args, output),
-        "driver" => {
+        "icpx" if args.iter().any(|it| it == "-###") => print_plan(folder, &args, output),
+        "icpx" => {
             log("driver");
             fs::write(output, "by the driver").unwrap();
             exit(values(&args, "--exit").pop().map_or(0, |it| it.parse().unwrap()));
@@ -50,7 +54,13 @@ fn main() {
             let images = String::from_iter(lists);
             let images = Vec::from_iter(images.lines().map(|it| fs::read(it).unwrap()));
             fs::write(output, images.concat()).unwrap();
+            let folder = fs::metadata(env::var("TMPDIR").unwrap()).unwrap();
+            fs::write("mode", format!("{:o}", std::os::unix::fs::MetadataExt::mode(&folder) & 0o777)).unwrap();
+            if Path::new("crash").exists() {
+                std::process::abort();
+            }
         }
+        "cat" => fs::write(output, Vec::from_iter(args[2..].iter().flat_map(|it| fs::read(it).unwrap()))).unwrap(),
         "remote" => {
             log(&format!("remote {}", args[0]));
             exit(Command::new(&args[1]).args(&args[2..]).status().unwrap().code().unwrap());
@@ -73,7 +83,8 @@ fn print_plan(bin: &str, args: &[String], output: &str) {
         }
         eprintln!();
     };
-    eprintln!("mock version 1\nTarget: mock\nInstalledDir: {bin}");
+    let version = values(args, "--release").pop().unwrap_or("2025.3.2");
+    eprintln!("Mock oneAPI DPC++/C++ Compiler {version}\nTarget: mock\nInstalledDir: {bin}");
     values(args, "--line").iter().for_each(|it| eprintln!("{}", it.replace('_', " ")));
     if args.iter().any(|it| it == "-c") {
         return job("cc1", &[]);
@@ -94,9 +105,13 @@ fn print_plan(bin: &str, args: &[String], output: &str) {
     let lists = Vec::from_iter(tools.iter().map(|it| temporary(&format!("{it}.txt"))));
     for (tool, list) in tools.iter().zip(&lists) {
         let options = [("in-file-list", &code), ("in-replace", &code), ("out-file-list", list), ("out-replace", list)];
-        let options = options.map(|(name, path)| format!("--{name}={path}"));
+        let mut options = options.map(|(name, path)| format!("--{name}={path}")).to_vec();
+        options.extend(args.iter().any(|it| it == "-save-temps").then(|| "--out-dir=.".into()));
         let command = ["--", &format!("{bin}/{tool}"), "-o", list];
-        job("llvm-foreach", &[&options.each_ref().map(|it| &**it), &command, &values(args, "-Xtool"), &[&code]]);
+        job("llvm-foreach", &[&Vec::from_iter(options.iter().map(|it| &**it)), &command, &values(args, "-Xtool"), &[&code]]);
+    }
+    if args.iter().any(|it| it == "-save-temps") {
+        return job("cat", &[&["-o", output, &format!("@{}", lists[0])]]);
     }
     job("ld", &[&["-o", output], &Vec::from_iter(lists.iter().map(|it| &**it))]);
 }
@@ -106,6 +121,18 @@ fn compile_image(name: &str, args: &[String], output: &str) {
     log(name);
     let input = args.last().unwrap();
     let image = String::from_utf8_lossy(&fs::read(input).unwrap()).into_owned();
+    let drivers = env::var("OCL_ICD_FILENAMES").unwrap_or("libintelocl.so".into());
+    match name {
+        "ocloc" => _ = unsafe { dlopen(c"libigc.so.2".as_ptr(), 2) },
+        "opencl-aot" => _ = unsafe { dlopen(std::ffi::CString::new(drivers).unwrap().as_ptr(), 2) },
+        _ => {}
+    }
+    if image.contains("@spawning") {
+        Command::new("true").env_clear().status().unwrap();
+    }
+    if image.contains("@upgrading") {
+        _ = fs::rename("upgrade", "lib/libigc.so.2");
+    }
     let await_until = |is_done: &dyn Fn() -> bool| {
         assert!((0..6000).any(|_| is_done() || { thread::sleep(Duration::from_millis(10)); false }));
     };
@@ -127,7 +154,12 @@ fn compile_image(name: &str, args: &[String], output: &str) {
         eprintln!("cannot compile this");
         exit(3);
     }
-    let variables = ["IGC_Level", "CL_CONFIG_LEVEL", "MOCK_UNKNOWN"].map(|it| env::var(it).unwrap_or_default());
+    // These names occur in no file.
+    let names = ["igc_enablelevel", "cl_config_cpu_level", "mock_unknown"].map(str::to_uppercase);
+    let mut variables = Vec::from_iter(names.iter().map(|name| {
+        env::vars().find(|it| it.0.to_uppercase() == *name).map(|it| it.1)
+    }));
+    variables.push(env::var("MOCK_SETTINGS").ok().map(|it| fs::read_to_string(&it).unwrap_or(it)));
     fs::write(output, format!("{name} {EDITION} {:?} {variables:?}\n{image}", &args[2..args.len() - 1])).unwrap();
     log("end");
 }

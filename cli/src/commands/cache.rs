@@ -44,10 +44,13 @@ impl Cache {
 }
 
 fn stats(store: &Store) -> String {
-    let (entries, (tally, _)) = (store.entries(), store.tally());
-    let results =
-        entries.iter().filter(|it| it.shelf == Shelf::Results && !it.is_temporary()).count();
-    let size = HumanBytes(entries.iter().map(|it| it.len).sum());
+    let (listing, tally) = (store.list(), store.tally());
+    let results = listing
+        .entries
+        .iter()
+        .filter(|it| it.shelf == Shelf::Results && !it.is_temporary())
+        .count();
+    let size = HumanBytes(listing.space());
     format!(
         "folder   {}\nresults  {results}\nsize     {size} of {}\nhits     {}\nmisses   {}\n",
         store.folder.display(),

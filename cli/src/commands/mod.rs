@@ -60,7 +60,7 @@ Examples:
   kerf post-link -split=auto -symbols -properties -S linked.ll -o app.table
 
 Started under the name of an upstream tool, kerf is that tool.
-It exits with 0 on success and with 1 after any error; 'kerf run' with the status of the job that failed.";
+It exits with 0 on success and with 1 after any error; 'kerf run' as the compiler would.";
 
 /// A command that takes the command line of an upstream tool, whose syntax is not clap's.
 struct StandIn {

@@ -18,7 +18,7 @@ Examples:
   cmake -B build -DCMAKE_CXX_COMPILER=icpx -DCMAKE_CXX_LINKER_LAUNCHER='kerf;run'
 
 The cache is in KERF_CACHE_DIR, and holds at most KERF_CACHE_SIZE (5GiB).
-The exit status is that of the job that failed.")]
+The exit status is the one that the compiler would give.")]
 pub struct Run {
     /// Run at most N jobs at once [default: all cores, or as many as a parallel make has free]
     #[arg(short, long, value_name = "N")]
@@ -29,7 +29,7 @@ pub struct Run {
     /// Write each step and job as a Chrome trace
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
-    /// Say for each cache miss which kernels it holds and what changed
+    /// Say for each cache miss which kernels it holds and which file, option or variable changed
     #[arg(long, conflicts_with = "no_cache")]
     explain: bool,
     /// Neither read nor write the cache

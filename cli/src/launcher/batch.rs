@@ -1,14 +1,16 @@
 //! kerf's own `llvm-foreach`: all hits first, then the misses in parallel, the largest first.
 
 use std::cmp::Reverse;
+use std::ffi::OsString;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use bstr::ByteSlice;
 use rayon::prelude::*;
 
-use super::cache::{Key, LoopCache, Machine, Outcome};
+use super::cache::{Key, LoopCache, Machine, Outcome, Watch};
 use super::child::{self, Printed};
 use super::execution::{Execution, is_own_step};
 use super::foreach::Foreach;
@@ -105,11 +107,14 @@ impl Execution<'_> {
         let Some(mut prefix) = foreach.output_stem.clone() else { return Ok(None) };
         prefix.push("-");
         let extension = foreach.output_extension.as_deref().unwrap_or("out".as_ref());
-        let suffix = [".".as_ref(), extension].into_iter().collect::<std::ffi::OsString>();
+        let suffix = [".".as_ref(), extension].into_iter().collect::<OsString>();
         let folder = foreach.output_folder.as_deref().unwrap_or(self.runner.0);
         let mut builder = output::ordinary_file();
         builder.prefix(&prefix).suffix(&suffix);
         let made = interruption::postponed(|_| Ok(builder.tempfile_in(folder)?.keep()?.1));
+        // The folder stays as it was written. A list may be read as a response file, where a space in the
+        // path of the working folder would part a name.
+        let made = made.map(|path| folder.join(path.file_name().unwrap_or_default()));
         made.map(Some).map_err(|error| Failure::Create { path: folder.join(prefix), error })
     }
 
@@ -117,7 +122,7 @@ impl Execution<'_> {
     fn run_tool(&self, foreach: &Foreach, items: &[Item]) -> Result<(usize, bool)> {
         let (settings, name) = (self.settings, tool_name(&foreach.program));
         let (cache, lookups) = settings.threads.install(|| {
-            let cache = self.cache_for(foreach);
+            let cache = self.cache_for(foreach, items);
             let look_up = |(position, item)| self.look_up(cache.as_ref(), position, item);
             let lookups = items.par_iter().enumerate().map(look_up).collect::<Result<Vec<_>>>();
             (cache, lookups)
@@ -147,6 +152,9 @@ impl Execution<'_> {
             .map_or_else(crate::process::threads::cores, usize::from);
         finished.extend(workers::for_each(&misses, workers, work, || progress.tick()));
         drop(progress);
+        if let Some(reason) = cache.as_ref().and_then(LoopCache::refusal) {
+            note(format_args!("{name} is not cached: {reason}"));
+        }
 
         finished.sort_by_key(|it| it.0);
         let mut verdict = Ok(());
@@ -163,10 +171,11 @@ impl Execution<'_> {
         verdict.map(|()| (hits, cache.is_some()))
     }
 
-    fn cache_for<'a>(&'a self, foreach: &'a Foreach) -> Option<LoopCache<'a>> {
+    fn cache_for<'a>(&'a self, foreach: &'a Foreach, items: &[Item]) -> Option<LoopCache<'a>> {
         let machine =
             if self.settings.job_prefix.is_empty() { Machine::This } else { Machine::Unknown };
-        let cache = LoopCache::new(self.store?, foreach, machine, self.runner.0)?;
+        let is_private = items.iter().flat_map(Item::paths).all(|it| it.starts_with(self.runner.0));
+        let cache = LoopCache::new(self.store?, foreach, machine, is_private)?;
         cache
             .inspect_err(|reason| {
                 note(format_args!("{} is not cached: {reason}", tool_name(&foreach.program)))
@@ -185,7 +194,7 @@ impl Execution<'_> {
         let key = cache.and_then(|cache| Some(cache.key(&fs::read(input).ok()?)));
         match cache.zip(key).and_then(|(cache, key)| cache.get(key, item.paths())) {
             Some(known) if !self.settings.check_cache => {
-                write(output, &known.output).map(|()| Lookup::Hit(known.printed))
+                fill(output, &known.output).map(|()| Lookup::Hit(known.printed))
             }
             known => {
                 let size = fs::metadata(input).map_or(0, |it| it.len());
@@ -202,12 +211,12 @@ impl Execution<'_> {
 
     fn run_miss(&self, cache: Option<&LoopCache<'_>>, miss: &Miss<'_>, worker: usize) -> Finished {
         let (start, Item { job, .. }, paths) = (Instant::now(), miss.item, miss.item.paths());
-        let words = self.settings.job_prefix.iter().cloned().chain([job.program.clone().into()]);
-        let sent =
-            Job::from_words(words.chain(job.args.iter().cloned())).unwrap_or_else(|| job.clone());
-        let (mut verdict, printed) = match self.runner.capture(&sent) {
-            Ok((status, printed)) => (child::check(job, status), printed),
-            Err(failure) => (Err(failure), Printed::default()),
+        let watch = miss.key.and_then(|_| Watch::start(self.runner.0).ok());
+        let (mut verdict, printed, has_run_programs) = match self.send(job, watch.as_ref()) {
+            Ok((ending, printed)) => {
+                (child::check(job, ending.status), printed, ending.has_run_programs)
+            }
+            Err(failure) => (Err(failure), Printed::default(), false),
         };
         let kernels = self.kernels.of(paths[0]);
         let subject = kernels.describe(paths[0]);
@@ -224,24 +233,50 @@ impl Execution<'_> {
                 }
                 (Some(_), _) => {}
                 (None, output) => {
+                    if let Some((output, watch)) = output.zip(watch)
+                        && let Some(key) = cache.key_after(key, &watch, has_run_programs)
+                    {
+                        cache.put(key, paths, &Outcome { output, printed: printed.clone() });
+                    }
                     let reason = cache.record_miss(key, &kernels.0);
                     explanation = self
                         .settings
                         .explain
                         .then(|| format!("{} ran for {subject}: {reason}", job.name()));
-                    output.into_iter().for_each(|output| {
-                        cache.put(key, paths, &Outcome { output, printed: printed.clone() })
-                    });
                 }
             }
         }
         self.timeline.record(job.name(), Lane::Worker(worker), start, subject);
         Finished { printed, verdict, explanation }
     }
+
+    /// Runs a job here, or through the job prefix.
+    fn send(&self, job: &Job, watch: Option<&Watch>) -> Result<(child::Ending, Printed)> {
+        let variables = Vec::from_iter(watch.into_iter().flat_map(Watch::variables));
+        let Some(mut sent) = Job::from_words(self.settings.job_prefix.iter().cloned()) else {
+            return self.runner.capture(job, &variables);
+        };
+        // Only the tool is to be traced, and a prefix may not pass variables on.
+        sent.args.extend(watch.map(|_| "env".into()));
+        let assignment = |(name, value): &(&str, PathBuf)| {
+            OsString::from_iter([name.as_ref(), "=".as_ref(), value.as_os_str()])
+        };
+        sent.args.extend(variables.iter().map(assignment));
+        sent.args.extend([job.program.clone().into()].into_iter().chain(job.args.iter().cloned()));
+        let (ending, printed) = self.runner.capture(&sent, &[])?;
+        Ok((child::Ending { has_run_programs: false, ..ending }, printed))
+    }
 }
 
 /// No file may appear in the folder once a signal has begun to remove it.
 fn write(path: &Path, bytes: &[u8]) -> Result {
     interruption::postponed(|_| fs::write(path, bytes))
+        .map_err(|error| Failure::Write { path: path.into(), error })
+}
+
+/// Writes to a file that is fresh and empty. Truncating it would make ext4 flush it on closing.
+fn fill(path: &Path, bytes: &[u8]) -> Result {
+    let file = fs::File::options().write(true).open(path);
+    file.and_then(|mut it| it.write_all(bytes))
         .map_err(|error| Failure::Write { path: path.into(), error })
 }

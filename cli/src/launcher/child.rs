@@ -1,12 +1,12 @@
 //! Starting the programs of a link. None goes through a shell, and none outlives kerf.
 
 use std::io::{self, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 use super::plan::Job;
 use crate::failure::{Failure, Result, reason};
-use crate::process::interruption;
+use crate::process::{descendants, interruption};
 
 /// What a program wrote to its two streams.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +23,13 @@ impl Printed {
     }
 }
 
+/// How a job ended.
+pub struct Ending {
+    pub status: ExitStatus,
+    /// Whether it started other programs and waited for them.
+    pub has_run_programs: bool,
+}
+
 /// Runs jobs with their temporary files in this folder.
 #[derive(Clone, Copy)]
 pub struct Runner<'a>(pub &'a Path);
@@ -30,17 +37,18 @@ pub struct Runner<'a>(pub &'a Path);
 impl Runner<'_> {
     /// Runs a job on kerf's own streams.
     pub fn run(self, job: &Job) -> Result {
-        let status = self.wait_for(job, |_| Ok(())).map_err(|error| cannot_run(job, &error))?;
-        check(job, status)
+        let ending = self.wait_for(job, |_| Ok(())).map_err(|error| cannot_run(job, &error))?;
+        check(job, ending.status)
     }
 
-    /// Runs a job without input, and gives what it printed.
-    pub fn capture(self, job: &Job) -> Result<(ExitStatus, Printed)> {
+    /// Runs a job without input and with further variables, and gives what it printed.
+    pub fn capture(self, job: &Job, variables: &[(&str, PathBuf)]) -> Result<(Ending, Printed)> {
         // Files, unlike pipes, need no reader while the job runs.
         let run = || {
             let mut files = [tempfile::tempfile_in(self.0)?, tempfile::tempfile_in(self.0)?];
-            let status = self.wait_for(job, |command| {
+            let ending = self.wait_for(job, |command| {
                 command
+                    .envs(variables.iter().cloned())
                     .stdin(Stdio::null())
                     .stdout(files[0].try_clone()?)
                     .stderr(files[1].try_clone()?);
@@ -51,7 +59,7 @@ impl Runner<'_> {
                 file.rewind()?;
                 file.read_to_end(text)?;
             }
-            Ok((status, printed))
+            Ok((ending, printed))
         };
         run().map_err(|error| cannot_run(job, &error))
     }
@@ -60,7 +68,7 @@ impl Runner<'_> {
         self,
         job: &Job,
         redirect: impl Fn(&mut Command) -> io::Result<()>,
-    ) -> io::Result<ExitStatus> {
+    ) -> io::Result<Ending> {
         let start = |job: &Job| {
             let mut command = Command::new(&job.program);
             command.args(&job.args).envs(TEMP_VARIABLES.iter().map(|name| (name, self.0)));
@@ -83,7 +91,8 @@ impl Runner<'_> {
         // Until it is reaped its id is not reused, so a signal cannot reach another process.
         system::await_end(&child);
         interruption::postponed(|_| drop(cleanup));
-        child.wait()
+        let has_run_programs = descendants::has_run_programs(child.id());
+        Ok(Ending { status: child.wait()?, has_run_programs })
     }
 
     fn with_response_file(self, job: &Job) -> io::Result<Job> {
@@ -110,14 +119,18 @@ fn cannot_run(job: &Job, error: &io::Error) -> Failure {
     Failure::usage(format_args!("cannot run '{}': {}", job.program.display(), reason(error)))
 }
 
-/// A job's failure is the link's, with the same exit status.
+/// A job's failure is the link's. The driver passes its exit status on, but gives 1 for one that means a
+/// crash: 70, 126, 127 or any above 128.
 pub fn check(job: &Job, status: ExitStatus) -> Result {
     match status.code() {
         Some(0) => Ok(()),
         code => Err(Failure::Job {
             tool: job.name().into(),
             status,
-            code: code.and_then(|it| u8::try_from(it).ok()).unwrap_or(1),
+            code: match code {
+                Some(code @ (1..=69 | 71..=125 | 128)) => code as u8,
+                _ => 1,
+            },
         }),
     }
 }
@@ -149,6 +162,9 @@ mod system {
 
     /// Passes the signal on, and waits until the child can write no more files.
     pub fn stop(id: u32, signal: i32) {
+        if cfg!(target_os = "linux") {
+            return super::descendants::stop(signal);
+        }
         let Some(id) = Pid::from_raw(id as i32) else { return };
         _ = kill_process(id, Signal::from_named_raw(signal).unwrap_or(Signal::TERM));
         for _ in 0..200 {

@@ -11,7 +11,7 @@ use super::plan::{self, Job, Plan};
 
 pub const POST_LINK: &str = "sycl-post-link";
 pub const FOREACH: &str = "llvm-foreach";
-const NEW_DRIVER: &str = "clang-linker-wrapper";
+pub const NEW_DRIVER: &str = "clang-linker-wrapper";
 
 /// The driver acts on these itself, so no job in its plan shows them. Each is a prefix.
 const DRIVERS_OWN_OPTIONS: [&str; 4] =
@@ -80,16 +80,6 @@ pub fn temporary_paths(job: &Job, folder: &Path) -> Vec<PathBuf> {
     job.args.iter().flat_map(|arg| arg.split(prefix).skip(1).filter_map(within)).collect()
 }
 
-/// The year of upstream's behaviour that suits a compiler, if its version says and that is not the default.
-pub fn compat_year(plan: &Plan) -> Option<&'static str> {
-    let (_, release) = plan.version.split_once("oneAPI DPC++/C++ Compiler ")?;
-    match release.split('.').next()?.parse().ok()? {
-        ..=2024u32 => Some("2024"),
-        2025 => None,
-        _ => Some("2026"),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -122,16 +112,5 @@ mod tests {
                 "{reason}"
             );
         }
-    }
-
-    #[test]
-    fn the_compilers_year_picks_the_behaviour() {
-        let year =
-            |version: &str| compat_year(&Plan { version: version.into(), ..Plan::default() });
-        let years = [2024, 2025, 2027].map(|it| year(&format!("oneAPI DPC++/C++ Compiler {it}.1")));
-        assert_eq!(
-            (years, year("clang version 21.0.0")),
-            ([Some("2024"), None, Some("2026")], None)
-        );
     }
 }

@@ -10,9 +10,10 @@ use super::child::Runner;
 use super::decision::{self, FOREACH, POST_LINK};
 use super::foreach::Foreach;
 use super::kernels::KernelIndex;
+use super::outputs::PendingOutputs;
 use super::plan::{Job, Plan, tool_name};
 use super::timeline::{Lane, Timeline};
-use super::{Settings, note};
+use super::{Settings, note, release};
 use crate::commands::in_process;
 use crate::failure::{Failure, Result};
 use crate::process::interruption;
@@ -36,15 +37,19 @@ pub struct Execution<'a> {
 }
 
 impl Execution<'_> {
-    pub fn run(&mut self) -> Result {
+    /// `command` has the user's own arguments.
+    pub fn run(&mut self, command: &[OsString]) -> Result {
+        let pending = |job| (job, PendingOutputs::of(job, command, self.runner.0));
+        let jobs = Vec::from_iter(self.plan.jobs.iter().map(pending));
         self.make_temporary_files()?;
-        for job in &self.plan.jobs {
+        for (job, outputs) in jobs {
             let start = Instant::now();
             let outcome = self.run_job(job);
             let (name, remark) =
                 outcome.as_ref().map_or((job.name(), "failed"), |it| (&it.0, &it.1));
             self.timeline.record(name, Lane::Steps, start, remark.into());
             outcome?;
+            outputs.keep();
         }
         Ok(())
     }
@@ -78,6 +83,15 @@ impl Execution<'_> {
                 Err(reason) => Some(reason),
             },
             _ if self.is_users_own(job) => Some("it is not the compiler's own".into()),
+            POST_LINK
+                if release::tried(&self.plan.version).is_none()
+                    && !in_process::is_compat_chosen() =>
+            {
+                Some(
+                    "kerf was not tried with this compiler's release; KERF_COMPAT vouches for it"
+                        .into(),
+                )
+            }
             _ => self.run_in_process(job).err().map(|it| first_line(&it)),
         };
         let is_done = is_own_step(name) && refusal.is_none();
@@ -120,7 +134,7 @@ impl Execution<'_> {
     }
 
     fn post_link_options(&self) -> Vec<OsString> {
-        let year = decision::compat_year(self.plan).filter(|_| !in_process::is_compat_chosen());
+        let year = release::tried(&self.plan.version).map(|it| it.compat);
         let mut options = vec!["-canonical".into()];
         options.extend(year.map(|it| format!("-compat={it}").into()));
         options.extend(self.settings.post_link_options.iter().cloned());

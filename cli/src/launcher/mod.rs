@@ -7,16 +7,19 @@
 //!                                                             └─▶ any other: as printed
 //! ```
 //!
-//! [`plan`], [`decision`], [`foreach`] and the cache's keys are pure functions.
+//! [`plan`], [`decision`] and [`foreach`] are pure functions.
 
 mod batch;
 pub mod cache;
 mod child;
 mod decision;
+mod driver;
 mod execution;
 mod foreach;
 mod kernels;
+mod outputs;
 mod plan;
+mod release;
 mod timeline;
 mod workers;
 
@@ -36,9 +39,13 @@ use self::timeline::{Lane, Timeline};
 use crate::failure::{Failure, Result};
 use crate::files::{inputs, output, response_file};
 use crate::process::interruption::{self, Cleanup};
-use crate::process::threads::{self, Threads};
+use crate::process::threads::Threads;
+use crate::process::{descendants, tokens};
 
 pub const TOOL: &str = "kerf run";
+
+/// These make the driver itself report on each job.
+const DRIVERS_OWN_VARIABLES: [&str; 2] = ["CC_PRINT_OPTIONS", "CC_PRINT_PROC_STAT"];
 
 pub struct Settings {
     pub threads: Threads,
@@ -68,30 +75,49 @@ impl Scratch {
         let parent = parent.map_or_else(env::temp_dir, Path::to_owned);
         let made = interruption::postponed(|registry| {
             fs::create_dir_all(&parent)?;
-            let folder =
-                tempfile::Builder::new().prefix("kerf-").tempdir_in(path::absolute(&parent)?)?;
+            let mut builder = tempfile::Builder::new();
+            #[cfg(unix)]
+            builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+            let folder = builder.prefix("kerf-").tempdir_in(path::absolute(&parent)?)?;
             let doomed = folder.path().to_owned();
-            Ok(Self {
-                folder,
-                _cleanup: registry.on_signal(move |_| _ = fs::remove_dir_all(doomed)),
-            })
+            let remove = move |signal| {
+                descendants::stop(signal);
+                _ = fs::remove_dir_all(doomed);
+            };
+            Ok(Self { folder, _cleanup: registry.on_signal(remove) })
         });
         made.map_err(|error| Failure::CreateDirectory { path: parent, error })
     }
 }
 
 pub fn run(command: &Job, settings: &Settings) -> Result {
-    threads::jobserver();
+    tokens::jobserver();
+    if !driver::is_sycl_driver(&command.program) {
+        if settings.explain {
+            note(format_args!("running the command without kerf: it is no SYCL compiler's driver"));
+        }
+        return child::hand_over(command);
+    }
+    descendants::adopt_orphans(true);
     let (timeline, start) = (Timeline::new(), Instant::now());
     let scratch = Scratch::new(settings.temp_dir.as_deref())?;
     let runner = Runner(scratch.folder.path());
-    let plan = match ask_for_plan(command, runner)? {
+    // A pipe can be read only once, and the driver reads its inputs even to make a plan.
+    let has_pipe = command.args.iter().any(is_pipe);
+    let args = (!has_pipe).then(|| response_file::expand(&command.args).ok()).flatten();
+    let args = args.unwrap_or_else(|| command.args.clone());
+    let decision = match has_pipe {
+        true => Decision::HandOver("one of its files is a pipe".into()),
+        false => ask_for_plan(command, &args, runner)?,
+    };
+    let plan = match decision {
         Decision::Run(plan) => plan,
         declined => {
             if let Decision::HandOver(reason) = declined {
                 note(format_args!("running the command without kerf: {reason}"));
             }
             drop(scratch);
+            descendants::adopt_orphans(false);
             return child::hand_over(command);
         }
     };
@@ -100,7 +126,7 @@ pub fn run(command: &Job, settings: &Settings) -> Result {
         command.args.iter().for_each(|it| inputs::reserve(it.as_ref()));
         inputs::check_spared(trace)?;
     }
-    let outcome = execute(&plan, settings, runner, &timeline);
+    let outcome = execute(&plan, &args, settings, runner, &timeline);
     drop(scratch);
     if settings.timings {
         output::to_stderr(&timeline.table());
@@ -111,36 +137,51 @@ pub fn run(command: &Job, settings: &Settings) -> Result {
     outcome.and(settings.trace.as_ref().map_or(Ok(()), write_trace))
 }
 
-fn ask_for_plan(command: &Job, runner: Runner<'_>) -> Result<Decision> {
-    let is_pipe = |arg: &OsString| {
-        arg.strip_prefix("@").and_then(|it| fs::metadata(it).ok()).is_some_and(|it| !it.is_file())
-    };
-    if command.args.iter().any(is_pipe) {
-        return Ok(Decision::HandOver("a response file can be read only once".into()));
+fn is_pipe(arg: &OsString) -> bool {
+    let Ok(metadata) = fs::metadata(arg.strip_prefix("@").unwrap_or(arg)) else { return false };
+    #[cfg(unix)]
+    if std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type()) {
+        return true;
     }
-    let args = response_file::expand(&command.args).unwrap_or_else(|_| command.args.clone());
+    arg.starts_with("@") && !metadata.is_file()
+}
+
+/// `args` are those of the command, with response files read.
+fn ask_for_plan(command: &Job, args: &[OsString], runner: Runner<'_>) -> Result<Decision> {
     if args.iter().any(|it| it == "-###") {
         return Ok(Decision::NoDeviceLink);
     }
     let mut question = command.clone();
     let end = question.args.iter().position(|it| it == "--").unwrap_or(question.args.len());
     question.args.insert(end, "-###".into());
-    let (status, printed) = runner.capture(&question)?;
-    Ok(match decision::decide(&args, &printed.stderr, runner.0) {
-        Decision::Run(_) if !status.success() => {
+    let (ending, printed) = runner.capture(&question, &[])?;
+    Ok(match decision::decide(args, &printed.stderr, runner.0) {
+        Decision::Run(_) if !ending.status.success() => {
             Decision::HandOver("the driver reports an error".into())
+        }
+        Decision::Run(_)
+            if let Some(name) =
+                DRIVERS_OWN_VARIABLES.iter().find(|it| env::var_os(it).is_some()) =>
+        {
+            Decision::HandOver(format!("only the driver can honour {name}"))
         }
         decision => decision,
     })
 }
 
-fn execute(plan: &Plan, settings: &Settings, runner: Runner<'_>, timeline: &Timeline) -> Result {
+fn execute(
+    plan: &Plan,
+    args: &[OsString],
+    settings: &Settings,
+    runner: Runner<'_>,
+    timeline: &Timeline,
+) -> Result {
     Printed { stdout: Vec::new(), stderr: plan.messages.clone() }.show();
     let store = settings.use_cache.then(cache::open).transpose()?;
     let (store, kernels) = (store.as_ref(), Default::default());
     let mut execution =
         Execution { settings, plan, runner, store, timeline, kernels, hits: 0, misses: 0 };
-    let outcome = execution.run();
+    let outcome = execution.run(args);
     if let Some(store) = store {
         store.close(execution.hits, execution.misses);
         if let Some(fault) = store.fault().filter(|_| execution.misses > 0) {

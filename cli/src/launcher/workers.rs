@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use crate::process::threads;
+use crate::process::tokens::{self, Jobserver};
 
 /// How often a worker without a token asks for one, and how often `tick` is called.
 const PATIENCE: Duration = Duration::from_millis(25);
@@ -24,7 +24,8 @@ pub fn for_each<T: Sync, R: Send>(
     let (sender, receiver) = mpsc::channel();
     let serve = |worker: usize, sender: mpsc::Sender<(usize, R)>| {
         while next.load(Ordering::Relaxed) < items.len() {
-            let _token = match threads::jobserver().filter(|_| worker > 0).map(threads::try_token) {
+            let _token = match tokens::jobserver().filter(|_| worker > 0).map(Jobserver::try_token)
+            {
                 None => None,
                 Some(Ok(Some(token))) => Some(token),
                 Some(Ok(None)) => {

@@ -1,4 +1,4 @@
-//! Cleaning up when Ctrl-C, `SIGTERM` or `SIGHUP` ends the process, since no destructor runs then.
+//! Cleaning up when Ctrl-C, `SIGQUIT`, `SIGTERM` or `SIGHUP` ends the process, since no destructor runs then.
 //!
 //! Whatever must not outlive kerf (a file, a folder, a child process) is made within [`postponed`]
 //! and gets a [`Cleanup`] there. A command that registers none pays nothing.
@@ -61,7 +61,7 @@ mod signals {
     use std::ffi::c_int;
     use std::{fs, io, mem, process, thread};
 
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     use signal_hook::iterator::Signals;
     use signal_hook::low_level::emulate_default_handler;
 
@@ -71,7 +71,7 @@ mod signals {
         // The thread comes first: a signal that is caught with nobody to act on it would be lost.
         thread::Builder::new().spawn(move || signals.forever().next().map(end))?;
         let ignored = ignored_signals();
-        [SIGINT, SIGTERM, SIGHUP]
+        [SIGINT, SIGQUIT, SIGTERM, SIGHUP]
             .into_iter()
             .filter(|signal| ignored >> (signal - 1) & 1 == 0)
             .try_for_each(|signal| handle.add_signal(signal))

@@ -1,13 +1,10 @@
 //! How many threads a command gets.
 
 use std::num::NonZeroUsize;
-use std::sync::LazyLock;
-use std::{io, iter, thread};
-
-use jobserver::Client;
+use std::{iter, thread};
 
 use crate::failure::{Failure, Result};
-use crate::process::interruption::{self, Cleanup};
+use crate::process::tokens::jobserver;
 use crate::process::{heap, timings};
 
 /// Room for input that is nested as deeply as the reader allows. Only what is used costs memory.
@@ -15,14 +12,6 @@ const STACK_SIZE: usize = 64 << 20;
 
 /// Idle threads look for work in all the others, so thousands would never finish.
 const MAX_THREADS_BEYOND_CORES: usize = 32;
-
-/// The jobserver of the make, ninja or cargo that started kerf, if it passed one on.
-#[expect(unsafe_code, reason = "the only way to inherit a jobserver")]
-static JOBSERVER: LazyLock<Option<Client>> = LazyLock::new(|| {
-    // SAFETY: this takes over the descriptors that `MAKEFLAGS` names, so no file of ours may have
-    // their numbers. It runs once, before the command's work, and no file is open then.
-    unsafe { Client::from_env_ext(true) }.client.ok()
-});
 
 /// The options of every command that reads a module.
 #[derive(Clone, Copy, Default, clap::Args)]
@@ -33,11 +22,6 @@ pub struct Threads {
     /// Print the time of each phase and the peak memory
     #[arg(long)]
     pub timings: bool,
-}
-
-/// The first call must come before any file is opened.
-pub fn jobserver() -> Option<&'static Client> {
-    JOBSERVER.as_ref()
 }
 
 pub fn cores() -> usize {
@@ -63,17 +47,10 @@ impl Threads {
         // The first thread runs on the slot in which kerf was started. Waiting for more would only
         // hold up the build.
         let tokens = jobserver().map(|server| {
-            Vec::from_iter(iter::from_fn(|| try_token(server).ok()?).take(wanted - 1))
+            Vec::from_iter(iter::from_fn(|| server.try_token().ok()?).take(wanted - 1))
         });
         let count = tokens.as_ref().map_or(wanted, |it| 1 + it.len());
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE);
         Ok(pool.start_handler(|_| heap::prepare()).build()?.install(work))
     }
-}
-
-/// A token, if one is free. It goes back when it is dropped, and also when a signal ends kerf.
-pub fn try_token(server: &Client) -> io::Result<Option<Cleanup>> {
-    interruption::postponed(|registry| {
-        Ok(server.try_acquire()?.map(|token| registry.on_signal(move |_| drop(token))))
-    })
 }

@@ -54,6 +54,14 @@ fn a_driver_with_the_old_names_for_constants_gets_properties_unasked() {
 }
 
 #[test]
+fn a_driver_of_2024_gets_properties_unasked() {
+    assert_eq!(
+        post_link("-compat=2024 -symbols").0,
+        "[Code|Properties|Symbols]\nt_0.bc|t_0.prop|t_0.sym\n"
+    );
+}
+
+#[test]
 fn only_in_2026_is_a_module_split_unasked() {
     let images = |args| post_link(&format!("-properties {args}")).0.lines().count() - 1;
     let cases = ["", "-split=none", "-compat=2026", "-compat=2026 -split=none"];

@@ -4,7 +4,7 @@ use kerf_ir::CallingConv;
 use kerf_passes::sycl;
 
 use super::linking::names;
-use crate::{Compat, DeviceLibraries, Image, Properties, PropertyValue};
+use crate::{Image, Properties, PropertyValue};
 
 /// A library of conversions between `float` and `bfloat16`. The runtime picks one for the device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,9 +55,7 @@ const INTEL_FP64: &str = "fma floor ceil fabs trunc rint rcp64h nearbyint inv sq
 
 pub(super) fn required_libraries(image: &Image<'_>, properties: &mut Properties) {
     let (module, options) = (image.module(), &image.splitter.options);
-    // A runtime that gets this library both ways cannot link the image.
-    let loads_bfloat16 =
-        options.compat == Compat::Mid2024 && options.device_libraries != DeviceLibraries::Appended;
+    let loads_bfloat16 = options.runtime_loads_bfloat16();
     let mask = (image.declared_functions().filter(|_| sycl::targets_spir(module)))
         .filter_map(|id| library_of(module.global_name(id)))
         .filter(|&library| library != Library::Bfloat16 || loads_bfloat16)

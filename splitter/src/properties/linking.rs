@@ -53,8 +53,10 @@ pub(super) fn imported_symbols(image: &Image<'_>, properties: &mut Properties) {
     let (module, options) = (image.module(), &image.splitter.options);
     let may_import = options.allow_dependencies || options.compat == Compat::Mid2024;
     let imported = image.declared_functions().filter(|&id| {
-        sycl::is_bfloat16_conversion(module.global_name(id))
-            || (may_import && sycl::is_importable(module, id) && !is_virtual(image, id))
+        if sycl::is_bfloat16_conversion(module.global_name(id)) {
+            return !options.runtime_loads_bfloat16();
+        }
+        may_import && sycl::is_importable(module, id) && !is_virtual(image, id)
     });
     let variables = linked_variables(image)
         .filter(|&id| options.allow_dependencies && is_imported_device_global(image, id));

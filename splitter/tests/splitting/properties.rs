@@ -70,14 +70,22 @@ fn the_bfloat16_library_comes_in_exactly_one_way() {
     );
     for (compat, libraries, mask, warns) in [
         (Compat::Late2025, DeviceLibraries::Appended, 0, false),
-        (Compat::Late2025, DeviceLibraries::Absent, 0, true),
+        (Compat::Late2025, DeviceLibraries::Absent, 0x200, false),
+        (Compat::Mid2026, DeviceLibraries::Absent, 0, true),
         (Compat::Mid2024, DeviceLibraries::Appended, 0, false),
         (Compat::Mid2024, DeviceLibraries::Absent, 0x200, false),
     ] {
         let splitter = split(&text, |it| (it.compat, it.device_libraries) = (compat, libraries));
         let splitter = splitter.unwrap();
         let image = &images(&splitter)[0];
-        assert!(property_file(image).contains(&format!("DeviceLibReqMask=1|{mask}\n")));
+        let properties = property_file(image);
+        let has_mask = properties.contains(&format!("DeviceLibReqMask=1|{mask}\n"));
+        assert_eq!(has_mask, compat != Compat::Mid2026);
+        assert_eq!(
+            properties.contains(CONVERT),
+            mask == 0,
+            "an import needs an image that exports it"
+        );
         let warning = warns.then(|| Warning::UndefinedFunction(CONVERT.into()));
         assert_eq!(image.warnings(), Vec::from_iter(warning));
     }

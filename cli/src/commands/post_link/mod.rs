@@ -5,7 +5,7 @@ mod settings;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use kerf_splitter::{Options, Splitter};
+use kerf_splitter::{Compat, Options, Splitter};
 use settings::{SYNTAX, Settings};
 
 use super::{StandIn, upstream};
@@ -50,7 +50,7 @@ impl Request {
     }
 
     pub fn write(self, tool: &str, splitter: &Splitter) -> Result {
-        let Self { input, tables, settings, .. } = self;
+        let Self { input, tables, settings, options } = self;
         let format = Format::from_flag(settings.common.text);
         let warnings = if settings.ir_output_only {
             tables[0].check_spares_inputs()?;
@@ -72,7 +72,7 @@ impl Request {
             } else {
                 Column::Code(format)
             };
-            let files = image_files(&settings, code, tables);
+            let files = image_files(&settings, options.compat, code, tables);
             files.write(splitter, |image| wording::warnings(image, &input))?
         };
         output::to_stderr(&warnings.concat().concat());
@@ -96,13 +96,18 @@ fn tables(settings: &Settings, input: &Path) -> Result<Vec<Table>> {
     Ok(tables.collect())
 }
 
-fn image_files(settings: &Settings, code: Column, tables: Vec<Table>) -> ImageFiles<'_> {
+fn image_files(
+    settings: &Settings,
+    compat: Compat,
+    code: Column,
+    tables: Vec<Table>,
+) -> ImageFiles<'_> {
     let first = &tables[0].path;
     let directory = settings.out_dir.as_deref().or(first.parent()).unwrap_or(Path::new(""));
     let prefix = directory.join(first.file_stem().unwrap_or_default());
     let mut columns = vec![code];
     columns.extend(
-        settings.writes_properties().then(|| Column::Properties(settings.property_options())),
+        settings.writes_properties(compat).then(|| Column::Properties(settings.property_options())),
     );
     columns.extend(settings.symbols.then_some(Column::Symbols));
     ImageFiles {

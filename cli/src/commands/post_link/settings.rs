@@ -264,8 +264,9 @@ impl Settings {
         Ok(options)
     }
 
-    pub fn writes_properties(&self) -> bool {
-        self.properties || self.has_old_driver
+    /// Drivers up to 2024 expect them without asking.
+    pub fn writes_properties(&self, compat: Compat) -> bool {
+        self.properties || self.has_old_driver || compat == Compat::Mid2024
     }
 
     pub fn property_options(&self) -> PropertyOptions {

@@ -3,13 +3,15 @@
 //! ```text
 //! v1/results/3f/9a01…    what a job gave: its output and its two streams
 //! v1/history/…           the keys of earlier jobs for the same kernels, for --explain
-//! v1/tools/…             the digests of tools' files
-//! v1/ledger              a line for each link: bytes added, hits, misses
+//! v1/tools/…             the digests of tools' files, and the libraries that they ask for
+//! v1/ledger              a line for each link: disk space added, hits, misses
 //! ```
 //!
 //! An entry is [`MAGIC`], a checksum, and its fields, each after its length as 64 bits, low byte first.
 //! The checksum covers the key too. An entry appears by rename, so any number of processes and machines
 //! can share the folder without a lock. Its modification time is that of its last use.
+//!
+//! The folder may hold other people's files too, so nothing is written or removed through a symbolic link.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -19,10 +21,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
 use super::key::{Digest, digest};
-use crate::failure::Failure;
+use crate::failure::reason;
 use crate::files::output;
+use crate::process::interruption;
 
-const MAGIC: &[u8] = b"kerf cache 1\n";
+pub(super) const MAGIC: &[u8] = b"kerf cache 1\n";
+pub(super) const TEMPORARY_NAME: [&str; 2] = [".kerf-", ".tmp"];
+const USUAL_BLOCK: u64 = 4096;
 const VERSION_FOLDER: &str = "v1";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +51,7 @@ impl Shelf {
 
 pub struct Store {
     pub folder: PathBuf,
-    /// The most bytes that it keeps.
+    /// The most bytes of disk that it takes.
     pub limit: u64,
     added: AtomicU64,
     /// Why the first write failed. There are no more attempts after it.
@@ -99,14 +104,56 @@ impl Store {
         for field in fields {
             bytes.extend((field.len() as u64).to_le_bytes().iter().chain(field));
         }
-        match write_whole(&self.path(shelf, key), &bytes) {
-            Ok(()) => _ = self.added.fetch_add(bytes.len() as u64, Ordering::Relaxed),
-            Err(failure) => _ = self.fault.set(failure.to_string()),
+        let path = self.path(shelf, key);
+        match self.write_whole(&path, &bytes) {
+            Ok(space) => _ = self.added.fetch_add(space, Ordering::Relaxed),
+            Err(error) => _ = self.fault.set(format!("'{}': {}", path.display(), reason(&error))),
+        }
+    }
+
+    /// Makes a file appear complete, and gives the disk space that this took.
+    pub(super) fn write_whole(&self, path: &Path, bytes: &[u8]) -> io::Result<u64> {
+        let folder = path.parent().unwrap_or(path);
+        let attempt = || {
+            let space_of_folders = self.make_folder(folder)?;
+            let mut builder = output::ordinary_file();
+            builder.prefix(TEMPORARY_NAME[0]).suffix(TEMPORARY_NAME[1]);
+            interruption::postponed(|_| {
+                let mut file = builder.tempfile_in(folder)?;
+                file.as_file_mut().write_all(bytes)?;
+                Ok::<_, io::Error>(space_of_folders + disk_space(&file.persist(path)?.metadata()?))
+            })
+        };
+        // Another process may clear the cache meanwhile, and so remove an empty folder.
+        let has_vanished =
+            |it: &io::Result<_>| it.as_ref().is_err_and(|it| it.kind() == io::ErrorKind::NotFound);
+        (0..5).map(|_| attempt()).find(|it| !has_vanished(it)).unwrap_or_else(attempt)
+    }
+
+    /// Gives the disk space of the folders that are new.
+    fn make_folder(&self, folder: &Path) -> io::Result<u64> {
+        let Some(parent) = folder.parent().filter(|_| folder != self.folder) else {
+            return if folder.is_dir() { Ok(0) } else { fs::create_dir_all(folder).map(|()| 0) };
+        };
+        let space_of_parents = self.make_folder(parent)?;
+        if is_real_folder(folder) {
+            return Ok(space_of_parents);
+        }
+        match fs::create_dir(folder) {
+            Ok(()) => Ok(space_of_parents + disk_space(&folder.metadata()?)),
+            Err(_) if folder.is_symlink() => {
+                Err(io::Error::other(format!("'{}' is a symbolic link", folder.display())))
+            }
+            Err(_) if is_real_folder(folder) => Ok(space_of_parents),
+            Err(error) => Err(error),
         }
     }
 
     pub fn remove(&self, shelf: Shelf, key: Digest) {
-        _ = fs::remove_file(self.path(shelf, key));
+        let path = self.path(shelf, key);
+        if path.ancestors().skip(1).take_while(|it| *it != self.folder).all(is_real_folder) {
+            _ = fs::remove_file(path);
+        }
     }
 
     pub fn bytes_added(&self) -> u64 {
@@ -138,9 +185,15 @@ fn mark_used(file: &File) {
     }
 }
 
-pub(super) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)
-        .map_err(|error: io::Error| Failure::CreateDirectory { path: folder.into(), error })?;
-    output::replace(path, |out: &mut dyn Write| out.write_all(bytes))
+pub(super) fn is_real_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|it| it.is_dir())
+}
+
+/// A file takes whole blocks. One that was just written may not have them yet.
+pub(super) fn disk_space(metadata: &fs::Metadata) -> u64 {
+    #[cfg(unix)]
+    let allocated = std::os::unix::fs::MetadataExt::blocks(metadata) * 512;
+    #[cfg(not(unix))]
+    let allocated = 0;
+    metadata.len().next_multiple_of(USUAL_BLOCK).max(allocated)
 }

@@ -1,7 +1,7 @@
 //! Whatever happens to a link or its cache, the result is a right program or a clear error.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -25,7 +25,7 @@ fn links_can_share_a_cache_that_is_being_trimmed() {
     let project = Project::new(MANY);
     let expected = project.link("--no-cache", "").program;
     let start = |number| {
-        let mut command = project.kerf(&format!("run bin/driver in.ll -o app{number}"));
+        let mut command = project.kerf(&format!("run bin/icpx in.ll -o app{number}"));
         command.env("KERF_CACHE_SIZE", if number % 2 == 0 { "1kB" } else { "1GB" }).spawn().unwrap()
     };
     for (number, mut child) in Vec::from_iter((0..6).map(start)).into_iter().enumerate() {
@@ -99,21 +99,21 @@ fn assert_one_warning(project: &Project, expected: &str, cause: &str) {
 }
 
 #[test]
-fn a_full_disk_under_the_cache_is_one_warning() {
+fn a_write_that_fails_in_the_cache_is_one_warning() {
     let project = Project::new(MANY);
     let expected = project.link("", "").program;
     for entry in project.results() {
         fs::remove_file(&entry).unwrap();
-        symlink("/dev/full", entry).unwrap();
+        fs::create_dir(entry).unwrap();
     }
-    assert_one_warning(&project, &expected, "No space left");
+    assert_one_warning(&project, &expected, "Is a directory");
 }
 
 #[test]
 fn a_cache_that_cannot_be_made_is_one_warning() {
     let project = Project::new(MANY);
     project.write("cache", "a file");
-    assert_one_warning(&project, &project.link("--no-cache", "").program, "Not a directory");
+    assert_one_warning(&project, &project.link("--no-cache", "").program, "File exists");
 }
 
 #[test]
@@ -141,4 +141,53 @@ fn no_room_for_temporary_files_is_an_error() {
         link.status == Some(1) && link.printed.contains("error creating the directory"),
         "{link:?}"
     );
+}
+
+#[test]
+fn a_signal_ends_the_children_of_a_job_and_removes_the_output() {
+    for signal in [Signal::TERM, Signal::QUIT] {
+        let project = Project::new("one");
+        project.write("app", "old");
+        // The inner shell loses its parent at once, and ignores the signal.
+        let orphan = "trap \"\" TERM QUIT; echo $$ > pid; echo started >> log; sleep 60";
+        project.script("bin/llvm-spirv", &format!("(sh -c '{orphan}' &); sleep 60"));
+        let mut child = project.command("--no-cache", "").spawn().unwrap();
+        await_log(&project, "started");
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        assert_eq!(child.wait().unwrap().signal(), Some(signal.as_raw()));
+        let state = fs::read_to_string(format!("/proc/{}/stat", project.0.read("pid").trim()));
+        assert!(!state.is_ok_and(|it| !it.contains(") Z ")));
+        assert!(project.0.outputs("tmp").is_empty() && !project.0.path("app").exists());
+    }
+}
+
+#[test]
+fn a_failed_link_leaves_no_output_and_spares_its_inputs() {
+    let project = Project::new("bad");
+    project.write("app", "old");
+    assert_eq!(project.link("", "").program, "");
+    project.link("", "-o ./in.ll");
+    assert!(project.0.path("in.ll").exists());
+
+    let project = Project::new("one");
+    project.write("crash", "");
+    let link = project.link("", "");
+    assert_eq!((link.status, &*link.program), (Some(1), ""));
+}
+
+#[test]
+fn temporary_files_are_private() {
+    let project = Project::new("one");
+    project.link("", "");
+    assert_eq!(project.0.read("mode"), "700");
+}
+
+#[test]
+fn files_can_be_kept_in_a_folder_with_a_space() {
+    let project = Project::new("one");
+    let folder = project.0.path("a b");
+    fs::create_dir(&folder).unwrap();
+    let mut command = project.kerf("run ../bin/icpx -save-temps -o ../app ../in.ll");
+    let link = project.finish(command.current_dir(folder));
+    assert!(link.status == Some(0) && link.program.contains("@one"), "{link:?}");
 }

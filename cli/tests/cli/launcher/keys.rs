@@ -1,8 +1,5 @@
 //! Each part of the key, changed alone.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use super::{Link, Mock, Project, kernels};
 
 /// Links twice after a change: once with the cache, which has to miss for this reason, and once without.
@@ -33,12 +30,60 @@ fn the_options_count() {
 }
 
 #[test]
-fn a_compilers_variables_count() {
+fn each_variable_that_the_tool_could_read_counts() {
     let project = Project::new("k");
-    for (args, name) in [("--tool ocloc", "IGC_Level"), ("--tool opencl-aot", "CL_CONFIG_LEVEL")] {
+    for (args, name) in [
+        ("--tool ocloc", "IGC_EnableLevel"),
+        ("--tool opencl-aot", "CL_CONFIG_CPU_LEVEL"),
+        ("", "MOCK_SETTINGS"),
+    ] {
         project.link("", args);
-        assert_miss(&project, args, &[(name, "1")], "the options changed");
-        assert_miss(&project, args, &[(name, "2")], "the options changed");
+        assert_miss(&project, args, &[(name, "1")], &format!("{name} changed"));
+        assert_miss(&project, args, &[(name, "2")], &format!("{name} changed"));
+    }
+}
+
+#[test]
+fn a_file_that_a_variable_names_counts() {
+    let project = Project::new("k");
+    project.link("", "");
+    for text in ["one", "two"] {
+        project.write("side.txt", text);
+        assert_miss(&project, "", &[("MOCK_SETTINGS", "side.txt")], "MOCK_SETTINGS changed");
+    }
+}
+
+#[test]
+fn another_shell_or_job_hits() {
+    let (project, args) = (Project::new("k"), "--tool ocloc");
+    project.install("lib/libigc.so.2", Mock::Library);
+    project.link("", args);
+    let mut command = project.command("", args);
+    command.envs(["CI_JOB_ID", "HOSTNAME", "TERM", "OLDPWD", "USER"].map(|it| (it, "other")));
+    assert_eq!(project.finish(command.env("LD_LIBRARY_PATH", "/nowhere:lib")).log, [""; 0]);
+}
+
+#[test]
+fn a_library_that_appears_earlier_on_the_search_path_counts() {
+    let (project, args) = (Project::new("k"), "--tool ocloc");
+    project.install("lib/libigc.so.2", Mock::Library);
+    let variables = [("LD_LIBRARY_PATH", "bin:lib")];
+    assert_miss(&project, args, &variables, "the image is new");
+    project.install("bin/libigc.so.2", Mock::OtherLibrary);
+    assert_miss(&project, args, &variables, "the tool changed");
+}
+
+#[test]
+fn a_tool_that_changes_during_the_link_is_not_cached() {
+    for is_known in [false, true] {
+        let (project, args) = (Project::new("k"), "--tool ocloc");
+        project.install("lib/libigc.so.2", Mock::Library);
+        let kept = if is_known { project.link("", args).runs_of("ocloc") } else { 0 };
+        project.install("upgrade", Mock::OtherLibrary);
+        project.write("in.ll", kernels("upgrading"));
+        let link = project.link("", args);
+        assert!(link.printed.contains("changed during the link"), "{link:?}");
+        assert_eq!(project.results().len(), kept);
     }
 }
 
@@ -78,15 +123,12 @@ fn the_opencl_driver_and_its_parts_count() {
 }
 
 #[test]
-fn the_program_behind_a_wrapper_counts() {
-    let project = Project::new("k");
-    project.write("script", "#!/bin/sh\nexec bin/other-tool \"$@\"\n");
-    fs::set_permissions(project.0.path("script"), fs::Permissions::from_mode(0o755)).unwrap();
-    fs::rename(project.0.path("script"), project.0.path("bin/llvm-spirv")).unwrap();
-    // Another test's child may hold the new script open for a moment.
-    assert!((0..100).any(|_| project.link("", "").status == Some(0)));
-    project.install("bin/other-tool", Mock::OtherProgram);
-    assert_miss(&project, "", &[], "the tool changed");
+fn a_tool_that_starts_another_program_is_not_cached() {
+    let project = Project::new("spawning");
+    assert!(project.link("", "").printed.contains("it starts another program"));
+    project.script("bin/llvm-spirv", "exec bin/other-tool \"$@\"");
+    assert!(project.link("", "").printed.contains("it is a script"));
+    assert_eq!(project.results().len(), 0);
 }
 
 #[test]
@@ -104,7 +146,9 @@ fn what_has_unknown_inputs_is_never_cached() {
     project.write("side.txt", "");
     for (options, args, variable, note) in [
         ("", "--tool other-tool", "X", ""),
-        ("", "-Xtool --list=side.txt", "X", "its options name another file"),
+        ("", "-Xtool --list=side.txt", "X", "'--list=side.txt' needs no other file"),
+        ("", "--tool ocloc -Xtool -Ilib", "X", "'-Ilib' needs no other file"),
+        ("", "", "LD_DEBUG_OUTPUT", "LD_DEBUG_OUTPUT is set"),
         ("", "--tool ocloc", "IGC_ShaderDumpEnable", "IGC_ShaderDumpEnable is set"),
         ("--job-prefix=env", "--tool opencl-aot", "X", "give it -march"),
     ] {
@@ -113,6 +157,8 @@ fn what_has_unknown_inputs_is_never_cached() {
             assert!(link.printed.contains(note) && link.runs_of("end") == 1, "{link:?}");
         }
     }
+    project.write("igdrcl.config", "OverrideRevision=1");
+    assert!(project.link("", "--tool ocloc").printed.contains("settings from 'igdrcl.config'"));
     assert_eq!(project.results().len(), 0);
 }
 

@@ -1,9 +1,11 @@
 //! `kerf run` and `kerf cache`, with [a mock toolchain](../../../../testdata/toolchain/mock.rs).
 #![cfg(target_os = "linux")]
 
+mod folder;
 mod hazards;
 mod keys;
 mod running;
+mod wrappers;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -12,8 +14,9 @@ use std::{env, fs, os::unix};
 
 use crate::sandbox::{KERF, Sandbox, testdata};
 
-const TOOLS: [&str; 11] = [
-    "driver",
+const TOOLS: [&str; 12] = [
+    "icpx",
+    "cat",
     "llvm-link",
     "sycl-post-link",
     "file-table-tform",
@@ -38,8 +41,12 @@ impl Mock {
     fn path(self) -> &'static Path {
         static BUILT: [OnceLock<PathBuf>; 4] = [const { OnceLock::new() }; 4];
         BUILT[self as usize].get_or_init(|| {
-            let path =
-                Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("mock-{}", self as usize));
+            // A driver is known by its real name and by the tools beside it.
+            let folder =
+                Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("toolchain-{}", self as usize));
+            fs::create_dir_all(&folder).unwrap();
+            fs::write(folder.join("sycl-post-link"), "").unwrap();
+            let path = folder.join("icpx");
             let kind =
                 if matches!(self, Self::Program | Self::OtherProgram) { "bin" } else { "cdylib" };
             let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
@@ -105,6 +112,15 @@ impl Project {
         fs::write(self.0.path(name), text).unwrap();
     }
 
+    /// A child writes it, since a file that this process has open may not be run.
+    fn script(&self, name: &str, text: &str) {
+        _ = fs::remove_file(self.0.path(name));
+        self.write("script", format!("#!/bin/sh\n{text}\n"));
+        assert!(
+            self.0.command("install", &format!("-D script {name}")).status().unwrap().success()
+        );
+    }
+
     fn kerf(&self, args: &str) -> Command {
         let mut command = self.0.command(KERF, args);
         command.env("KERF_CACHE_DIR", self.0.path("cache")).env_remove("KERF_CACHE_SIZE");
@@ -113,7 +129,7 @@ impl Project {
     }
 
     fn command(&self, options: &str, driver_args: &str) -> Command {
-        self.kerf(&format!("run {options} bin/driver -o app {driver_args} in.ll"))
+        self.kerf(&format!("run {options} bin/icpx -o app {driver_args} in.ll"))
     }
 
     fn link(&self, options: &str, driver_args: &str) -> Link {

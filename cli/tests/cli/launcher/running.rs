@@ -45,7 +45,7 @@ fn a_relink_compiles_only_what_changed() {
 #[test]
 fn words_reach_a_tool_as_they_are() {
     let (project, word) = (Project::new("one"), "a \"b\"\n$(touch x) `c` \\");
-    let link = project.finish(project.command("", "").args(["-Xtool", word]));
+    let link = project.finish(project.command("--no-cache", "").args(["-Xtool", word]));
     assert!(link.program.contains(&format!("{:?}", [word])), "{link:?}");
 }
 
@@ -170,13 +170,48 @@ fn a_token_that_comes_free_later_is_used() {
 }
 
 #[test]
+fn a_jobserver_may_have_a_space_in_its_path() {
+    use std::io::{Read, Write};
+    let project = Project::new("a b c d e");
+    let path = project.0.path("make tokens");
+    rustix::fs::mkfifoat(rustix::fs::CWD, &path, rustix::fs::Mode::RWXU).unwrap();
+    let mut fifo = fs::File::options().read(true).write(true).open(&path).unwrap();
+    for path in [path.display().to_string(), path.display().to_string().replace(' ', "\\ ")] {
+        fifo.write_all(b"t").unwrap();
+        let mut command = project.command("--no-cache -j8", "");
+        command.env("MAKEFLAGS", format!("-j2 --jobserver-auth=fifo:{path} -k"));
+        assert_eq!(most_at_once(&project.finish(command.env("MOCK_TOGETHER", "2"))), 2);
+        fifo.write_all(b".").unwrap();
+        let mut left = [0; 8];
+        let count = fifo.read(&mut left).unwrap();
+        assert_eq!(&left[..count], b"t.");
+    }
+}
+
+#[test]
+fn an_untried_release_gets_the_stock_tool_unless_the_user_vouches() {
+    let project = Project::new("one");
+    let link = |release, compat| {
+        project
+            .finish(project.command("", &format!("--release {release}")).env("KERF_COMPAT", compat))
+    };
+    let [first, again] = [(); 2].map(|()| link("2031.0.0", ""));
+    assert!(first.printed.contains("KERF_COMPAT vouches"), "{first:?}");
+    assert_eq!((first.runs_of("llvm-spirv"), again.log), (1, vec!["sycl-post-link".into()]));
+    assert_eq!(link("2031.0.0", "2025").runs_of("sycl-post-link"), 0);
+    // A tried release is known better than a variable that was meant for another.
+    assert_eq!(link("2025.1.0", "2024").program, link("2025.3.2", "").program);
+    assert_ne!(link("2024.2.1", "").program, link("2025.3.2", "").program);
+}
+
+#[test]
 fn only_misses_go_through_the_job_prefix() {
     let project = Project::new("one two");
     project.link("", "");
     project.write("more.ll", kernels("three"));
     let mut command = project.kerf("run --temp-dir shared/tmp --job-prefix");
     let link = project.finish(
-        command.arg("bin/remote 'node 1'").args("bin/driver -o app in.ll more.ll".split(' ')),
+        command.arg("bin/remote 'node 1'").args("bin/icpx -o app in.ll more.ll".split(' ')),
     );
     assert_eq!(link.log, ["remote node 1", "llvm-spirv", "end"]);
     assert_eq!(link.program, project.link("--no-cache", "more.ll").program);
@@ -203,42 +238,4 @@ fn timings_and_the_trace_have_each_step() {
     );
     assert_eq!((events.len(), jobs), (7, vec![&"a\"<b".into()]));
     assert!(project.link("--trace in.ll", "").printed.contains("would overwrite the input"));
-}
-
-#[test]
-fn the_cache_is_counted_trimmed_and_cleared() {
-    let project = Project::new("one two");
-    project.link("", "");
-    project.link("", "");
-    let stats = project.finish(&mut project.kerf("cache stats")).printed;
-    assert!(
-        stats.contains("results  2\n") && stats.ends_with("hits     2\nmisses   2\n"),
-        "{stats}"
-    );
-
-    project.finish(project.kerf("cache trim").env("KERF_CACHE_SIZE", "1"));
-    assert_eq!(project.link("", "").runs_of("llvm-spirv"), 2);
-    project.write("cache/notes", "mine");
-    project.finish(&mut project.kerf("cache clear"));
-    assert_eq!((project.results().len(), &*project.0.read("cache/notes")), (0, "mine"));
-    let refused = project.finish(project.kerf("cache stats").env("KERF_CACHE_SIZE", "lots"));
-    assert!(refused.status == Some(1) && refused.printed.contains("KERF_CACHE_SIZE"));
-}
-
-#[test]
-fn a_link_trims_what_was_used_longest_ago() {
-    let project = Project::new("old");
-    let padded = |name| format!("{}module asm \"{}\"", kernels(name), "x".repeat(20_000));
-    let runs_for = |name| {
-        project.write("in.ll", padded(name));
-        for path in project.results() {
-            let file = fs::File::open(path).unwrap();
-            file.set_modified(
-                file.metadata().unwrap().modified().unwrap() - std::time::Duration::from_secs(60),
-            )
-            .unwrap();
-        }
-        project.finish(project.command("", "").env("KERF_CACHE_SIZE", "55kB")).runs_of("llvm-spirv")
-    };
-    assert_eq!(["a", "b", "a", "c", "a", "b"].map(runs_for), [1, 1, 0, 1, 0, 1]);
 }
