@@ -135,13 +135,14 @@ fn structs_merge_by_name_and_structure() {
                   @b = global { %pair.7, %pair, %point, %later } undef";
     insta::assert_snapshot!(link(&[first, second]), @r"
     %pair = type { i32 }
-    %later = type { i1 }
+    %later = type opaque
     %pair.1 = type { i8 }
     %point = type { i32 }
+    %later.2 = type { i1 }
     @a = global %pair undef
     @o = external global %later
     @u = global ptr @o
-    @b = global { %pair, %pair.1, %point, %later } undef
+    @b = global { %pair, %pair.1, %point, %later.2 } undef
     ");
 }
 
@@ -152,7 +153,7 @@ fn a_debug_type_is_defined_once() {
             "!types = !{{!0}}  !0 = !DICompositeType(tag: DW_TAG_class_type, {fields}, identifier: \"T\")"
         )
     };
-    insta::assert_snapshot!(link(&[&with("flags: DIFlagFwdDecl"), &with("size: 8, scope: !0"), &with("size: 16")]), @r#"
+    insta::assert_snapshot!(link(&[&with("flags: DIFlagFwdDecl"), &with("size: 8, scope: !0"), &with("size: 8, line: 7")]), @r#"
     !types = !{!0}
     !0 = distinct !DICompositeType(tag: DW_TAG_class_type, scope: !0, size: 8, identifier: "T")
     "#);
@@ -203,7 +204,7 @@ fn errors_and_warnings_name_both_files() {
     @v is defined twice, in a.ll and in c.ll
     @l has elements of different types, in a.ll and in c.ll
     the comdat $c has different kinds, in a.ll and in c.ll
-    the module flag "w" has different values, in a.ll and in c.ll
+    the module flag "w" has the values i32 2 and i32 4, in a.ll and in c.ll
     the target triples differ: a.ll has "spir64" and c.ll has "nvptx"
     "#);
 }
@@ -265,4 +266,163 @@ fn damage_in_a_needed_body_names_its_file() {
         }
     }
     assert!(refused > 20, "{refused}");
+}
+
+fn internalized(sources: &[&str]) -> String {
+    let mut options = LinkOptions::default();
+    options.internalize = true;
+    link_with(sources, options)
+}
+
+#[test]
+fn private_members_go_with_their_comdat_unless_an_alias_needs_them() {
+    let counted = "$c = comdat any  @c = linkonce_odr global i8 0, comdat  @n = private global i8 1, comdat($c)
+                   @llvm.used = appending global [2 x ptr] [ptr @c, ptr @n]";
+    let linked = link(&[counted, counted]);
+    assert!(linked.contains("@n = available_externally dso_local global i8 1\n"), "{linked}");
+    let table =
+        "$t = comdat largest  @0 = private constant i8 1, comdat($t)  @t = alias i8, ptr @0";
+    insta::assert_snapshot!(link(&[table, table]), @r"
+    $t = comdat largest
+    @0 = private constant i8 1, comdat($t)
+    @t = alias i8, ptr @0
+    ");
+}
+
+#[test]
+fn internalizing_looks_at_the_comdats_of_earlier_inputs_too() {
+    let first = "$l = comdat any  @l = internal global i8 0, comdat  @keep = global ptr @l";
+    let second = "$c = comdat any  @c = global i8 0, comdat  @u = global i8 0
+                  @llvm.used = appending global [2 x ptr] [ptr @c, ptr @u]";
+    insta::assert_snapshot!(internalized(&[first, second]), @r"
+    @l = internal global i8 0
+    @keep = global ptr @l
+    @c = internal global i8 0
+    @u = global i8 0
+    @llvm.used = appending global [2 x ptr] [ptr @c, ptr @u]
+    ");
+    for (triple, kind) in [("wasm32", "any"), ("x86_64", "nodeduplicate")] {
+        let pair = format!(
+            "target triple = \"{triple}\"  $c = comdat any  @c = global i8 0, comdat  @a = alias i8, ptr @c"
+        );
+        assert!(internalized(&["", &pair]).contains(&format!("$c = comdat {kind}")), "{triple}");
+    }
+}
+
+#[test]
+fn only_intrinsics_keep_nocallback() {
+    let linked = link(&["declare void @poll() nocallback  declare void @llvm.trap() nocallback
+        define void @f() { call void @poll() nocallback  call void @llvm.trap() ret void }"]);
+    assert!(
+        linked.contains("declare void @poll()\n") && linked.contains("call void @poll()\n"),
+        "{linked}"
+    );
+    assert!(
+        linked.contains("declare void @llvm.trap() #0\n")
+            && linked.ends_with("#0 = { nocallback }")
+    );
+}
+
+#[test]
+fn launch_bounds_follow_the_definition_that_wins() {
+    let kernel = |linkage: &str, bound: u32| {
+        format!(
+            r#"define {linkage} void @k() {{ ret void }}  !nvvm.annotations = !{{!{{ptr @k, !"maxntidx", i32 {bound}}}}}"#
+        )
+    };
+    let (strong, weak) = (kernel("", 256), kernel("weak", 64));
+    for order in [[&*strong, &weak], [&*weak, &strong]] {
+        let linked = link(&order);
+        assert!(linked.contains("i32 256") && !linked.contains("i32 64"), "{linked}");
+    }
+}
+
+#[test]
+fn the_copy_behind_an_alias_jumps_to_its_own_blocks() {
+    let weak = "@a = alias void (), ptr @f
+                define weak void @f() { indirectbr ptr blockaddress(@f, %b), [label %b]  b: ret void }";
+    assert!(link(&["define void @f() { ret void }", weak]).contains("blockaddress(@f.1, %b)"));
+}
+
+#[test]
+fn small_differences_do_not_stop_a_link() {
+    let lists = [
+        "@l = appending local_unnamed_addr global [1 x i8] [i8 1]",
+        "@l = appending global [1 x i8] [i8 2]",
+    ];
+    assert_eq!(link(&lists), r#"@l = appending global [2 x i8] c"\01\02""#);
+    let commons = [
+        r#"target datalayout = "i64:64" @p = common global [3 x i32] zeroinitializer"#,
+        "@p = common global { i32, i64 } zeroinitializer",
+    ];
+    assert!(link(&commons).contains("@p = common global { i32, i64 }"));
+}
+
+#[test]
+fn debug_types_of_two_sizes_stay_apart() {
+    let sized = |bits| {
+        format!(
+            r#"!types = !{{!0}}  !0 = distinct !DICompositeType(tag: DW_TAG_class_type, size: {bits}, identifier: "T")"#
+        )
+    };
+    insta::assert_snapshot!(link(&[&sized(8), &sized(16), &sized(16)]), @r#"
+    !types = !{!0, !1}
+    !0 = distinct !DICompositeType(tag: DW_TAG_class_type, size: 8, identifier: "T")
+    !1 = distinct !DICompositeType(tag: DW_TAG_class_type, size: 16)
+    "#);
+}
+
+#[test]
+fn targets_merge_as_in_llvm() {
+    let header = |triple: &str, layout: &str| {
+        format!(r#"target triple = "{triple}" target datalayout = "{layout}" module asm "nop""#)
+    };
+    for ([first, second], expected) in [
+        ([("spir64", "e-i64:64"), ("spir64", "e-i64:64-G1")], "e-i64:64-G1"),
+        ([("arm64-apple-macosx13.0", "e"), ("arm64-apple-macosx14.2", "e")], "macosx14.2"),
+        ([("nvptx64-nvidia-cuda", "e-i128:128"), ("nvptx64-nvidia-gpulibs", "e")], "nvidia-cuda"),
+        ([("armv7-none-eabi", "e"), ("thumbv7-none-eabi", "e")], ".thumb\"\nmodule asm \"nop"),
+    ] {
+        let inputs = [header(first.0, first.1), header(second.0, second.1)];
+        let (module, warnings) =
+            try_link(&[&inputs[0], &inputs[1]], LinkOptions::default()).unwrap();
+        assert!(
+            module.to_string().contains(expected) && warnings.is_empty(),
+            "{module} {warnings:?}"
+        );
+    }
+}
+
+#[test]
+fn old_flags_and_attributes_are_upgraded_beside_new() {
+    let old = r#"target triple = "aarch64"
+        define void @f() "denormal-fp-math"="preserve-sign,ieee" "uniform-work-group-size"="false" { ret void }
+        !llvm.module.flags = !{!{i32 1, !"amdgpu_code_object_version", i32 500}, !{i32 7, !"PIC Level", i32 2},
+                               !{i32 8, !"sign-return-address", i32 1}}"#;
+    let new = r#"!llvm.ident = !{!{!"clang version 23.1.0"}}
+        !llvm.module.flags = !{!{i32 1, !"amdhsa_code_object_version", i32 500}, !{i32 8, !"PIC Level", i32 1}}"#;
+    let linked = link(&[old, new]);
+    for expected in [
+        r#"{ denormal_fpenv(preservesign|ieee) "sign-return-address"="non-leaf" "sign-return-address-key"="a_key" }"#,
+        r#"!{i32 1, !"amdhsa_code_object_version", i32 500}"#,
+        r#"!{i32 8, !"PIC Level", i32 1}"#,
+    ] {
+        assert!(linked.contains(expected) && !linked.contains("amdgpu"), "{linked}");
+    }
+}
+
+#[test]
+fn a_local_enumeration_moves_to_its_function_beside_llvm_23() {
+    let old = r#"define void @f() !dbg !1 { ret void }  !llvm.dbg.cu = !{!0}
+        !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !DIFile(filename: "a", directory: ""), enums: !{!2})
+        !1 = distinct !DISubprogram(spFlags: DISPFlagDefinition, unit: !0)
+        !2 = !DICompositeType(tag: DW_TAG_enumeration_type, scope: !1)"#;
+    let new = r#"!llvm.ident = !{!{!"clang version 23.1.0"}}"#;
+    let (module, _) = try_link(&[old, new], LinkOptions::default()).unwrap();
+    let count = |owner, list| {
+        module.node(module.field(owner, list).unwrap().as_node().unwrap()).fields.len()
+    };
+    let function = module.attachment(module.find_global("f").unwrap(), "dbg").unwrap();
+    let unit = module.named_metadata("llvm.dbg.cu").unwrap()[0];
+    assert_eq!([count(unit, "enums"), count(function, "retainedNodes")], [0, 1]);
 }

@@ -50,6 +50,7 @@ const CASES: &[(&str, &str)] = &[
     ("; call i32 @llvm.ctlz.i32(i32 %n, i1 «true¦%c»)", "argument 2"),
     ("; call «i16 @llvm.bswap.i16(i16¦i8 @llvm.bswap.i8(i8» 0)", "even number"),
     ("declare void @llvm.trap() @g = global ptr «null¦@llvm.trap»", "only be called"),
+    ("@g = «thread_local¦» global i8 0 define void @f() { call ptr @llvm.threadlocal.address.p0(ptr @g) ret void }", "thread-local"),
     // Atomics
     ("; load atomic «i8¦i1», ptr %p acquire, align 1", "atomically"),
     ("; fence «acquire¦monotonic»", "acquire or release"),

@@ -96,13 +96,16 @@ fn run(tool: &str, args: &[OsString]) -> Result {
 }
 
 fn transform(settings: Settings, input: PathBuf) -> Result {
-    let mut module = ManuallyDrop::new(ir_file::read(&input)?);
+    let (module, source) = ir_file::read_with_source(&input)?;
+    let mut module = ManuallyDrop::new(module);
     if let Some(triple) = settings.triple {
         module.triple = Some(module.intern(triple.as_encoded_bytes()));
     }
     if !settings.disable_verify {
-        ir_file::verify(&module, &input)?;
+        source.verify(&module)?;
+        crate::process::timings::finished("verify");
     }
+    drop(source);
     passes::run(&mut module, settings.passes)?;
     if settings.disable_output {
         return Ok(());

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use crate::failure::Result;
 use crate::files::{ir_file, output};
 use crate::process::threads::Threads;
+use crate::process::timings;
 
 /// Check that a module is well formed, by the rules of LLVM's verifier
 #[derive(clap::Args)]
@@ -21,10 +22,13 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self) -> Result {
-        let module = ManuallyDrop::new(ir_file::read(&self.input)?);
+        let (module, source) = ir_file::read_with_source(&self.input)?;
+        let module = ManuallyDrop::new(module);
+        source.verify(&module)?;
         for warning in module.warnings() {
-            output::to_stderr(&format!("warning: {}: {warning}\n", ir_file::name(&self.input)));
+            output::to_stderr(&format!("warning: {}: {warning}\n", source.name));
         }
-        ir_file::verify(&module, &self.input)
+        timings::finished("verify");
+        Ok(())
     }
 }

@@ -66,9 +66,16 @@ pub fn name(path: &Path) -> String {
 
 /// Reads the module in a file, or in standard input for `-`.
 pub fn read(path: &Path) -> Result<Module> {
+    Ok(read_with_source(path)?.0)
+}
+
+/// Also gives the bytes, in which [`Source::verify`] can show a fault.
+pub fn read_with_source(path: &Path) -> Result<(Module, Source)> {
     let source = Source::load_as(path, name(path))?;
     timings::finished("read");
-    source.parse().inspect(|_| timings::finished("parse"))
+    let module = source.parse()?;
+    timings::finished("parse");
+    Ok((module, source))
 }
 
 /// The bytes of a file or of an archive's member.
@@ -100,6 +107,14 @@ impl Source {
         Module::read(&self.bytes).map_err(|error| self.failure(error))
     }
 
+    /// Verifies the module that was parsed from these bytes.
+    pub fn verify(&self, module: &Module) -> Result {
+        module.verify().map_err(|error| match error.in_text(&self.bytes) {
+            Some(located) => self.failure(located.into()),
+            None => Failure::malformed(self.name.clone(), error),
+        })
+    }
+
     pub fn failure(&self, error: ReadError) -> Failure {
         let input = self.name.clone();
         match error {
@@ -124,12 +139,6 @@ pub fn read_side_file(path: &Path) -> Result<Vec<u8>> {
 pub fn read_if_module(path: &Path) -> Option<Module> {
     let is_file = !is_standard_stream(path) && path.is_file();
     Module::read(&is_file.then(|| read_bytes(path))?.ok()??).ok()
-}
-
-pub fn verify(module: &Module, path: &Path) -> Result {
-    module.verify().map_err(|error| Failure::malformed(name(path), error))?;
-    timings::finished("verify");
-    Ok(())
 }
 
 /// `None` if there are too many.

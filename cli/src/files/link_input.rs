@@ -56,6 +56,13 @@ impl LinkInput {
         }
     }
 
+    pub fn sources_mut(&mut self) -> &mut [Source] {
+        match self {
+            Self::Module(source) => std::slice::from_mut(source),
+            Self::Archive { members, .. } => members,
+        }
+    }
+
     pub fn sources(&self) -> &[Source] {
         match self {
             Self::Module(source) => std::slice::from_ref(source),

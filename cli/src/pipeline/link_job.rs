@@ -42,25 +42,49 @@ impl LinkJob {
         }
         let paths = [&settings.inputs[..], &settings.overrides].concat();
         let inputs = LinkInput::load_all(&paths, settings.other_members)?.into_iter();
-        let inputs = inputs.enumerate().map(|(index, it)| (it, settings.options_of(index)));
-        let module = linking::link(&Vec::from_iter(inputs), settings.verbosity)?;
+        let inputs = inputs.enumerate().map(|(index, input)| (input, settings.options_of(index)));
+        let mut inputs = Vec::from_iter(inputs);
+        let (module, bitcode) = match self.link(&inputs, settings.verbosity) {
+            Err(Failure::InvalidLink(_))
+                if linking::strip_broken_debug_info(&mut inputs, settings.verbosity)? =>
+            {
+                self.link(&inputs, Verbosity { hides_warnings: true, names_inputs: false })?
+            }
+            outcome => outcome?,
+        };
         if settings.prints_to_stderr {
             Format::Text
                 .write(&module, &mut io::stderr().lock())
                 .map_err(|error| Failure::Write { path: "<stderr>".into(), error })?;
         }
-        // The bitcode writer leaves most threads idle, so the verifier runs beside it.
-        let (bitcode, verdict) = rayon::join(
-            || (*format == Format::Bitcode).then(|| module.to_bitcode().ok()).flatten(),
-            || if settings.skips_verifier { Ok(()) } else { module.verify() },
-        );
-        verdict.map_err(Failure::InvalidLink)?;
-        timings::finished("verify and encode");
         output::replace(output, |out| match &bitcode {
             Some(bytes) => out.write_all(bytes),
             None => format.write(&module, out),
         })?;
         Ok(module)
+    }
+
+    /// The verified module, and its bitcode if that is wanted.
+    fn link(
+        &self,
+        inputs: &[(LinkInput, LinkOptions)],
+        verbosity: Verbosity,
+    ) -> Result<(Module, Option<Vec<u8>>)> {
+        let module = linking::link(inputs, verbosity)?;
+        // The bitcode writer leaves most threads idle, so the verifier runs beside it.
+        let (bitcode, verdict) = rayon::join(
+            || (self.format == Format::Bitcode).then(|| module.to_bitcode().ok()).flatten(),
+            || match self.settings.skips_verifier {
+                true => Ok(()),
+                false => module.verify().and_then(|()| match linking::has_debug_info(&module) {
+                    true => module.verify_debug_info(),
+                    false => Ok(()),
+                }),
+            },
+        );
+        verdict.map_err(Failure::InvalidLink)?;
+        timings::finished("verify and encode");
+        Ok((module, bitcode))
     }
 }
 

@@ -54,6 +54,38 @@ pub fn link(inputs: &[(LinkInput, LinkOptions)], verbosity: Verbosity) -> Result
     })
 }
 
+pub fn has_debug_info(module: &Module) -> bool {
+    module.named_metadata("llvm.dbg.cu").is_some()
+}
+
+/// Looks for the cause of an invalid link in the inputs. As in LLVM, one whose debug info is broken
+/// loses its debug info, and any other fault is an error in that input. Tells if an input has changed.
+pub fn strip_broken_debug_info(
+    inputs: &mut [(LinkInput, LinkOptions)],
+    verbosity: Verbosity,
+) -> Result<bool> {
+    let mut has_changed = false;
+    for source in inputs.iter_mut().flat_map(|(input, _)| input.sources_mut()) {
+        let mut module = source.parse()?;
+        let Err(fault) = module.verify_debug_info() else {
+            source.verify(&module)?;
+            continue;
+        };
+        if !verbosity.hides_warnings {
+            output::to_stderr(&format!(
+                "warning: {}: its debug info is left out: {fault}\n",
+                source.name
+            ));
+        }
+        module.strip_debug_info();
+        let mut bytes = Vec::new();
+        let written = Format::from_flag(!source.is_bitcode()).write(&module, &mut bytes);
+        written.map_err(|error| Failure::malformed(source.name.clone(), error))?;
+        (source.bytes, has_changed) = (bytes, true);
+    }
+    Ok(has_changed)
+}
+
 /// The same conflict with the names of members for those of archives. The linker saw an archive as
 /// one module, so only linking the members one by one tells which it was.
 fn between_members(inputs: &[(LinkInput, LinkOptions)], error: &LinkError) -> Option<LinkError> {

@@ -21,6 +21,7 @@
 //! ```
 
 mod records;
+mod strip;
 mod views;
 
 pub use self::records::VariableRecord;

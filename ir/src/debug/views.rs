@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::iter::successors;
 
-use crate::{Body, GlobalId, InstId, Metadata, Module, NodeId};
+use crate::model::strings::sym;
+use crate::{Body, Field, GlobalId, InstId, Metadata, Module, Node, NodeId};
 
 #[derive(Clone, Copy)]
 struct View<'m> {
@@ -94,6 +95,19 @@ impl Module {
     /// A node as a location, if it is one.
     pub fn location(&self, node: NodeId) -> Option<Location<'_>> {
         Location::new(View { module: self, node })
+    }
+
+    /// The `!DILocation` of a line and column in a subprogram or lexical block. 0 means unknown.
+    pub fn add_location(&mut self, line: u32, column: u32, scope: NodeId) -> NodeId {
+        let values = [
+            ("line", Metadata::Int(line)),
+            ("column", Metadata::Int(column)),
+            ("scope", Metadata::Node(scope)),
+        ];
+        let shown = values.into_iter().filter(|&(name, _)| name != "column" || column != 0);
+        let fields: Vec<_> =
+            shown.map(|(name, value)| Field { name: Some(self.intern(name)), value }).collect();
+        self.add_node(Node { kind: Some(sym::DI_LOCATION), distinct: false, fields: &fields })
     }
 
     /// The `!dbg` location of an instruction.

@@ -3,7 +3,8 @@
 use crate::model::strings::sym;
 use crate::{
     Align, Attachment, Attribute, BlockId, CallKind, CallingConv, CastOp, Editor, Flags, InstId,
-    Module, NewInst, Op, Operand, Position, Predicate, Signature, SignatureId, Type, TypeId,
+    Module, NewInst, NodeId, Op, Operand, Position, Predicate, Signature, SignatureId, Type,
+    TypeId,
 };
 
 /// Builds instructions one after the other.
@@ -41,7 +42,9 @@ use crate::{
 pub struct Cursor<'e, 'm> {
     pub(super) editor: &'e mut Editor<'m>,
     position: Position,
-    location: Option<Attachment>,
+    /// The location of the instruction before which it writes.
+    neighbour_location: Option<NodeId>,
+    chosen_location: Option<NodeId>,
     next_name: Option<Vec<u8>>,
     next_flags: Flags,
 }
@@ -49,12 +52,18 @@ pub struct Cursor<'e, 'm> {
 impl<'m> Editor<'m> {
     /// Starts to write at a position. Code before an instruction takes its debug location.
     pub fn at(&mut self, position: Position) -> Cursor<'_, 'm> {
-        let location = match position {
+        let neighbour_location = match position {
             Position::Before(next) => self.debug_location(next),
             _ => None,
         };
-        let location = location.map(|node| Attachment { kind: sym::DBG, node });
-        Cursor { editor: self, position, location, next_name: None, next_flags: Flags::empty() }
+        Cursor {
+            editor: self,
+            position,
+            neighbour_location,
+            chosen_location: None,
+            next_name: None,
+            next_flags: Flags::empty(),
+        }
     }
 }
 
@@ -76,6 +85,13 @@ impl<'m> Cursor<'_, 'm> {
         self
     }
 
+    /// Gives all further instructions this debug location, such as one from [`Module::add_location`].
+    /// After `None` they have no location, until the cursor [moves](Cursor::go_to) before one that has.
+    pub fn set_location(&mut self, location: impl Into<Option<NodeId>>) -> &mut Self {
+        (self.chosen_location, self.neighbour_location) = (location.into(), None);
+        self
+    }
+
     /// The module, for making types, constants and globals.
     pub fn module_mut(&mut self) -> &mut Module {
         self.editor.module
@@ -92,9 +108,11 @@ impl<'m> Cursor<'_, 'm> {
         }
     }
 
-    /// Goes on at another position, as a new cursor from [`Editor::at`] would.
+    /// Goes on at another position, as a new cursor from [`Editor::at`] would. A location that was
+    /// [set](Cursor::set_location) stays.
     pub fn go_to(&mut self, position: Position) {
-        (self.position, self.location) = (position, self.editor.at(position).location);
+        self.neighbour_location = self.editor.at(position).neighbour_location;
+        self.position = position;
     }
 
     /// Adds empty blocks with these names after [the present one](Cursor::block). The cursor stays.
@@ -119,7 +137,8 @@ impl<'m> Cursor<'_, 'm> {
         );
         new.flags |= flags;
         if new.attachments.iter().all(|it| it.kind != sym::DBG) {
-            new.attachments.extend(self.location);
+            let location = self.chosen_location.or(self.neighbour_location);
+            new.attachments.extend(location.map(|node| Attachment { kind: sym::DBG, node }));
         }
         let inst = self.editor.insert(self.position, new);
         self.position = Position::After(inst);

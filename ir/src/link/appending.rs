@@ -4,7 +4,9 @@
 use super::import::Import;
 use super::{LinkError, Linker};
 use crate::model::walk::{IdMap, Remap};
-use crate::{ConstId, ConstantKind, Global, GlobalId, GlobalKind, Linkage, Module, Type, TypeId};
+use crate::{
+    ConstId, ConstantKind, Global, GlobalId, GlobalKind, Linkage, Module, Type, TypeId, UnnamedAddr,
+};
 
 pub(super) struct Members {
     pub element: TypeId,
@@ -23,7 +25,9 @@ impl Import<'_> {
         let (new, old) = (self.source.global(id), self.linker.module.global(other));
         let header = |it: &Global| {
             let is_constant = it.variable().map(|it| it.constant);
-            (is_constant, it.align, it.visibility, it.unnamed_addr, it.address_space)
+            // An optimiser adds `local_unnamed_addr`, so that does not count.
+            let is_unnamed = it.unnamed_addr == Some(UnnamedAddr::Global);
+            (is_constant, it.align, it.visibility, is_unnamed, it.address_space)
         };
         let problem = match self.linker.appended.get(&other) {
             _ if old.is_declaration() => return Ok(()),
@@ -59,6 +63,10 @@ impl Import<'_> {
                 Some(self.linker.module.intern_constant(variable.ty, ConstantKind::Zero));
         }
         self.install(to, global);
+        let Linker { module, used, .. } = &mut *self.linker;
+        for &member in values.iter().filter(|_| module.global_name(to) == "llvm.used") {
+            module.for_each_global_in(member, |id| _ = used.insert(id));
+        }
         let members = Members { element, values: Vec::new() };
         self.linker.appended.entry(to).or_insert(members).values.extend(values);
     }

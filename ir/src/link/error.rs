@@ -5,7 +5,7 @@
 #[error("{subject} {problem}, in {earlier} and in {later}")]
 pub struct LinkError {
     pub(super) subject: String,
-    pub(super) problem: &'static str,
+    pub(super) problem: String,
     pub(super) earlier: String,
     pub(super) later: String,
 }

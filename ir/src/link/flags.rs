@@ -10,11 +10,26 @@ use crate::model::uniqued::FxIndexSet;
 use crate::model::walk::IdMap;
 use crate::{Field, Metadata, Module, Node, NodeId, Symbol, TypeId};
 
+/// The old and the new name of each flag that LLVM has renamed.
+const RENAMED: [[&str; 2]; 1] = [["amdgpu_code_object_version", "amdhsa_code_object_version"]];
+
 #[derive(Default)]
 pub(super) struct ModuleFlags {
-    entries: Vec<(NodeId, InputId)>,
-    /// Positions in `entries`. Requirements have none.
+    entries: Vec<Entry>,
+    /// Positions in `entries`, by the newest name of each flag.
     by_name: FxHashMap<Symbol, usize>,
+    /// The entries that have no name of their own, with the input that first gave each.
+    requirements: FxHashMap<NodeId, InputId>,
+    /// The positions of the `Min` flags that are not zero yet.
+    minimums: FxIndexSet<usize>,
+}
+
+struct Entry {
+    node: NodeId,
+    /// The input that gave its value.
+    input: InputId,
+    /// The lists of later inputs. They are joined once, at the end.
+    appended: Vec<NodeId>,
 }
 
 fn flag_node(module: &mut Module, flag: ModuleFlag, distinct: bool) -> NodeId {
@@ -23,45 +38,38 @@ fn flag_node(module: &mut Module, flag: ModuleFlag, distinct: bool) -> NodeId {
     module.add_node(Node { kind: None, distinct, fields: &fields })
 }
 
-/// The behaviour that newer versions of LLVM give a flag, whatever the input says.
-fn modern_behaviour(name: &str) -> Option<Behaviour> {
-    match name {
-        "PIC Level" | "branch-target-enforcement" => Some(Behaviour::Min),
-        "PIE Level" => Some(Behaviour::Max),
-        _ => name.starts_with("sign-return-address").then_some(Behaviour::Min),
+fn newest_name(module: &mut Module, name: Symbol) -> Symbol {
+    let renamed = RENAMED.iter().find(|[old, _]| *old == module.text(name));
+    renamed.map_or(name, |[_, new]| module.intern(new))
+}
+
+/// The behaviour that today's LLVM reads a flag with.
+fn newest_behaviour(module: &Module, flag: ModuleFlag) -> Behaviour {
+    use Behaviour::*;
+    match (module.text(flag.name), flag.behaviour) {
+        ("PIC Level", Error | Max) | ("branch-target-enforcement", Error) => Min,
+        (name, Error) if name.starts_with("sign-return-address") => Min,
+        ("PIE Level", Error) => Max,
+        (_, behaviour) => behaviour,
     }
 }
 
-/// The flag that stands for both, or what is wrong.
-fn merge(module: &mut Module, old: ModuleFlag, new: ModuleFlag) -> Result<NodeId, &'static str> {
-    use Behaviour::*;
-    let number = |flag: ModuleFlag| flag.value.as_const().and_then(|it| module.unsigned(it));
-    let behaviour = match (old.behaviour, new.behaviour) {
-        (Override, Override) | (Error, Error) if old.value != new.value => {
-            return Err("has different values");
+/// A value as the text form spells it, with deeper lists left out.
+fn spelling(module: &Module, value: Metadata, enters_lists: bool) -> String {
+    match value {
+        Metadata::String(text) => format!("!\"{}\"", module.text(text)),
+        Metadata::Const(id) => {
+            let constant = module.constant(id);
+            let number = constant.as_int().map_or("...".into(), |number| number.to_string());
+            format!("{} {number}", module.type_to_string(constant.ty))
         }
-        (Override, _) => return Ok(old.node),
-        (_, Override) => return Ok(new.node),
-        (extreme @ (Min | Max), Warning) | (Warning, extreme @ (Min | Max)) => extreme,
-        (old, new) if old == new => old,
-        _ => modern_behaviour(module.text(old.name)).ok_or("has different behaviours")?,
-    };
-    let value = match behaviour {
-        Min if number(new) < number(old) => new.value,
-        Max if number(new) > number(old) => new.value,
-        Min | Max => old.value,
-        Append | AppendUnique => {
-            let lists = [old, new].into_iter().filter_map(|it| it.value.as_node());
-            let mut fields: Vec<_> = lists.flat_map(|it| module.node(it).fields).copied().collect();
-            if behaviour == AppendUnique {
-                fields = FxIndexSet::from_iter(fields).into_iter().collect();
-            }
-            let list = module.add_node(Node { kind: None, distinct: true, fields: &fields });
-            return Ok(flag_node(module, ModuleFlag { value: Metadata::Node(list), ..old }, true));
+        Metadata::Node(list) if enters_lists => {
+            let members = module.node(list).values().map(|member| spelling(module, member, false));
+            format!("!{{{}}}", Vec::from_iter(members).join(", "))
         }
-        Error | Warning | Require | Override => return Ok(old.node),
-    };
-    Ok(flag_node(module, ModuleFlag { behaviour, value, ..old }, false))
+        Metadata::Null => "null".into(),
+        _ => "!{...}".into(),
+    }
 }
 
 impl Import<'_> {
@@ -72,89 +80,149 @@ impl Import<'_> {
         let (is_first, mut in_both) = (self.linker.flags.entries.is_empty(), FxHashSet::default());
         for node in nodes {
             let node = self.node(node);
-            let flag = self
-                .linker
-                .module
-                .module_flag(node)
-                .filter(|it| it.behaviour != Behaviour::Require);
-            let flags = &mut self.linker.flags;
-            let next = flags.entries.len();
-            match flag.map(|it| (it, *flags.by_name.entry(it.name).or_insert(next))) {
-                Some((flag, position)) if position < next => {
-                    self.merge_flag(position, flag)?;
-                    in_both.insert(position);
+            let Linker { module, flags, .. } = &mut *self.linker;
+            let entry = Entry { node, input: self.input, appended: Vec::new() };
+            let flag = module.module_flag(node);
+            let Some(flag) = flag.filter(|flag| flag.behaviour != Behaviour::Require) else {
+                if !flags.requirements.contains_key(&node) {
+                    flags.requirements.insert(node, self.input);
+                    flags.entries.push(entry);
                 }
-                _ if flags.entries.iter().any(|it| it.0 == node) => {}
-                _ => flags.entries.push((node, self.input)),
+                continue;
+            };
+            let next = flags.entries.len();
+            let position = *flags.by_name.entry(newest_name(module, flag.name)).or_insert(next);
+            if newest_behaviour(module, flag) == Behaviour::Min {
+                flags.minimums.insert(position);
+            }
+            if position == next {
+                flags.entries.push(entry);
+            } else {
+                self.merge_flag(position, flag)?;
+                in_both.insert(position);
             }
         }
-        for position in
-            (0..self.linker.flags.entries.len()).filter(|it| !is_first && !in_both.contains(it))
-        {
-            self.zero_minimum(position);
+        if !is_first {
+            let minimums = std::mem::take(&mut self.linker.flags.minimums).into_iter();
+            let (shared, lacking): (_, FxIndexSet<_>) =
+                minimums.partition(|position| in_both.contains(position));
+            self.linker.flags.minimums = shared;
+            lacking.into_iter().for_each(|position| self.zero_minimum(position));
         }
         self.check_requirements()
     }
 
-    fn subject(&self, name: Symbol) -> String {
-        format!("the module flag \"{}\"", self.linker.module.text(name))
+    fn flag_error(&self, name: Symbol, problem: impl Into<String>, earlier: InputId) -> LinkError {
+        let subject = format!("the module flag \"{}\"", self.linker.module.text(name));
+        self.error(subject, problem, earlier)
     }
 
     fn merge_flag(&mut self, position: usize, new: ModuleFlag) -> Result<(), LinkError> {
-        let (node, earlier) = self.linker.flags.entries[position];
-        let Some(old) = self.linker.module.module_flag(node) else { return Ok(()) };
-        let merged = merge(&mut self.linker.module, old, new);
-        let merged =
-            merged.map_err(|problem| self.error(self.subject(new.name), problem, earlier))?;
-        let behaviours = [old.behaviour, new.behaviour];
-        if behaviours.contains(&Behaviour::Warning)
-            && !behaviours.contains(&Behaviour::Override)
-            && old.value != new.value
-        {
-            let warning = self.error(self.subject(new.name), "has different values", earlier);
-            self.linker.warnings.push(LinkWarning(warning.to_string()));
+        use Behaviour::*;
+        let module = &self.linker.module;
+        let Entry { node, input: earlier, .. } = self.linker.flags.entries[position];
+        let Some(old) = module.module_flag(node) else { return Ok(()) };
+        if old.node == new.node && !matches!(old.behaviour, Append | AppendUnique) {
+            return Ok(());
         }
-        self.linker.flags.entries[position].0 = merged;
+        let conflict = || {
+            let [old_value, new_value] = [old, new].map(|flag| spelling(module, flag.value, true));
+            self.flag_error(
+                new.name,
+                format!("has the values {old_value} and {new_value}"),
+                earlier,
+            )
+        };
+        let differ = old.value != new.value;
+        let behaviours = [old, new].map(|flag| newest_behaviour(module, flag));
+        let behaviour = match behaviours {
+            [Override, Override] | [Error, Error] if differ => return Err(conflict()),
+            [Override, _] | [_, Override] => Override,
+            [extreme @ (Min | Max), Warning] | [Warning, extreme @ (Min | Max)] => extreme,
+            [first, second] if first == second => first,
+            [first, second] => {
+                let problem = format!("has the behaviours {first:?} and {second:?}");
+                return Err(self.flag_error(new.name, problem, earlier));
+            }
+        };
+        let warning = (differ && behaviour != Override && behaviours.contains(&Warning))
+            .then(|| LinkWarning(conflict().to_string()));
+        let number = |flag: ModuleFlag| flag.value.as_const().and_then(|id| module.unsigned(id));
+        let is_replaced = match behaviour {
+            Override => old.behaviour != Override,
+            Min => number(new) < number(old),
+            Max => number(new) > number(old),
+            _ => false,
+        };
+
+        let Linker { module, flags, warnings, .. } = &mut *self.linker;
+        warnings.extend(warning);
+        let entry = &mut flags.entries[position];
+        if matches!(behaviour, Append | AppendUnique) {
+            entry.appended.extend(new.value.as_node());
+            return Ok(());
+        }
+        if is_replaced {
+            (entry.input, entry.appended) = (self.input, Vec::new());
+        }
+        let name = if old.name == new.name { old.name } else { newest_name(module, old.name) };
+        let value = if is_replaced { new.value } else { old.value };
+        entry.node = flag_node(module, ModuleFlag { behaviour, name, value, node }, false);
         Ok(())
     }
 
     /// A module that lacks a `Min` flag counts as zero.
     fn zero_minimum(&mut self, position: usize) {
         let (module, entry) = (&mut self.linker.module, &mut self.linker.flags.entries[position]);
-        if let Some(flag) = module.module_flag(entry.0).filter(|it| it.behaviour == Behaviour::Min)
+        if let Some(flag) = module.module_flag(entry.node)
+            && newest_behaviour(module, flag) == Behaviour::Min
             && let Some(value) = flag.value.as_const()
         {
             let value = Metadata::Const(module.int(module.constant(value).ty, 0));
-            entry.0 = flag_node(module, ModuleFlag { value, ..flag }, false);
+            let zero = ModuleFlag { value, behaviour: Behaviour::Min, ..flag };
+            entry.node = flag_node(module, zero, false);
         }
     }
 
-    fn check_requirements(&self) -> Result<(), LinkError> {
-        let (module, flags) = (&self.linker.module, &self.linker.flags);
-        for &(node, input) in &flags.entries {
-            let Some((name, value)) =
-                module.module_flag(node).and_then(|it| it.requirement(module))
-            else {
-                continue;
+    fn check_requirements(&mut self) -> Result<(), LinkError> {
+        let Linker { module, flags, .. } = &mut *self.linker;
+        let unmet = flags.requirements.iter().filter_map(|(&node, &input)| {
+            let (name, value) = module.module_flag(node)?.requirement(module)?;
+            let entry = flags.by_name.get(&newest_name(module, name)).map(|&at| &flags.entries[at]);
+            let has_value = |entry: &Entry| {
+                entry.appended.is_empty()
+                    && module.module_flag(entry.node).is_some_and(|flag| flag.value == value)
             };
-            let entry = flags.by_name.get(&name).map(|&it| flags.entries[it]);
-            if entry.and_then(|it| module.module_flag(it.0)).is_none_or(|it| it.value != value) {
-                let earlier = entry.map_or(input, |it| it.1.min(input));
-                return Err(self.error(
-                    self.subject(name),
-                    "does not have the value that is required",
-                    earlier,
-                ));
-            }
+            let earlier = entry.map_or(input, |entry| entry.input.min(input));
+            (!entry.is_some_and(has_value)).then_some((node, name, value, earlier))
+        });
+        let Some((_, name, value, earlier)) = unmet.min_by_key(|&(node, ..)| node) else {
+            return Ok(());
+        };
+        let value = spelling(&self.linker.module, value, true);
+        Err(self.flag_error(name, format!("does not have the required value {value}"), earlier))
+    }
+}
+
+impl Entry {
+    fn finish(self, module: &mut Module) -> NodeId {
+        let Some(flag) = module.module_flag(self.node).filter(|_| !self.appended.is_empty()) else {
+            return self.node;
+        };
+        let lists = flag.value.as_node().into_iter().chain(self.appended);
+        let mut fields: Vec<_> = lists.flat_map(|list| module.node(list).fields).copied().collect();
+        if flag.behaviour == Behaviour::AppendUnique {
+            fields = FxIndexSet::from_iter(fields).into_iter().collect();
         }
-        Ok(())
+        let list = module.add_node(Node { kind: None, distinct: true, fields: &fields });
+        flag_node(module, ModuleFlag { value: Metadata::Node(list), ..flag }, true)
     }
 }
 
 impl Linker {
     pub(super) fn finish_flags(&mut self) {
-        if let Some(list) = self.module.symbol(FLAGS).and_then(|it| self.lists.get_mut(&it)) {
-            list.extend(self.flags.entries.iter().map(|it| it.0));
+        if let Some(list) = self.module.symbol(FLAGS).and_then(|name| self.lists.get_mut(&name)) {
+            list.extend(self.flags.entries.drain(..).map(|entry| entry.finish(&mut self.module)));
         }
     }
 }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::nodes::NodeImport;
-use super::{InputId, LinkError, LinkOptions, LinkedComdat, Linker, Origin, lost_block_address};
+use super::{InputId, LinkError, LinkOptions, Linker, Origin, lost_block_address};
 use crate::bitcode::{BitcodeError, UnreadBodies};
 use crate::edit::rewrite::Rewriter;
 use crate::model::strings::seeded_len;
@@ -111,9 +111,14 @@ impl<'l> Import<'l> {
         }
     }
 
-    pub fn error(&self, subject: String, problem: &'static str, earlier: InputId) -> LinkError {
+    pub fn error(
+        &self,
+        subject: String,
+        problem: impl Into<String>,
+        earlier: InputId,
+    ) -> LinkError {
         let [earlier, later] = [earlier, self.input].map(|it| self.linker.name_of(it));
-        LinkError { subject, problem, earlier, later }
+        LinkError { subject, problem: problem.into(), earlier, later }
     }
 
     pub fn error_at(&self, linked: GlobalId, problem: &'static str) -> LinkError {
@@ -266,10 +271,7 @@ impl<'l> Import<'l> {
         let mut global = self.source.global(from).clone();
         match form {
             Form::Declaration => declare(&mut self.source, &mut global),
-            Form::OwnCopy => {
-                (global.linkage, global.visibility) =
-                    (Linkage::Internal, crate::Visibility::Default)
-            }
+            Form::OwnCopy => super::make_internal(&mut global),
             Form::Definition if global.linkage == Linkage::Appending => {
                 return self.append(from, to);
             }
@@ -286,20 +288,22 @@ impl<'l> Import<'l> {
             own_target = Some(self.alias_target(*target));
             *target = self.source.intern_constant(TypeId::PTR, ConstantKind::Zero);
         }
+        let own_signature = global.function().map(|function| function.signature);
         global.remap(self);
+        if let Some((function, signature)) = global.function_mut().zip(own_signature)
+            && self.source.global_name(from).starts_with("llvm.")
+        {
+            let whole = self.source.signature(signature).clone().remapped(self);
+            function.signature = self.linker.module.intern_signature(whole);
+        }
         global.constants_mut().zip(own_target).for_each(|(slot, target)| *slot = target);
         self.install(to, global);
     }
 
     pub fn install(&mut self, to: GlobalId, global: Global) {
         let linker = &mut *self.linker;
-        if let Some(comdat) = global.comdat {
-            let new = LinkedComdat { kind: comdat.kind, input: self.input, members: Vec::new() };
-            let linked = linker.comdats.entry(comdat.name).or_insert(new);
-            linked.members.push(to);
-        }
+        linker.comdats.note_arrival(&linker.module, to, &global, self.input);
         linker.dropped.remove(&to);
-        linker.aliases.extend(matches!(global.kind, GlobalKind::Alias(..)).then_some(to));
         let slot = linker.module.global_mut(to);
         linker.needs_casts |= slot.address_space != global.address_space;
         *slot = Global { name: slot.name, ..global };
@@ -334,6 +338,14 @@ impl<'l> Import<'l> {
             if let ConstantKind::BlockAddress(it, _) = constant.kind { Some(it) } else { None };
         let is_gone = constant.as_global().is_some_and(|it| !self.source.contains(it));
         let new = match labelled {
+            // The copy that an alias keeps of a function jumps to its own blocks.
+            Some(function)
+                if let Some(&copy) = self.own_copies.get(&function)
+                    && let ConstantKind::BlockAddress(_, block) = constant.kind =>
+            {
+                let ty = self.ty(constant.ty);
+                self.linker.module.intern_constant(ty, ConstantKind::BlockAddress(copy, block))
+            }
             Some(function) if !self.source.contains(function) || !self.is_taken(function) => {
                 let ty = self.ty(constant.ty);
                 lost_block_address(&mut self.linker.module, ty)
@@ -395,11 +407,17 @@ impl IdMap for Import<'_> {
         })
     }
 
+    /// `nocallback` promises that a callee does not enter the caller's module. The linked module is
+    /// larger than the one for which that was promised, so only intrinsics keep the attribute.
     fn signature(&mut self, id: SignatureId) -> SignatureId {
         // Declaring an alias may have added one.
         self.signatures.resize(self.source.signatures.len(), None);
         self.signatures[id.index()].unwrap_or_else(|| {
-            let signature = self.source.signature(id).clone().remapped(self);
+            let mut signature = self.source.signature(id).clone().remapped(self);
+            let module = &mut self.linker.module;
+            if module.word_attribute(signature.function, "nocallback").is_some() {
+                signature.function = module.without_attribute(signature.function, "nocallback");
+            }
             *self.signatures[id.index()].insert(self.linker.module.intern_signature(signature))
         })
     }

@@ -1,70 +1,94 @@
 //! Making the definitions that an input brought `internal`.
+//!
+//! A comdat is hidden whole or not at all. LLVM looks at every comdat of the result after each input,
+//! also at those of earlier inputs. Only one whose members have changed can get another answer than
+//! the last time, so only those are looked at here.
 
 use rustc_hash::FxHashSet;
 
+use super::Linker;
+use super::comdats::comdat_name;
 use super::import::Import;
-use super::resolution::comdat_name;
+use super::target::Triple;
 use crate::model::uniqued::FxIndexSet;
-use crate::{ComdatKind, DllStorage, GlobalId, Linkage, Module, Symbol, Visibility};
+use crate::{ComdatKind, DllStorage, GlobalId, Module, Symbol};
 
-/// Code generation refers to these by name.
-const RESERVED: [&str; 2] = ["__stack_chk_fail", "__stack_chk_guard"];
-
-fn must_stay_visible(module: &Module, id: GlobalId) -> bool {
-    let (global, name) = (module.global(id), module.global_name(id));
+/// Whether something outside the module defines, initializes or imports a global.
+fn is_tied_to_outside(module: &Module, id: GlobalId) -> bool {
+    let global = module.global(id);
     global.only_declares()
         || global.dll_storage == Some(DllStorage::Export)
-        || global.variable().is_some_and(|it| it.externally_initialized)
-        || name.is_empty()
-        || name.starts_with("llvm.")
-        || RESERVED.contains(&name)
+        || global.variable().is_some_and(|variable| variable.externally_initialized)
+}
+
+/// Whether code generation refers to this name.
+fn is_reserved(name: &str, triple: Triple<'_>) -> bool {
+    match name {
+        "llvm.used"
+        | "llvm.compiler.used"
+        | "llvm.global_ctors"
+        | "llvm.global_dtors"
+        | "llvm.global.annotations"
+        | "__stack_chk_fail" => true,
+        "__ssp_canary_word" => triple.is_aix(),
+        "__stack_chk_guard" => !triple.is_aix(),
+        "__llvm_rpc_client" => triple.is_for(&["nvptx"]),
+        _ => false,
+    }
 }
 
 impl Import<'_> {
     pub fn internalize(&mut self) {
-        let used = self.used_globals();
-        let taken = self.winners.iter().filter_map(|it| self.globals[it.index()]);
-        let module = &self.linker.module;
-        let hidden: FxIndexSet<_> =
-            taken.filter(|&it| !used.contains(&it) && !must_stay_visible(module, it)).collect();
-        let comdats: FxIndexSet<_> =
-            hidden.iter().filter_map(|&it| comdat_name(module, it)).collect();
-        let visible: FxHashSet<_> =
-            comdats.into_iter().filter(|&it| !self.dissolve(it, &hidden)).collect();
-        for id in hidden {
-            if comdat_name(&self.linker.module, id).is_none_or(|it| !visible.contains(&it)) {
-                let global = self.linker.module.global_mut(id);
-                (global.linkage, global.visibility) = (Linkage::Internal, Visibility::Default);
+        let taken = self.winners.iter().filter_map(|winner| self.globals[winner.index()]);
+        let linker = &mut *self.linker;
+        let module = &linker.module;
+        let candidates: FxIndexSet<_> = taken
+            .filter(|&id| module.global(id).name().is_some() && !is_tied_to_outside(module, id))
+            .collect();
+        let changed = linker.comdats.take_changed(module);
+        let hidden_comdats: FxHashSet<_> =
+            changed.into_iter().filter(|&name| linker.hide_comdat(name, &candidates)).collect();
+        for id in candidates {
+            let module = &linker.module;
+            // As in LLVM, `@llvm.used` and a reserved name do not protect a member of a comdat.
+            let is_hidden = match comdat_name(module, id) {
+                Some(name) => hidden_comdats.contains(&name),
+                None => {
+                    !linker.used.contains(&id)
+                        && !is_reserved(module.global_name(id), Triple::of(module))
+                }
+            };
+            if is_hidden {
+                super::make_internal(linker.module.global_mut(id));
             }
         }
     }
+}
 
-    /// The members of `@llvm.used`.
-    fn used_globals(&self) -> FxHashSet<GlobalId> {
-        let (module, mut used) = (&self.linker.module, FxHashSet::default());
-        let list = module.find_global("llvm.used").and_then(|it| self.linker.appended.get(&it));
-        for &member in list.into_iter().flat_map(|it| &it.values) {
-            module.for_each_global_in(member, |it| _ = used.insert(it));
-        }
-        used
-    }
-
-    /// A comdat is hidden whole or not at all. Once hidden, it must not merge with another module's.
-    fn dissolve(&mut self, name: Symbol, hidden: &FxIndexSet<GlobalId>) -> bool {
-        let linker = &mut *self.linker;
-        let Some(comdat) = linker.comdats.get_mut(&name) else { return true };
-        let module = &mut linker.module;
-        let all = comdat.members.iter().chain(&linker.aliases).copied();
-        let members: FxIndexSet<_> =
-            all.filter(|&it| comdat_name(module, it) == Some(name)).collect();
-        if !members.iter().all(|it| hidden.contains(it) || module.global(*it).linkage.is_local()) {
+impl Linker {
+    /// Tells whether nothing of a comdat stays visible. Then it must not merge with another module's.
+    fn hide_comdat(&mut self, name: Symbol, candidates: &FxIndexSet<GlobalId>) -> bool {
+        let module = &mut self.module;
+        let members = self.comdats.members(module, name);
+        let can_be_hidden = |&id: &GlobalId| {
+            candidates.contains(&id)
+                || (module.global(id).linkage.is_local() && !is_tied_to_outside(module, id))
+        };
+        if !members.iter().all(can_be_hidden) {
             return false;
         }
-        if members.len() == 1 {
-            module.global_mut(members[0]).comdat = None;
-            linker.comdats.remove(&name);
-        } else {
-            comdat.kind = ComdatKind::NoDeduplicate;
+        match members[..] {
+            [] => {}
+            [only] => {
+                let global = module.global_mut(only);
+                global.comdat = None;
+                if !global.linkage.is_local() {
+                    super::make_internal(global);
+                }
+            }
+            // WebAssembly has only `any` comdats.
+            _ if Triple::of(module).is_for(&["wasm"]) => {}
+            _ => self.comdats.set_kind(name, ComdatKind::NoDeduplicate),
         }
         true
     }

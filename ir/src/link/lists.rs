@@ -1,19 +1,23 @@
-//! What belongs to a module as a whole: its target, its assembly and its named metadata.
+//! Named metadata, and the order of the kinds of attachment.
 
 use std::sync::Arc;
 
+use super::Linker;
 use super::import::Import;
-use super::{Input, LinkWarning};
 use crate::model::uniqued::FxIndexSet;
-use crate::model::walk::{IdMap, Remap};
-use crate::{Module, Symbol};
+use crate::model::walk::IdMap;
+use crate::{Metadata, Module, NamedMetadata, NodeId, Symbol};
+
+const ANNOTATIONS: &str = "nvvm.annotations";
+
+/// How the keys of annotations start that describe one definition of a function.
+#[rustfmt::skip]
+const DEFINITION_KEYS: [&str; 10] = [
+    "kernel", "align", "maxntid", "reqntid", "minctasm", "maxnreg", "maxclusterrank", "cluster_dim_",
+    "cluster_max_blocks", "grid_constant",
+];
 
 pub(super) const FLAGS: &str = "llvm.module.flags";
-
-/// `spir64` and `spir64-unknown-unknown` are one target.
-fn plain_triple(triple: &str) -> &str {
-    triple.trim_end_matches("-unknown")
-}
 
 /// The kinds of attachment in the order in which LLVM's reader meets them.
 fn kinds_in_order(module: &Module) -> Vec<Symbol> {
@@ -28,45 +32,13 @@ fn kinds_in_order(module: &Module) -> Vec<Symbol> {
 }
 
 impl Import<'_> {
-    pub fn header(&mut self) {
-        let [triple, layout] = [self.source.triple, self.source.data_layout]
-            .map(|it| it.filter(|&it| it != Symbol::EMPTY).remapped(self));
-        let module = &mut self.linker.module;
-        module.float_syntax = module.float_syntax.max(self.source.float_syntax);
-        (module.triple, module.data_layout) =
-            (module.triple.or(triple), module.data_layout.or(layout));
-        let text = |it: Option<Symbol>| module.text(it.unwrap_or(Symbol::EMPTY)).to_owned();
-        let (triples, layouts) =
-            ([module.triple, triple].map(text), [module.data_layout, layout].map(text));
-        if triple.is_some() && plain_triple(&triples[0]) != plain_triple(&triples[1]) {
-            self.warn_of("target triples", triples, |it| it.has_triple);
-        }
-        if layouts[0] != layouts[1] {
-            self.warn_of("data layouts", layouts, |it| it.has_layout);
-        }
-
-        let blocks = self.source.assembly_by_target().map(|it| (it.0.to_vec(), it.1.to_vec()));
-        for (mut target, mut lines) in blocks.collect::<Vec<_>>() {
-            target.remap(self);
-            lines.remap(self);
-            self.linker.module.start_assembly_block(target.into());
-            self.linker.module.assembly.extend(lines);
-        }
+    pub fn attachment_kinds(&mut self) {
         for kind in kinds_in_order(&self.source) {
             let kind = self.symbol(kind);
             let ranks = Arc::make_mut(&mut self.linker.module.kind_ranks);
             let next = ranks.len() as u64;
             ranks.entry(kind).or_insert(next);
         }
-    }
-
-    fn warn_of(&mut self, what: &str, [kept, given]: [String; 2], has_one: fn(&Input) -> bool) {
-        let inputs = &self.linker.inputs;
-        let earlier = inputs.iter().find(|it| has_one(it)).map_or("", |it| &it.name);
-        let later = &inputs[self.input.0].name;
-        let message =
-            format!("the {what} differ: {earlier} has \"{kept}\" and {later} has \"{given}\"");
-        self.linker.warnings.push(LinkWarning(message));
     }
 
     /// Each list gains the nodes that it lacks.
@@ -76,7 +48,48 @@ impl Import<'_> {
             let is_merged = self.source.text(list.name) != FLAGS;
             let nodes: Vec<_> =
                 list.nodes.iter().filter(|_| is_merged).map(|&it| self.node(it)).collect();
+            if self.source.text(list.name) == ANNOTATIONS {
+                self.linker.annotations.extend(nodes.iter().map(|&node| (node, self.input)));
+            }
             self.linker.lists.entry(name).or_default().extend(nodes);
         }
+    }
+}
+
+impl Linker {
+    pub(super) fn finish_lists(&mut self) {
+        for (name, mut nodes) in std::mem::take(&mut self.lists) {
+            if self.module.text(name) == ANNOTATIONS {
+                nodes = nodes.into_iter().filter_map(|node| self.annotation(node)).collect();
+            }
+            self.module
+                .named_metadata
+                .push(NamedMetadata { name, nodes: nodes.into_iter().collect() });
+        }
+    }
+
+    /// What remains of `!{ptr @f, !"key", value, ...}`. The launch bounds that an input gives a
+    /// function hold only if the function comes from that input.
+    fn annotation(&mut self, node: NodeId) -> Option<NodeId> {
+        let module = &self.module;
+        let values = Vec::from_iter(module.node(node).values());
+        let [subject, pairs @ ..] = &values[..] else { return Some(node) };
+        let global = match *subject {
+            Metadata::Null => return None,
+            subject => subject.as_const().and_then(|address| module.constant(address).as_global()),
+        };
+        let is_own = |global: crate::GlobalId| {
+            self.annotations.contains(&(node, self.origins[global.index()].input))
+        };
+        if global.is_none_or(is_own) {
+            return Some(node);
+        }
+        let describes_definition = |pair: &[Metadata]| {
+            let key = pair[0].as_string().map_or("", |key| module.text(key));
+            DEFINITION_KEYS.iter().any(|start| key.starts_with(start))
+        };
+        let kept = pairs.chunks(2).filter(|pair| !describes_definition(pair)).flatten();
+        let kept = Vec::from_iter([subject].into_iter().chain(kept).copied());
+        (kept.len() > 1).then(|| self.module.tuple(kept))
     }
 }

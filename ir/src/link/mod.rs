@@ -4,11 +4,12 @@
 //!
 //! 1. [`resolution`] compares it with what is linked so far, and picks the definitions that win.
 //! 2. [`import`] moves those over, and then whatever they turn out to mention.
-//! 3. [`lists`] and [`flags`] merge what belongs to the module as a whole.
+//! 3. [`target`], [`lists`] and [`flags`] merge what belongs to the module as a whole.
 //!
 //! No step looks at more of the result than the input names, so time follows the total input.
 
 mod appending;
+mod comdats;
 mod error;
 mod files;
 mod flags;
@@ -17,8 +18,9 @@ mod internalize;
 mod lists;
 mod nodes;
 mod resolution;
+mod target;
 mod types;
-mod versions;
+mod upgrade;
 
 use std::sync::Arc;
 
@@ -32,8 +34,8 @@ use crate::bitcode::{BitcodeError, Dialect, UnreadBodies};
 use crate::edit::rewrite::Rewriter;
 use crate::model::uniqued::FxIndexSet;
 use crate::{
-    CastOp, ComdatKind, ConstExpr, ConstId, ConstantKind, Flags, GlobalId, Module, NamedMetadata,
-    NodeId, Op, Symbol, TypeId,
+    CastOp, ConstExpr, ConstId, ConstantKind, Flags, Global, GlobalId, Linkage, Module, NodeId, Op,
+    Symbol, TypeId, Visibility,
 };
 
 /// Joins modules into one, as `llvm-link` does.
@@ -58,23 +60,25 @@ use crate::{
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
-/// It departs from LLVM in two ways. Struct types merge only if their names agree too, apart from a
-/// `.N` ending. And where inputs come from several versions of LLVM, the result is for the newest.
+/// It departs from LLVM in three ways. Struct types merge only if their names agree too, apart from a
+/// `.N` ending. Debug types merge only if their sizes agree too. And where inputs come from several versions of LLVM, the result is for the newest.
 #[derive(Default)]
 pub struct Linker {
     module: Module,
     inputs: Vec<Input>,
     /// By global.
     origins: Vec<Origin>,
-    comdats: FxHashMap<Symbol, LinkedComdat>,
-    /// They belong to the comdat of what they lead to.
-    aliases: Vec<GlobalId>,
+    comdats: comdats::Comdats,
     structs: types::Structs,
     /// The debug types that have an identifier, by that.
-    debug_types: FxHashMap<Symbol, nodes::DebugType>,
+    debug_types: FxHashMap<Symbol, Vec<nodes::DebugType>>,
     appended: IndexMap<GlobalId, appending::Members, FxBuildHasher>,
     lists: IndexMap<Symbol, FxIndexSet<NodeId>, FxBuildHasher>,
+    /// The entries of `!nvvm.annotations`, with each input that has them.
+    annotations: FxHashSet<(NodeId, InputId)>,
     flags: flags::ModuleFlags,
+    /// The members of `@llvm.used`.
+    used: FxHashSet<GlobalId>,
     /// The members of comdats that lost to a later one. They go unless something still uses them.
     dropped: FxHashSet<GlobalId>,
     /// The functions that have a block whose address is taken.
@@ -102,12 +106,13 @@ struct Input {
     dialect: Option<Arc<Dialect>>,
     /// The oldest LLVM that can have written it.
     version: u32,
+    branch_protection: upgrade::BranchProtection,
     has_triple: bool,
     has_layout: bool,
 }
 
 /// A position in [`Linker::inputs`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct InputId(usize);
 
 /// Where a global's definition, or else its first declaration, comes from. It orders the result.
@@ -115,12 +120,6 @@ struct InputId(usize);
 struct Origin {
     input: InputId,
     position: u32,
-}
-
-struct LinkedComdat {
-    kind: ComdatKind,
-    input: InputId,
-    members: Vec<GlobalId>,
 }
 
 impl Linker {
@@ -153,12 +152,15 @@ impl Linker {
         self.inputs.push(Input {
             name,
             dialect: module.dialect.clone(),
-            version: versions::of(&module),
+            version: upgrade::version_of(&module),
+            branch_protection: upgrade::BranchProtection::of(&module),
             has_triple: module.triple.is_some_and(|it| it != Symbol::EMPTY),
             has_layout: module.data_layout.is_some_and(|it| it != Symbol::EMPTY),
         });
+        self.module.float_syntax = self.module.float_syntax.max(module.float_syntax);
         let mut import = Import::new(self, module, unread, options);
-        import.header();
+        import.target();
+        import.attachment_kinds();
         import.resolve()?;
         import.globals()?;
         let unread = std::mem::replace(&mut import.unread, Ok(None));
@@ -185,13 +187,10 @@ impl Linker {
     pub fn finish(mut self) -> Module {
         self.finish_appending();
         self.finish_flags();
-        let lists = std::mem::take(&mut self.lists).into_iter();
-        let list = |(name, nodes): (_, FxIndexSet<_>)| NamedMetadata {
-            name,
-            nodes: nodes.into_iter().collect(),
-        };
-        self.module.named_metadata = lists.map(list).collect();
-        self.finish_comdats();
+        self.finish_lists();
+        self.finish_debug_types();
+        self.comdats.finish(&mut self.module);
+        self.remove_dropped();
         if self.needs_casts {
             Rewriter::new(&mut self.module, cast_address).whole_module();
         }
@@ -201,19 +200,13 @@ impl Linker {
         module.dialect =
             Dialect::of_link(inputs.iter().map(|it| it.dialect.as_deref())).map(Arc::new);
         if let (Some(newest), 2..) = (inputs.iter().map(|it| it.version).max(), inputs.len()) {
-            versions::upgrade(&mut module, newest);
+            let protection = |id: GlobalId| inputs[origins[id.index()].input.0].branch_protection;
+            upgrade::upgrade(&mut module, newest, protection);
         }
         module
     }
 
-    fn finish_comdats(&mut self) {
-        for linked in self.comdats.values() {
-            for &member in &linked.members {
-                if let Some(comdat) = &mut self.module.global_mut(member).comdat {
-                    comdat.kind = self.comdats[&comdat.name].kind;
-                }
-            }
-        }
+    fn remove_dropped(&mut self) {
         if !self.dropped.is_empty() {
             for &id in self.module.global_ids() {
                 self.module.for_each_mention(id, |used| _ = self.dropped.remove(&used));
@@ -251,6 +244,11 @@ impl Linker {
             }
         }
     }
+}
+
+fn make_internal(global: &mut Global) {
+    (global.linkage, global.visibility) = (Linkage::Internal, Visibility::Default);
+    global.dll_storage = None;
 }
 
 fn cast(module: &mut Module, op: CastOp, value: ConstId, ty: TypeId) -> ConstId {

@@ -37,6 +37,7 @@ struct Words {
     composite: Option<Symbol>,
     identifier: Option<Symbol>,
     tag: Option<Symbol>,
+    size: Option<Symbol>,
     forward: Option<Metadata>,
 }
 
@@ -46,6 +47,7 @@ impl NodeImport {
             composite: seeded("DICompositeType"),
             identifier: seeded("identifier"),
             tag: seeded("tag"),
+            size: seeded("size"),
             forward: seeded("DIFlagFwdDecl").map(Metadata::Word),
         };
         let (pending, unfilled, fields) = Default::default();
@@ -141,26 +143,53 @@ impl Import<'_> {
     }
 
     /// For a type with an identifier: the one node for it, and whether that gets this input's fields.
-    /// The first definition wins, and takes the place of a forward declaration.
+    ///
+    /// The first definition wins, and takes the place of a forward declaration. A definition of another
+    /// size stays apart, because the pieces of its variables would not fit the first.
     fn debug_type(&mut self, id: NodeId) -> Option<(NodeId, bool)> {
         let is_composite = self.source.node(id).kind == self.nodes.words.composite;
         let identifier =
             is_composite.then(|| field(self.source.node(id), self.nodes.words.identifier))??;
         let identifier = self.symbol(identifier.as_string()?);
         let (linker, words) = (&mut *self.linker, &self.nodes.words);
-        let is_forward = |node: Node<'_>| node.values().any(|it| Some(it) == words.forward);
         let new = self.source.node(id);
         let tag = field(new, words.tag);
-        let Some(known) = linker.debug_types.get_mut(&identifier) else {
-            let node = linker.module.nodes.reserve();
-            linker
-                .debug_types
-                .insert(identifier, DebugType { node, tag, is_forward: is_forward(new) });
-            return Some((node, true));
+        let is_forward = new.values().any(|value| Some(value) == words.forward);
+        let size = (!is_forward).then(|| match field(new, words.size) {
+            Some(Metadata::Int(bits)) => bits.into(),
+            Some(Metadata::WideInt(bits)) => self.source.unsigned(bits).unwrap_or(0),
+            _ => 0,
+        });
+        let variants = linker.debug_types.entry(identifier).or_default();
+        let fits = |known: &&mut DebugType| {
+            known.tag == tag && (is_forward || known.size.is_none() || known.size == size)
         };
-        let is_taken = known.tag == tag && known.is_forward && !is_forward(new);
-        known.is_forward &= !is_taken;
-        (known.tag == tag).then_some((known.node, is_taken))
+        if let Some(known) = variants.iter_mut().find(fits) {
+            let is_taken = known.size.is_none() && !is_forward;
+            known.size = known.size.or(size);
+            return Some((known.node, is_taken));
+        }
+        let node = linker.module.nodes.reserve();
+        variants.reserve_exact(1);
+        variants.push(DebugType { node, tag, size });
+        Some((node, true))
+    }
+}
+
+impl super::Linker {
+    /// LLVM merges debug types by their identifier as it reads, so only the first size may keep that.
+    pub(super) fn finish_debug_types(&mut self) {
+        let identifier = seeded("identifier");
+        for variants in self.debug_types.values() {
+            for other in variants[1..].iter().filter(|other| other.tag == variants[0].tag) {
+                let Node { kind, fields, .. } = self.module.node(other.node);
+                let fields: Vec<_> =
+                    fields.iter().filter(|field| field.name != identifier).copied().collect();
+                self.module
+                    .nodes
+                    .replace(other.node, Node { kind, distinct: true, fields: &fields });
+            }
+        }
     }
 }
 
@@ -168,5 +197,6 @@ pub(super) struct DebugType {
     node: NodeId,
     /// Tags are words that all modules share.
     tag: Option<Metadata>,
-    is_forward: bool,
+    /// In bits; `None` while there is only a forward declaration.
+    size: Option<u64>,
 }

@@ -1,22 +1,13 @@
-//! Which of two globals with one name wins, and which of two comdats.
+//! Which of two globals with one name wins.
 
-use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::LinkError;
-use super::import::{Import, declare};
-use crate::model::walk::IdMap;
-use crate::{
-    ComdatKind, ConstId, DataLayout, DllStorage, Global, GlobalId, GlobalKind, Linkage, Module,
-    Symbol, UnnamedAddr, Visibility,
-};
-
-/// Whose members of a comdat are kept.
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Linked,
-    Input,
-    Both,
-}
+use super::comdats::{Side, base_object, comdat_name, size_of};
+use super::import::Import;
+use crate::{DllStorage, Global, GlobalId, Linkage, UnnamedAddr, Visibility};
 
 fn is_link_once(linkage: Linkage) -> bool {
     matches!(linkage, Linkage::LinkOnce | Linkage::LinkOnceOdr)
@@ -28,27 +19,6 @@ fn is_weak(linkage: Linkage) -> bool {
 
 fn gives_way(linkage: Linkage) -> bool {
     is_link_once(linkage) || is_weak(linkage) || linkage == Linkage::Common
-}
-
-/// The function or variable that a global is, or that an alias leads to.
-pub(super) fn base_object(module: &Module, mut id: GlobalId) -> GlobalId {
-    // The bound ends a cycle of aliases.
-    for _ in 0..module.global_ids().len() {
-        let GlobalKind::Alias(_, target) = module.global(id).kind else { break };
-        let mut first = None;
-        module.for_each_global_in(target, |it| first = first.or(Some(it)));
-        let Some(next) = first else { break };
-        id = next;
-    }
-    id
-}
-
-pub(super) fn comdat_name(module: &Module, id: GlobalId) -> Option<Symbol> {
-    module.global(base_object(module, id)).comdat.map(|it| it.name)
-}
-
-fn size_of(module: &Module, id: GlobalId) -> Option<u64> {
-    Some(DataLayout::new(module).ok()?.of(module, module.value_type(id)).ok()?.alloc_size)
 }
 
 /// The stricter visibility and the weaker promise about the address go to both.
@@ -78,11 +48,12 @@ impl Import<'_> {
     /// Picks the winners: the definitions that are taken whether or not anything mentions them.
     pub fn resolve(&mut self) -> Result<(), LinkError> {
         let (ids, mut sides) = (self.source.global_ids().to_vec(), FxHashMap::default());
+        let mut aliased = FxHashSet::default();
         for &id in &ids {
-            let Some(comdat) = self.source.global(base_object(&self.source, id)).comdat else {
-                continue;
-            };
-            if let std::collections::hash_map::Entry::Vacant(entry) = sides.entry(comdat.name) {
+            let object = base_object(&self.source, id);
+            let Some(comdat) = self.source.global(object).comdat else { continue };
+            aliased.extend((object != id).then_some(object));
+            if let Entry::Vacant(entry) = sides.entry(comdat.name) {
                 entry.insert(self.choose_comdat(comdat.name, comdat.kind)?);
             }
             if is_link_once(self.source.global(id).linkage) {
@@ -90,9 +61,16 @@ impl Import<'_> {
             }
         }
         for &id in &ids {
-            let side = comdat_name(&self.source, id).map(|it| sides[&it]);
-            if side == Some(Side::Linked) && self.source.global(id).linkage == Linkage::Private {
-                self.source.global_mut(id).comdat = None;
+            let mut side = comdat_name(&self.source, id).map(|name| sides[&name]);
+            // A private member of a comdat that loses must not reach the object file, even if
+            // something mentions it. An alias needs a real definition, so its target is spared.
+            let is_private = self.source.global(id).linkage == Linkage::Private;
+            let is_object = self.source.global(id).comdat.is_some();
+            if side == Some(Side::Linked) && is_private && is_object && !aliased.contains(&id) {
+                let global = self.source.global_mut(id);
+                (global.linkage, global.comdat) = (Linkage::AvailableExternally, None);
+                global.dso_local = true;
+                side = None;
             }
             if self.wins(id, side)? {
                 self.winners.insert(id);
@@ -109,7 +87,7 @@ impl Import<'_> {
         let other = other.filter(|&it| !self.linker.is_leftover(it));
         let is_needed = other.is_some_and(|it| self.linker.module.global(it).is_declaration());
         if linkage == Linkage::Appending {
-            return Ok(!self.source.global(id).is_declaration());
+            return Ok(!self.source.global(id).is_declaration() && side != Some(Side::Linked));
         }
         if self.options.only_needed && !is_needed {
             return Ok(false);
@@ -142,7 +120,8 @@ impl Import<'_> {
             (Linkage::AvailableExternally, _) => old.is_declaration(),
             _ if old.only_declares() => true,
             (Linkage::Common, Linkage::Common) => {
-                size_of(&self.source, id) > size_of(&self.linker.module, other)
+                let linked = &self.linker.module;
+                size_of(&self.source, id, linked) > size_of(linked, other, linked)
             }
             (Linkage::Common, old) => gives_way(old),
             (new, old) if gives_way(new) => is_weak(new) && is_link_once(old),
@@ -160,10 +139,13 @@ impl Import<'_> {
             return;
         }
         let (linkage, visibility) = (Linkage::Private, Visibility::Default);
-        let copy = Global { name: None, linkage, visibility, ..loser.clone() };
+        let copy = Global { name: None, linkage, visibility, dll_storage: None, ..loser.clone() };
         if input_wins {
-            self.linker.origins.push(self.linker.origins[other.index()]);
-            self.linker.module.add_global(copy);
+            let linker = &mut *self.linker;
+            let origin = linker.origins[other.index()];
+            linker.origins.push(origin);
+            let id = linker.module.add_global(copy.clone());
+            linker.comdats.note_arrival(&linker.module, id, &copy, origin.input);
         } else {
             let copy = self.add_to_source(copy, id);
             self.winners.insert(copy);
@@ -180,68 +162,6 @@ impl Import<'_> {
             {
                 self.winners.insert(member);
             }
-        }
-    }
-
-    fn choose_comdat(&mut self, source_name: Symbol, kind: ComdatKind) -> Result<Side, LinkError> {
-        use ComdatKind::*;
-        let name = self.symbol(source_name);
-        let Some(linked) = self.linker.comdats.get(&name) else { return Ok(Side::Input) };
-        let (linked_kind, earlier) = (linked.kind, linked.input);
-        let error = |import: &Self, problem| {
-            import.error(
-                format!("the comdat ${}", import.source.text(source_name)),
-                problem,
-                earlier,
-            )
-        };
-        let kind = match (kind, linked_kind) {
-            (Any, Any) => return Ok(Side::Linked),
-            (NoDeduplicate, NoDeduplicate) => return Ok(Side::Both),
-            (Any | Largest, Any | Largest) => Largest,
-            _ if kind == linked_kind => kind,
-            _ => return Err(error(self, "has different kinds")),
-        };
-        let leader = |module: &Module, name| {
-            let id = base_object(module, module.global_named(name)?);
-            Some((module.global(id).variable()?.initializer?, size_of(module, id)?))
-        };
-        let (Some(new), Some(old)) =
-            (leader(&self.source, source_name), leader(&self.linker.module, name))
-        else {
-            return Err(error(self, "has no variable of its name to compare"));
-        };
-        match kind {
-            Largest if new.1 > old.1 => {
-                self.drop_comdat(name);
-                Ok(Side::Input)
-            }
-            SameSize if new.1 != old.1 => Err(error(self, "has different sizes")),
-            ExactMatch if !self.is_same_data(new.0, old.0) => {
-                Err(error(self, "has different contents"))
-            }
-            _ => Ok(Side::Linked),
-        }
-    }
-
-    /// As in LLVM, the addresses in two modules never count as the same.
-    fn is_same_data(&mut self, new: ConstId, old: ConstId) -> bool {
-        let mut has_address = false;
-        self.source.for_each_global_in(new, |_| has_address = true);
-        !has_address && self.constant(new) == old
-    }
-
-    fn drop_comdat(&mut self, name: Symbol) {
-        let linker = &mut *self.linker;
-        let Some(comdat) = linker.comdats.remove(&name) else { return };
-        let module = &mut linker.module;
-        let is_member = |&id: &GlobalId| comdat_name(module, id) == Some(name);
-        let aliases = linker.aliases.iter().copied();
-        for id in Vec::from_iter(comdat.members.into_iter().chain(aliases).filter(is_member)) {
-            let mut global = module.global(id).clone();
-            declare(module, &mut global);
-            *module.global_mut(id) = global;
-            linker.dropped.insert(id);
         }
     }
 }

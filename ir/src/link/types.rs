@@ -6,6 +6,8 @@
 //!                 %pair = type { i8 }             becomes %pair.1
 //!                 %point = type { i32, i32 }      stays, where LLVM would make it %pair
 //! ```
+//!
+//! An opaque struct merges only with another opaque one.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,8 +20,6 @@ use crate::{Module, StructName, Symbol, Type, TypeId};
 pub(super) struct Structs {
     /// By base name and body. Numbered structs have no name, and opaque ones no body.
     by_meaning: FxHashMap<(Option<Symbol>, Option<TypeId>), TypeId>,
-    /// By base name: the first, which an opaque struct of that name stands for.
-    first: FxHashMap<Symbol, TypeId>,
     numbered: u32,
 }
 
@@ -64,15 +64,11 @@ impl Import<'_> {
             }
             _ => None,
         };
-        let (structs, module) = (&self.linker.structs, &self.linker.module);
-        let first = base.and_then(|it| structs.first.get(&it).copied());
-        let joined = first.filter(|&it| body.is_none() || module.struct_body(it).is_none());
-        let equal = structs.by_meaning.get(&(base, body)).copied().filter(|_| body.is_some());
-        let new =
-            self.types[id.index()].or(equal).or(joined).unwrap_or_else(|| self.fresh_struct(id));
+        let equal = self.linker.structs.by_meaning.get(&(base, body)).copied();
+        let equal = equal.filter(|_| base.is_some() || body.is_some());
+        let new = self.types[id.index()].or(equal).unwrap_or_else(|| self.fresh_struct(id));
         body.into_iter().for_each(|it| self.linker.module.set_struct_body(new, it));
         self.linker.structs.by_meaning.entry((base, body)).or_insert(new);
-        base.map(|it| self.linker.structs.first.entry(it).or_insert(new));
         new
     }
 

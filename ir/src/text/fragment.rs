@@ -72,6 +72,9 @@ pub(super) struct Fragment {
     /// The function type and address space in the first call of each intrinsic.
     pub intrinsics: IndexMap<Symbol, (TypeId, u32), FxBuildHasher>,
 
+    /// Where each instruction stands, if that was asked for.
+    pub statements: Vec<Span>,
+
     /// Whether it holds something that changes how the text below it reads.
     pub changes_context: bool,
     pub empty_expression: Option<u32>,

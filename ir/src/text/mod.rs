@@ -11,6 +11,7 @@ mod error;
 mod fragment;
 mod lexer;
 mod number_map;
+mod place;
 mod shapes;
 mod stitch;
 
@@ -26,6 +27,7 @@ use self::builder::{Builder, Context};
 use self::error::{Fault, Result};
 pub use self::error::{Label, ParseError};
 use self::lexer::{Span, Tokens};
+pub(crate) use self::place::Place;
 use self::shapes::Shapes;
 use crate::batches::map_in_turn;
 use crate::{MAX_INPUT_SIZE, Module};

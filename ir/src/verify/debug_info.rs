@@ -8,6 +8,8 @@ use super::{Breach, Verdict, each_inst, require};
 use crate::model::strings::seeded;
 use crate::{Body, GlobalId, InstId, Module, NodeId, Op, Operand, Symbol};
 
+const UNITS: &str = "llvm.dbg.cu";
+
 /// Follows chains of nodes to their ends, each link once.
 struct Chains<'m> {
     module: &'m Module,
@@ -163,8 +165,11 @@ pub(super) fn check_subprograms(module: &Module) -> Result<(), (GlobalId, Breach
 }
 
 pub(super) fn check_units(module: &Module) -> Verdict {
-    let listed: FxHashSet<_> =
-        module.named_metadata("llvm.dbg.cu").unwrap_or_default().iter().collect();
+    let listed: FxHashSet<_> = module.named_metadata(UNITS).unwrap_or_default().iter().collect();
+    for (position, &unit) in module.named_metadata(UNITS).unwrap_or_default().iter().enumerate() {
+        require(module.node(unit).kind == WORDS.unit, "`!llvm.dbg.cu` lists only compile units")
+            .map_err(|breach| breach.in_list(UNITS, position))?;
+    }
     let is_unlisted = |id| module.node(id).kind == WORDS.unit && !listed.contains(&id);
     // A scan is much quicker than the walk, unless the table is mostly that of a selection's source.
     if module.nodes.is_all_own() && !(0..module.nodes.len()).map(NodeId::new).any(is_unlisted) {

@@ -222,6 +222,12 @@ impl Verifier<'_> {
                 t.lanes(result) == t.lanes(type_of(0)),
                 "a conversion must keep the number of lanes",
             ),
+            "threadlocal.address" => require(
+                constant(0)
+                    .and_then(|address| module.constant(address).as_global())
+                    .is_some_and(|global| module.global(global).thread_local.is_some()),
+                "`llvm.threadlocal.address` takes a thread-local global",
+            ),
             "ptrmask" => require(t.space(result).is_some(), "`llvm.ptrmask` takes pointers"),
             // The older form, with a size, takes any pointer.
             "lifetime.start" | "lifetime.end" if call.args.len() == 1 => require(

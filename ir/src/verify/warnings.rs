@@ -13,7 +13,7 @@ use crate::{Attribute, CallingConv, GlobalId, Linkage, Module, Op};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct VerifyWarning {
     message: String,
-    global: GlobalId,
+    global: Option<GlobalId>,
     name: String,
 }
 
@@ -23,8 +23,8 @@ impl VerifyWarning {
         &self.message
     }
 
-    /// The first global in which it occurs.
-    pub fn global(&self) -> GlobalId {
+    /// The first global in which it occurs, if it occurs in one.
+    pub fn global(&self) -> Option<GlobalId> {
         self.global
     }
 }
@@ -32,6 +32,7 @@ impl VerifyWarning {
 impl fmt::Display for VerifyWarning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.name.as_str() {
+            "" if self.global.is_none() => f.write_str(&self.message),
             "" => write!(f, "in an unnamed global: {}", self.message),
             name => write!(f, "in @{name}: {}", self.message),
         }
@@ -43,7 +44,8 @@ impl Module {
     /// The attribute words and calling conventions that LLVM 22 does not know, which may be misspelt
     /// or come from a newer LLVM. For a module from bitcode, also the attributes that do not suit
     /// their type, which LLVM drops as it reads. Also a second list such as `@llvm.global_dtors.1`.
-    /// Each is given once, in the order of the globals.
+    /// Each is given once, in the order of the globals. Last comes the first fault that
+    /// [`Module::verify_debug_info`] finds.
     ///
     /// ```
     /// let module = kerf_ir::Module::parse("declare void @f() nounwnid")?;
@@ -60,7 +62,7 @@ impl Module {
                 if messages.insert(message.clone()) {
                     warnings.push(VerifyWarning {
                         message,
-                        global: id,
+                        global: Some(id),
                         name: self.global_name(id).into(),
                     });
                 }
@@ -99,6 +101,11 @@ impl Module {
                 }
             }
         }
+        warnings.extend(self.verify_debug_info().err().map(|error| VerifyWarning {
+            message: format!("{}; LLVM drops all debug info for this", error.message()),
+            global: error.global(),
+            name: error.global().map_or("", |id| self.global_name(id)).into(),
+        }));
         warnings
     }
 }

@@ -31,13 +31,6 @@ fn distinct_copy(module: &mut Module, id: NodeId) -> NodeId {
     module.add_node(Node { kind, distinct: true, fields: &fields })
 }
 
-fn line_zero(module: &mut Module, scope: NodeId) -> NodeId {
-    let fields = [("line", Metadata::Int(0)), ("scope", Metadata::Node(scope))]
-        .map(|(name, value)| Field { name: Some(module.intern(name)), value });
-    let kind = Some(module.intern("DILocation"));
-    module.add_node(Node { kind, distinct: false, fields: &fields })
-}
-
 fn with_inlined_at(module: &mut Module, location: NodeId, at: NodeId) -> NodeId {
     let [scope, name] = ["scope", "inlinedAt"].map(|it| Some(module.intern(it)));
     let Node { kind, distinct, fields } = module.node(location);
@@ -51,7 +44,8 @@ impl InlinedNodes {
     pub fn new(editor: &mut Editor<'_>, callee: GlobalId, call: InstId) -> Self {
         let (location, module) = (editor.debug_location(call), &mut *editor.module);
         let subprogram = module.attachment(editor.function, "dbg");
-        let call = subprogram.map(|scope| location.unwrap_or_else(|| line_zero(module, scope)));
+        let call =
+            subprogram.map(|scope| location.unwrap_or_else(|| module.add_location(0, 0, scope)));
         let site = module.attachment(callee, "dbg").and(call).map(|it| distinct_copy(module, it));
         Self { call, site, copies: FxHashMap::default() }
     }

@@ -131,6 +131,7 @@ impl Builder<'_> {
             return Err(Fault::new(at, message));
         }
         let key = name.map(|it| self.key(it)).transpose()?;
+        self.fragment.statements.extend(self.context.notes_statements.then_some(line));
         self.learn_statement(line, key.zip(name), (self.code.placed, id));
         self.place(id, key, at)
     }

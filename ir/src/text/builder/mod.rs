@@ -58,6 +58,8 @@ pub(super) struct Context {
     /// `%name = type i32`, which old files have for types other than structs.
     pub aliases: FxHashMap<TypeId, TypeId>,
     pub spaces: crate::layout::DefaultSpaces,
+    /// Whether [`Fragment::statements`] is filled.
+    pub notes_statements: bool,
 }
 
 pub(super) struct Builder<'s> {
