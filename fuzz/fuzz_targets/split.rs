@@ -1,5 +1,9 @@
-//! Any module splits or gives an error, and the images of a valid module are valid.
+//! Any module splits or gives an error, and the images of a valid module are valid. Its canonical
+//! images mean what the plain ones do.
 #![no_main]
+
+#[path = "../../splitter/tests/comparison/mod.rs"]
+mod comparison;
 
 use kerf_ir::Module;
 use kerf_passes::PassError;
@@ -23,6 +27,11 @@ libfuzzer_sys::fuzz_target!(init: kerf_fuzz::use_one_thread(), |source: &[u8]| {
     let mut options = Options::default();
     options.mode = [Mode::Kernel, Mode::Source, Mode::None][source.len() % 3];
     options.allow_dependencies = source.len().is_multiple_of(4);
+    if is_valid {
+        comparison::assert_canonical_means_the_same(&module, &options);
+    } else {
+        options.canonical = source.len().is_multiple_of(5);
+    }
     let Ok(splitter) = Splitter::new(module, options) else { return };
     _ = splitter.map_images(|image| {
         let printed = image.module().to_string();

@@ -77,7 +77,7 @@ impl Cleaner {
             lists.prune(image);
         }
         // Last, since the lists above may lead to compile units.
-        self.debug_info.prune(image);
+        self.debug_info.prune_image(image, entry_points);
     }
 }
 

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::grouping::Group;
 use crate::{Compat, Options};
 
-/// Whether the runtime may link an image that defines these functions to another.
+/// Whether the runtime may link an image that has these functions to another.
 pub(crate) fn is_linked(module: &Module, functions: &[GlobalId], options: &Options) -> bool {
     let names_a_set = |&id: &GlobalId| {
         [attribute::INDIRECTLY_CALLABLE, attribute::CALLS_INDIRECTLY]
@@ -20,6 +20,19 @@ pub(crate) fn is_linked(module: &Module, functions: &[GlobalId], options: &Optio
     };
     options.allow_dependencies
         || (options.compat != Compat::Mid2024 && functions.iter().any(names_a_set))
+}
+
+/// The globals that lead to a virtual function, so that their images use its set.
+pub(crate) fn set_users(
+    module: &Module,
+    graph: &CallGraph,
+    options: &Options,
+) -> FxHashSet<GlobalId> {
+    let functions = module.global_ids().iter().copied().filter(|&id| {
+        options.compat != Compat::Mid2024
+            && sycl::has_attribute(module, id, attribute::INDIRECTLY_CALLABLE)
+    });
+    graph.reaching(functions, |_| true).into_iter().collect()
 }
 
 /// Lets each strong definition merge with its copies, but for those that `is_own` accepts.

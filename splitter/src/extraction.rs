@@ -38,6 +38,7 @@ impl Extractor {
         kernels: &Kernels,
         groups: &[Group],
         homes: Homes,
+        marked_used: &FxHashSet<GlobalId>,
         options: &Options,
     ) -> Self {
         let definitions = || module.bodies().map(|(id, _)| id);
@@ -62,6 +63,7 @@ impl Extractor {
             homes: &homes,
             vtables: &vtables,
             options,
+            marked_used,
             is_left_to_others: &|id| importable.contains(&id) || virtual_functions.contains(&id),
         });
         Self {
@@ -87,6 +89,10 @@ impl Extractor {
     /// The variables that an image has whether or not its code uses them.
     pub fn variable_roots(&self, home: Home) -> impl Iterator<Item = GlobalId> {
         self.placement.roots(home)
+    }
+
+    pub fn is_vtable(&self, id: GlobalId) -> bool {
+        self.vtables.contains(id)
     }
 
     /// Whether a global is kept to one image for the sake of `device_image_scope`.

@@ -4,7 +4,9 @@ use std::fmt;
 
 use kerf_ir::{GlobalId, Metadata, Module, TypeId};
 use kerf_passes::sycl;
+use rustc_hash::FxHashSet;
 
+use crate::canonical::PlainFacts;
 use crate::grouping::{Extent, name_bytes};
 use crate::{
     Bfloat16Library, Compat, DeviceLibraries, Error, Pipeline, Properties, PropertyOptions,
@@ -20,6 +22,8 @@ pub struct Image<'a> {
     pub(crate) module: Module,
     pub(crate) entry_points: Vec<GlobalId>,
     pub(crate) extent: Extent,
+    /// Only a canonical image has these.
+    pub(crate) plain: Option<PlainFacts>,
 }
 
 /// What kind of code an image holds.
@@ -157,6 +161,22 @@ impl Image<'_> {
     /// Its definitions and declarations of functions, in module order.
     pub(crate) fn functions(&self) -> impl DoubleEndedIterator<Item = GlobalId> {
         self.module.globals().filter(|(_, it)| it.function().is_some()).map(|(id, _)| id)
+    }
+
+    /// Its globals in the order that decides a property on which they disagree.
+    pub(crate) fn globals_in_plain_order(&self) -> impl DoubleEndedIterator<Item = GlobalId> {
+        let order = self.plain.as_ref().map_or(self.module.global_ids(), |plain| &plain.globals);
+        order.iter().copied().filter(|&id| self.module.contains(id))
+    }
+
+    pub(crate) fn functions_in_plain_order(&self) -> impl DoubleEndedIterator<Item = GlobalId> {
+        self.globals_in_plain_order().filter(|&id| self.module.global(id).function().is_some())
+    }
+
+    pub(crate) fn entry_points_in_plain_order(&self) -> Vec<GlobalId> {
+        let Some(plain) = &self.plain else { return self.entry_points.clone() };
+        let remaining = FxHashSet::from_iter(&self.entry_points);
+        plain.entry_points.iter().copied().filter(|id| remaining.contains(id)).collect()
     }
 
     pub(crate) fn declared_functions(&self) -> impl Iterator<Item = GlobalId> {

@@ -5,9 +5,10 @@
 
 use kerf_ir::{ConstId, ConstantKind, GlobalId, Module, Type};
 use kerf_passes::CallGraph;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-const NAMES: [&str; 3] = ["llvm.compiler.used", "llvm.global.annotations", "llvm.used"];
+const USED_LISTS: [&str; 2] = ["llvm.compiler.used", "llvm.used"];
+const NAMES: [&str; 3] = [USED_LISTS[0], "llvm.global.annotations", USED_LISTS[1]];
 
 /// An entry, after its position.
 type Entry = (usize, ConstId);
@@ -61,6 +62,13 @@ impl KeptList {
 
 pub(crate) fn find_all(module: &Module) -> impl Iterator<Item = GlobalId> {
     NAMES.into_iter().filter_map(|name| module.find_global(name))
+}
+
+/// The globals in `@llvm.used` and `@llvm.compiler.used`.
+pub(crate) fn marked_used(module: &Module) -> FxHashSet<GlobalId> {
+    let lists = USED_LISTS.into_iter().filter_map(|name| module.find_global(name));
+    let entries = lists.flat_map(|list| entries(module, list));
+    entries.filter_map(|&entry| subject(module, entry)).collect()
 }
 
 pub(crate) fn entries(module: &Module, list: GlobalId) -> &[ConstId] {

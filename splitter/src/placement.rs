@@ -3,18 +3,20 @@
 //! Upstream puts each in every image. The runtime needs less for a device global: it learns the size
 //! from any image that lists it, and gives the address of its memory to each that does. So one goes
 //! where it is used, and to a single *keeper* image if the runtime might otherwise never see it.
-//! Canonical images treat other variables alike, or one new variable would change them all.
+//! Canonical images treat other variables alike, or one new variable would change them all. The
+//! exceptions are those that may have a use which the code does not show.
 
 use kerf_ir::{Global, GlobalId, Linkage, Module};
 use kerf_passes::sycl::{self, Kernels, attribute, metadata};
 use kerf_passes::{CallGraph, Edge, EdgeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Options;
+use crate::canonical::Words;
 use crate::copies::{self, Vtables};
 use crate::grouping::Group;
 use crate::image_scope::{Home, Homes};
-use crate::kept_list::KeptList;
-use crate::{Options, canonical};
+use crate::kept_list::{self, KeptList};
 
 #[derive(Debug)]
 pub(crate) struct Placement {
@@ -46,6 +48,8 @@ pub(crate) struct Plan<'a> {
     pub homes: &'a Homes,
     pub vtables: &'a Vtables,
     pub options: &'a Options,
+    /// What the input had in `@llvm.used` or `@llvm.compiler.used`.
+    pub marked_used: &'a FxHashSet<GlobalId>,
     /// Whether images that mention this function only declare it.
     pub is_left_to_others: &'a dyn Fn(GlobalId) -> bool,
 }
@@ -59,14 +63,17 @@ impl Placement {
             it.variable().is_some() && !it.is_declaration() && !it.linkage.is_discardable()
         };
         let is_plain = |id| !is_device_global(module, id) && !is_list(module, id);
-        let may_name_one =
-            options.canonical && module.globals().any(|(id, it)| is_visible(it) && is_plain(id));
-        let named = if may_name_one { canonical::named_in_strings(module) } else { <_>::default() };
+        let may_move_one = options.canonical
+            && (kept_list::find_all(module).next().is_some()
+                || module.globals().any(|(id, global)| is_visible(global) && is_plain(id)));
+        let named = if may_move_one { Words::of(module).globals(module) } else { <_>::default() };
         let goes_where_used = |id| {
-            let is_movable = options.canonical && !is_list(module, id) && !named.contains(&id);
+            let is_movable = options.canonical
+                && !(is_list(module, id) || named.contains(&id) || plan.has_hidden_use(id));
             !is_sanitized && (is_device_global(module, id) || is_movable)
         };
 
+        let set_users = copies::set_users(module, graph, options);
         let mut placement = Self {
             lists: KeptList::all(module, graph, |id| {
                 homes.variables.contains_key(&id) || goes_where_used(id)
@@ -75,7 +82,7 @@ impl Placement {
             for_other_code: Vec::new(),
             used_host_variables: FxHashSet::default(),
             own: FxHashMap::default(),
-            by_group: groups.iter().map(|it| plan.exposure(it)).collect(),
+            by_group: groups.iter().map(|group| plan.exposure(group, &set_users)).collect(),
         };
         let listed: FxHashSet<_> = placement.lists.iter().flat_map(KeptList::subjects).collect();
         let mut homeless = Vec::new();
@@ -151,8 +158,19 @@ impl Placement {
 }
 
 impl Plan<'_> {
-    fn exposure(&self, group: &Group) -> Exposure {
-        if copies::is_linked(self.module, &group.entry_points, self.options) {
+    /// Whether a backend, linker or loader may look for a global in an image whose code does not
+    /// name it. None of them looks for another image's kernel.
+    fn has_hidden_use(&self, id: GlobalId) -> bool {
+        let global = self.module.global(id);
+        let is_for_tools =
+            global.section.is_some() || sycl::is_reserved_name(self.module.global_name(id));
+        !self.kernels.contains(id) && (is_for_tools || self.marked_used.contains(&id))
+    }
+
+    fn exposure(&self, group: &Group, set_users: &FxHashSet<GlobalId>) -> Exposure {
+        if copies::is_linked(self.module, &group.entry_points, self.options)
+            || group.entry_points.iter().any(|id| set_users.contains(id))
+        {
             Exposure::LinkedByRuntime
         } else if group.entry_points.iter().all(|&id| self.kernels.contains(id)) {
             Exposure::Alone

@@ -43,8 +43,9 @@ impl Image<'_> {
     pub fn requirements(&self) -> Requirements {
         let module = self.module();
         let mut names = BTreeMap::new();
-        let uses =
-            self.functions().flat_map(|id| sycl::attached(module, id, metadata::USED_ASPECTS));
+        let uses = self
+            .functions_in_plain_order()
+            .flat_map(|id| sycl::attached(module, id, metadata::USED_ASPECTS));
         let uses = uses.filter_map(|value| match value {
             Metadata::Node(pair) => sycl::named_aspect(module, pair).map(|it| (it.0, Some(it.1))),
             _ => Some((module.unsigned(value.as_const()?)?, None)),

@@ -5,7 +5,7 @@ pub(crate) mod sampling;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use kerf_ir::{CallingConv, Module, SharedModule};
+use kerf_ir::{CallingConv, GlobalId, Module, SharedModule};
 use kerf_passes::spec_constants::{self, Lowering};
 use kerf_passes::sycl::{self, Kernels};
 use kerf_passes::{CallGraph, SelfCheck};
@@ -18,7 +18,7 @@ use crate::grouping::{self, Extent, Group};
 use crate::image_scope::{Home, Homes, ScopedVariables};
 use crate::{
     Bfloat16Library, Error, Image, ImageKind, ImageScope, Mode, Options, Pipeline, SpecConstants,
-    canonical, copies, esimd,
+    canonical, copies, esimd, kept_list,
 };
 
 /// A module that is analysed and ready to give its images.
@@ -28,6 +28,8 @@ pub struct Splitter {
     pub(crate) kernels: Kernels,
     extractor: Extractor,
     cleaner: Arc<Cleaner>,
+    /// What the input had in its lists of used globals, one of which goes before the split.
+    marked_used: Arc<FxHashSet<GlobalId>>,
     groups: Vec<Group>,
     /// The first number of each group's images, and last the next free one.
     numbers: Vec<usize>,
@@ -41,18 +43,20 @@ impl Splitter {
     pub fn new(mut module: Module, options: Options) -> Result<Self, Error> {
         let self_check = SelfCheck::of_input(&module);
         let is_post_link = options.pipeline != Pipeline::SplitOnly;
+        let marked_used = Arc::new(kept_list::marked_used(&module));
         let input_was_edited = is_post_link && prepare(&mut module, &options, self_check)?;
         let has_esimd = is_post_link && esimd::has_esimd(&module);
 
         let (kernels, graph) = (Kernels::new(&module), Arc::new(CallGraph::new(&module)));
         let cleaner = Arc::new(Cleaner::new(&module, &kernels, &options));
         let (groups, extractor) =
-            plan(Arc::new(SharedModule::new(module)), graph, &kernels, &options)?;
+            plan(Arc::new(SharedModule::new(module)), graph, &kernels, &marked_used, &options)?;
         let splitter = Self {
             options,
             kernels,
             extractor,
             cleaner,
+            marked_used,
             groups,
             numbers: Vec::new(),
             has_esimd,
@@ -64,11 +68,17 @@ impl Splitter {
 
     /// The same split in another mode. The two share the module, its analysis and its printed text.
     pub fn with_mode(&self, mode: Mode) -> Result<Self, Error> {
+        Ok(self.regrouped(mode)?.numbered())
+    }
+
+    /// The split in another mode, with one number for each group.
+    fn regrouped(&self, mode: Mode) -> Result<Self, Error> {
         let (options, kernels) = (Options { mode, ..self.options.clone() }, self.kernels.clone());
         let (source, graph) = (self.extractor.source().clone(), self.extractor.graph().clone());
-        let (groups, extractor) = plan(source, graph, &kernels, &options)?;
-        let (cleaner, numbers) = (self.cleaner.clone(), Vec::new());
-        Ok(Self { options, kernels, extractor, cleaner, groups, numbers, ..*self }.numbered())
+        let (cleaner, marked_used) = (self.cleaner.clone(), self.marked_used.clone());
+        let (groups, extractor) = plan(source, graph, &kernels, &marked_used, &options)?;
+        let numbers = Vec::from_iter(0..=groups.len());
+        Ok(Self { options, kernels, extractor, cleaner, marked_used, groups, numbers, ..*self })
     }
 
     fn numbered(mut self) -> Self {
@@ -144,7 +154,8 @@ impl Splitter {
     pub fn library_image(&self, library: Bfloat16Library, module: Module) -> Image<'_> {
         let (number, kind) = (self.image_count() + library as usize, ImageKind::Library(library));
         let (entry_points, extent) = (Vec::new(), Extent::WholeModule);
-        let mut image = Image { splitter: self, number, kind, module, entry_points, extent };
+        let mut image =
+            Image { splitter: self, number, kind, module, entry_points, extent, plain: None };
         image.record_kind();
         image
     }
@@ -179,14 +190,21 @@ impl Splitter {
 
     /// Comes after the last clean-up, which would take a weakened definition for a dead one.
     fn weaken_copies(&self, image: &mut Image<'_>, group: &Group) {
-        let functions = Vec::from_iter(image.module.bodies().map(|(id, _)| id));
+        let functions = Vec::from_iter(image.functions());
         if !copies::is_linked(&image.module, &functions, &self.options) {
             return;
         }
         let is_here =
             |&&id: &&_| image.kind != ImageKind::Esimd || sycl::is_esimd(self.source(), id);
         let own: FxHashSet<_> = group.entry_points.iter().filter(is_here).collect();
-        copies::weaken(&mut image.module, |id| own.contains(&id) || self.extractor.has_home(id));
+        // Upstream's tests expect strong functions in an image that only calls a virtual one by name.
+        let defined = Vec::from_iter(image.module.bodies().map(|(id, _)| id));
+        let keeps_functions = !copies::is_linked(&image.module, &defined, &self.options)
+            && !image.module.global_ids().iter().any(|&id| self.extractor.is_vtable(id));
+        let strong = FxHashSet::from_iter(defined.into_iter().filter(|_| keeps_functions));
+        copies::weaken(&mut image.module, |id| {
+            own.contains(&id) || strong.contains(&id) || self.extractor.has_home(id)
+        });
     }
 
     /// A group's code, cleaned up: one image, or its ESIMD and its SYCL half.
@@ -199,6 +217,7 @@ impl Splitter {
             module: self.extractor.extract(index, group),
             entry_points: group.entry_points.clone(),
             extent: group.extent,
+            plain: None,
         });
         if !self.has_esimd {
             return Ok(vec![image]);
@@ -267,6 +286,7 @@ fn plan(
     source: Arc<SharedModule>,
     graph: Arc<CallGraph>,
     kernels: &Kernels,
+    marked_used: &FxHashSet<GlobalId>,
     options: &Options,
 ) -> Result<(Vec<Group>, Extractor), Error> {
     let (mut groups, mut homes) = (grouping::group(&source, kernels, options), Homes::default());
@@ -281,7 +301,7 @@ fn plan(
     for group in &mut groups {
         group.entry_points.sort_by_key(|&id| source.position(id));
     }
-    let extractor = Extractor::new(source, graph, kernels, &groups, homes, options);
+    let extractor = Extractor::new(source, graph, kernels, &groups, homes, marked_used, options);
     Ok((groups, extractor))
 }
 

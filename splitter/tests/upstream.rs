@@ -1,14 +1,17 @@
 //! Splits the inputs of intel/llvm's own tests, and records which symbols each image defines.
+//! Each input also has its canonical images compared with the plain ones.
 //!
 //! `KERF_UPSTREAM_TESTS` names a checkout of intel/llvm, or a folder that has those tests in
 //! `post-link/`. The default is `shared/upstream` beside the project.
+
+mod comparison;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use kerf_ir::Module;
-use kerf_splitter::{Error, Image, Mode, Options, Pipeline, Splitter};
+use kerf_splitter::{Error, Image, Mode, Options, Pipeline, SpecConstants, Splitter};
 use walkdir::WalkDir;
 
 const RECORDED: &str = include_str!("snapshots/upstream__splits.snap");
@@ -56,6 +59,7 @@ fn fnv1a(bytes: &[u8]) -> u32 {
 
 fn summary(title: &str, text: &[u8]) -> String {
     let module = Module::parse(text).unwrap_or_else(|error| panic!("{title}: {error}"));
+    compare_canonical(title, &module);
     let mut summary = format!("{title}\n");
     for mode in [Mode::Source, Mode::Kernel] {
         let mut options = Options::default();
@@ -67,6 +71,23 @@ fn summary(title: &str, text: &[u8]) -> String {
         summary.extend(splitter.map_images(|image| Ok::<_, Error>(line(image))).unwrap());
     }
     summary
+}
+
+fn compare_canonical(title: &str, module: &Module) {
+    // Some of upstream's inputs are not valid, so nothing is promised of their images.
+    if module.verify().is_err() {
+        return;
+    }
+    for mode in [Mode::Source, Mode::Kernel, Mode::None] {
+        for pipeline in [Pipeline::PostLink, Pipeline::SplitOnly] {
+            println!("{title}: {mode:?}, {pipeline:?}");
+            let mut options = Options::default();
+            (options.mode, options.pipeline) = (mode, pipeline);
+            options.spec_constants =
+                (pipeline == Pipeline::PostLink).then_some(SpecConstants::Native);
+            comparison::assert_canonical_means_the_same(module, &options);
+        }
+    }
 }
 
 fn definitions(image: &Image<'_>) -> String {

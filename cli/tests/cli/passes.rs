@@ -89,8 +89,8 @@ fn a_kernel_and_its_offset_clone_share_an_image() {
 fn inferred_aspects_let_a_target_filter_any_module() {
     let sandbox = Sandbox::with_testdata("example/imaging.ll");
     let args = "split in.ll -o . --by kernel --target intel_gpu_dg1";
-    assert!(!sandbox.run(args).contains("left out"));
-    let record = sandbox.run(&format!("{args} --infer-aspects"));
+    assert!(!sandbox.run(&format!("{args} --no-infer-aspects")).contains("left out"));
+    let record = sandbox.run(args);
     let left_out = Vec::from_iter(record.lines().filter(|it| it.contains("left out")));
     assert_eq!(left_out, ["  left out vignette(Picture)::Vignette: needs fp64"]);
 }

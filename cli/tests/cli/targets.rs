@@ -19,9 +19,38 @@ fn split_says_what_each_target_cannot_run() {
     fs::write(sandbox.path("own.tsv"), "\u{feff}# caf\u{e9}\r\nboard fp64 4,16").unwrap();
     let record = sandbox.run(
         "split in.ll -o . --by kernel --device-config own.tsv \
-         --target intel_gpu_dg1 --target board --target intel_gpu_pcv",
+         --target intel_gpu_dg1 --target board",
     );
     insta::assert_snapshot!(record + &sandbox.read("in_intel_gpu_dg1.table"));
+}
+
+#[test]
+fn a_misspelt_target_is_an_error_except_for_a_driver() {
+    let sandbox = Sandbox::new(KERNELS);
+    for command in ["split in.ll -o .", "info in.ll"] {
+        let record = sandbox.run(&format!("{command} --target intel_gpu_pcv"));
+        assert!(record.ends_with("did you mean 'intel_gpu_pvc'?\n[exit 1]\n"), "{record}");
+    }
+    assert!(sandbox.outputs(".").is_empty());
+    let record = sandbox.run("post-link -split=kernel in.ll -o intel_gpu_pcv,t.table");
+    assert!(record.contains("warning: the target") && !record.contains("[exit"), "{record}");
+}
+
+#[test]
+fn an_aspect_that_nothing_knows_is_reported() {
+    let sandbox = Sandbox::new(
+        KERNELS.replace("!{!0}", "!{!0, !{!\"fp128\", i32 99}, !{!\"fp65\", i32 98}}"),
+    );
+    let split = |aspects: &str| {
+        fs::write(sandbox.path("own.tsv"), format!("board {aspects} 8")).unwrap();
+        sandbox.run("split in.ll -o . --by kernel --device-config own.tsv --target board")
+    };
+    let slip = split("fp46");
+    assert!(slip.ends_with("'fp46'; did you mean 'fp64'?\n[exit 1]\n"), "{slip}");
+    let far = split("double");
+    assert!(far.contains("warning: own.tsv: ") && far.contains("board gets 2 of 3"), "{far}");
+    let known = split("FP64,fp65,fp128");
+    assert!(known.contains("board gets 3 of 3") && !known.contains("warning"), "{known}");
 }
 
 #[test]

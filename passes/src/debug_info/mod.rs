@@ -1,16 +1,18 @@
 //! Removing the debug info of code and variables that are gone.
 
 mod names;
+mod own_files;
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 use std::sync::OnceLock;
 
-use kerf_ir::{Metadata, Module, NodeId};
-use rustc_hash::FxHashMap;
+use kerf_ir::{GlobalId, Metadata, Module, NodeId};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::names::{IMPORTS, LISTS, NameLists};
+use self::names::{IMPORTS, LISTS, Name, NameLists, set_names};
+use self::own_files::{OwnFiles, local_scope};
 
 const UNIT_LIST: &str = "llvm.dbg.cu";
 
@@ -28,6 +30,7 @@ pub struct DebugInfoPruner {
     /// The constants that stay only with the function or block that declares them, by that scope.
     local_constants: FxHashMap<NodeId, Vec<(UnitIndex, Entry)>>,
     names: Option<NameLists>,
+    own_files: Option<OwnFiles>,
 }
 
 /// A position in `!llvm.dbg.cu`.
@@ -77,7 +80,15 @@ impl DebugInfoPruner {
             units.push(Unit { node, constants, successors: OnceLock::new() });
         }
         let local_constants = FxHashMap::default();
-        Self { units, unit_indices, units_with_constants, listings, local_constants, names: None }
+        Self {
+            units,
+            unit_indices,
+            units_with_constants,
+            listings,
+            local_constants,
+            names: None,
+            own_files: None,
+        }
     }
 
     /// Makes it also drop the imported entities, retained types and enums that nothing else leads to.
@@ -89,25 +100,37 @@ impl DebugInfoPruner {
 
     /// Makes it leave nothing in a unit that may be there for the sake of other code.
     ///
-    /// Unused imports go, and constants unless a function that stays declares them. So do the lists
-    /// of enums and retained types: a type that is in use is described without them.
+    /// Constants, enums and classes with constant members stay only in the units of a selection's own
+    /// source files, and those that a function declares only with it. Other retained types and
+    /// unused imports go.
     #[must_use]
     pub fn with_all_unused(mut self, module: &Module) -> Self {
         for index in std::mem::take(&mut self.units_with_constants) {
-            for entry in std::mem::take(&mut self.units[index.0].constants) {
-                if let Some(scope) = local_scope(module, entry.expression) {
+            self.units[index.0].constants.retain(|&entry| {
+                let variable = module.field(entry.expression, "var").and_then(Metadata::as_node);
+                let scope = variable.and_then(|variable| local_scope(module, variable));
+                if let Some(scope) = scope {
                     self.local_constants.entry(scope).or_default().push((index, entry));
                 }
-            }
+                scope.is_none()
+            });
         }
-        let names = NameLists::new(module, self.units.iter().map(|it| it.node), &[IMPORTS]);
-        Self { names: Some(names), ..self }
+        let units = || self.units.iter().map(|unit| unit.node);
+        let names = Some(NameLists::new(module, units(), &[IMPORTS]));
+        let own_files = Some(OwnFiles::new(module, units()));
+        Self { names, own_files, ..self }
     }
 
     /// Prunes the indexed module or a selection from it. That may be repeated as more is removed.
     ///
     /// A unit stays if anything that stays leads to it, since LLVM wants every such unit listed.
     pub fn prune(&self, module: &mut Module) {
+        self.prune_image(module, &[]);
+    }
+
+    /// As [`DebugInfoPruner::prune`], for a selection with entry points. Their source files count as
+    /// its own, whatever their linkage.
+    pub fn prune_image(&self, module: &mut Module, entry_points: &[GlobalId]) {
         if self.units.is_empty() {
             return;
         }
@@ -119,10 +142,19 @@ impl DebugInfoPruner {
             }
         }
 
-        let mut live: BTreeSet<_> =
-            variables.keys().chain(&self.units_with_constants).copied().collect();
+        let mut own_units = FxHashSet::default();
+        let mut with_constants = BTreeSet::from_iter(self.units_with_constants.iter().copied());
+        if let Some(own_files) = &self.own_files {
+            own_units = own_files.units(module, entry_points);
+            with_constants.extend(own_units.iter().filter_map(|unit| self.unit_indices.get(unit)));
+        }
+        for &index in &with_constants {
+            variables.entry(index).or_default().extend(&self.units[index.0].constants);
+        }
+
+        let mut live: BTreeSet<_> = variables.keys().copied().collect();
         match &self.names {
-            Some(names) => self.prune_names(module, names, &mut live, &mut variables),
+            Some(names) => self.prune_names(module, names, &own_units, &mut live, &mut variables),
             None => {
                 self.add_units_of_contents(module, &mut live);
                 self.add_successors(module, &mut live);
@@ -132,7 +164,6 @@ impl DebugInfoPruner {
         for index in &live {
             let unit = &self.units[index.0];
             let mut entries = variables.remove(index).unwrap_or_default();
-            entries.extend(&unit.constants);
             entries.sort_unstable();
             entries.dedup();
             set_globals(module, unit.node, &entries);
@@ -146,26 +177,43 @@ impl DebugInfoPruner {
         &self,
         module: &mut Module,
         names: &NameLists,
+        own_units: &FxHashSet<NodeId>,
         live: &mut BTreeSet<UnitIndex>,
         variables: &mut BTreeMap<UnitIndex, Vec<Entry>>,
     ) {
-        let constants = self.units_with_constants.iter().flat_map(|it| &self.units[it.0].constants);
-        let mut reached = Vec::new();
-        let found_constants = RefCell::new(Vec::new());
-        let roots = (contents(module).chain(constants.map(|it| it.expression)))
-            .chain(iter::from_fn(|| found_constants.borrow_mut().pop()));
+        let mut types = FxHashMap::<NodeId, Vec<Name>>::default();
+        if let Some(own_files) = &self.own_files {
+            types.extend(
+                own_units.iter().map(|&unit| (unit, own_files.file_level_types(unit).into())),
+            );
+        }
+        let listed = (variables.values().flatten().map(|entry| entry.expression))
+            .chain(types.values().flatten().map(|name| name.node));
+        // The walk adds to these when it meets a function that declares a constant or a type.
+        let pending = RefCell::new(Vec::from_iter(listed));
+        let roots = contents(module).chain(iter::from_fn(|| pending.borrow_mut().pop()));
+        let mut reached = FxHashSet::default();
         module.walk_nodes(roots, |id, _| {
             for &(unit, entry) in self.local_constants.get(&id).into_iter().flatten() {
                 live.insert(unit);
                 variables.entry(unit).or_default().push(entry);
-                found_constants.borrow_mut().push(entry.expression);
+                pending.borrow_mut().push(entry.expression);
+            }
+            for (unit, name) in self.own_files.iter().flat_map(|own| own.local_types(id, own_units))
+            {
+                types.entry(unit).or_default().push(name);
+                pending.borrow_mut().push(name.node);
             }
             let unit = self.unit_indices.get(&id);
             live.extend(unit);
             reached.extend(names.concern(id).then_some(id));
             unit.is_none()
         });
-        names.retain(module, &reached, live.iter().map(|it| self.units[it.0].node));
+        for unit in live.iter().map(|index| self.units[index.0].node) {
+            let mut kept = names.in_use(unit, &reached);
+            kept.extend(types.remove(&unit).into_iter().flatten());
+            set_names(module, unit, kept);
+        }
     }
 
     /// Adds the units that the module's globals and other lists reach without crossing a unit.
@@ -237,12 +285,6 @@ fn set_globals(module: &mut Module, unit: NodeId, entries: &[Entry]) {
         field.value = Metadata::Node(list);
     }
     module.set_fields(unit, &fields);
-}
-
-/// The function or block that declares the variable of a `DIGlobalVariableExpression`.
-fn local_scope(module: &Module, expression: NodeId) -> Option<NodeId> {
-    let scope = module.field(module.field(expression, "var")?.as_node()?, "scope")?.as_node()?;
-    matches!(module.node_kind(scope), "DISubprogram" | "DILexicalBlock").then_some(scope)
 }
 
 /// Whether a `DIGlobalVariableExpression` gives a value and not a place, as for a `constexpr`.

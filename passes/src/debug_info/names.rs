@@ -4,89 +4,108 @@ use kerf_ir::{Metadata, Module, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) const IMPORTS: &str = "imports";
-pub(super) const LISTS: [&str; 3] = ["enums", "retainedTypes", IMPORTS];
+pub(super) const TYPE_LISTS: [&str; 2] = ["enums", "retainedTypes"];
+pub(super) const LISTS: [&str; 3] = [TYPE_LISTS[0], TYPE_LISTS[1], IMPORTS];
 
 /// An entry of one of the [`LISTS`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Name {
+    pub list: &'static str,
+    pub position: usize,
+    pub node: NodeId,
+}
+
+/// The entries of these lists of a unit.
+pub(super) fn names_in(module: &Module, unit: NodeId, lists: &[&'static str]) -> Vec<Name> {
+    let mut names = Vec::new();
+    for &list in lists {
+        let Some(Metadata::Node(entries)) = module.field(unit, list) else { continue };
+        let entries = module.node(entries).children().enumerate();
+        names.extend(entries.map(|(position, node)| Name { list, position, node }));
+    }
+    names
+}
+
 #[derive(Debug)]
 struct Listing {
-    unit: NodeId,
-    list: &'static str,
-    position: usize,
-    node: NodeId,
+    name: Name,
     /// It stays if all of these are reached: a type itself, or what an import names and its scope.
     needs: Vec<NodeId>,
 }
 
 #[derive(Debug)]
 pub(super) struct NameLists {
-    /// By each node that an entry needs: the entries that need it last.
-    by_need: FxHashMap<NodeId, Vec<Listing>>,
+    /// For each unit its entries, by their last need. Thousands of units may import one type, so an
+    /// image looks only at its own.
+    by_unit: FxHashMap<NodeId, FxHashMap<NodeId, Vec<Listing>>>,
+    needed: FxHashSet<NodeId>,
 }
 
 impl NameLists {
-    /// Those of the [`LISTS`] that are not among `lists` keep no entry.
+    /// Those of the [`LISTS`] that are not among `lists` keep no entry for being reached.
     pub fn new(
         module: &Module,
         units: impl Iterator<Item = NodeId>,
         lists: &[&'static str],
     ) -> Self {
-        let mut by_need = FxHashMap::<_, Vec<_>>::default();
-        for (unit, list) in units.flat_map(|unit| lists.iter().map(move |&list| (unit, list))) {
-            let Some(Metadata::Node(entries)) = module.field(unit, list) else { continue };
-            for (position, node) in module.node(entries).children().enumerate() {
-                let needs =
-                    if list == IMPORTS { needs_of_import(module, unit, node) } else { vec![node] };
-                needs.iter().for_each(|&it| _ = by_need.entry(it).or_default());
-                if let Some(listings) = needs.last().and_then(|it| by_need.get_mut(it)) {
-                    listings.push(Listing { unit, list, position, node, needs });
+        let mut index = Self { by_unit: FxHashMap::default(), needed: FxHashSet::default() };
+        for unit in units {
+            let listings = index.by_unit.entry(unit).or_default();
+            for name in names_in(module, unit, lists) {
+                let needs = match name.list {
+                    IMPORTS => needs_of_import(module, unit, name.node),
+                    _ => vec![name.node],
+                };
+                index.needed.extend(&needs);
+                if let Some(&last) = needs.last() {
+                    listings.entry(last).or_default().push(Listing { name, needs });
                 }
             }
         }
-        Self { by_need }
+        index
     }
 
     /// Whether it matters to some entry that this node is reached.
     pub fn concern(&self, node: NodeId) -> bool {
-        self.by_need.contains_key(&node)
+        self.needed.contains(&node)
     }
 
-    /// Leaves in the lists of `units` what has its needs among `reached`.
-    pub fn retain(
-        &self,
-        module: &mut Module,
-        reached: &[NodeId],
-        units: impl Iterator<Item = NodeId>,
-    ) {
-        let is_reached: FxHashSet<_> = reached.iter().collect();
-        let mut kept = FxHashMap::<_, Vec<_>>::default();
-        for entry in reached.iter().flat_map(|it| &self.by_need[it]) {
-            if entry.needs.iter().all(|it| is_reached.contains(it)) {
-                kept.entry((entry.unit, entry.list))
-                    .or_default()
-                    .push((entry.position, entry.node));
-            }
-        }
-        for unit in units {
-            let mut fields = module.node(unit).fields.to_vec();
-            fields.retain_mut(|field| {
-                let name = field.name.map(|it| module.text(it));
-                let Some(list) = LISTS.into_iter().find(|&it| name == Some(it)) else {
-                    return true;
-                };
-                let Some(mut entries) = kept.remove(&(unit, list)) else { return false };
-                entries.sort_unstable();
-                let entries = entries.into_iter().map(|(_, node)| Metadata::Node(node));
-                field.value = Metadata::Node(module.tuple(entries));
-                true
-            });
-            module.set_fields(unit, &fields);
-        }
+    /// The entries of `unit` whose needs are all among `reached`.
+    pub fn in_use(&self, unit: NodeId, reached: &FxHashSet<NodeId>) -> Vec<Name> {
+        let listings = &self.by_unit[&unit];
+        let candidates: Vec<_> = if listings.len() <= reached.len() {
+            listings.values().flatten().collect()
+        } else {
+            reached.iter().filter_map(|node| listings.get(node)).flatten().collect()
+        };
+        let is_used = |listing: &&Listing| listing.needs.iter().all(|need| reached.contains(need));
+        candidates.into_iter().filter(is_used).map(|listing| listing.name).collect()
     }
+}
+
+/// Makes `names` all that the [`LISTS`] of `unit` hold. An empty list is left out.
+pub(super) fn set_names(module: &mut Module, unit: NodeId, mut names: Vec<Name>) {
+    names.sort_unstable();
+    let mut fields = module.node(unit).fields.to_vec();
+    fields.retain_mut(|field| {
+        let field_name = field.name.map(|symbol| module.text(symbol));
+        let Some(list) = LISTS.into_iter().find(|&list| field_name == Some(list)) else {
+            return true;
+        };
+        let entries = names.iter().filter(|name| name.list == list);
+        let entries = Vec::from_iter(entries.map(|name| Metadata::Node(name.node)));
+        if entries.is_empty() {
+            return false;
+        }
+        field.value = Metadata::Node(module.tuple(entries));
+        true
+    });
+    module.set_fields(unit, &fields);
 }
 
 /// The entity comes last, since far fewer imports share one than share a scope.
 fn needs_of_import(module: &Module, unit: NodeId, import: NodeId) -> Vec<NodeId> {
     let fields = ["elements", "scope", "entity"].into_iter();
     let nodes = fields.filter_map(|name| module.field(import, name)?.as_node());
-    nodes.filter(|&it| it != unit && module.node_kind(it) != "DIFile").collect()
+    nodes.filter(|&node| node != unit && module.node_kind(node) != "DIFile").collect()
 }

@@ -20,7 +20,7 @@ use self::memory_image::MemoryImage;
 use self::problem::Problem;
 use self::reads::{Form, Read};
 use self::records::Records;
-pub use self::records::{Description, describe, has_defaults_folded_in};
+pub use self::records::{Description, describe, has_defaults_folded_in, take_description};
 use self::replacement::{Replacement, Value};
 use crate::PassError;
 

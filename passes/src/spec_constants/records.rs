@@ -129,6 +129,14 @@ pub fn describe(module: &Module) -> Result<Option<Description>, PassError> {
     Ok(Some(Description { descriptors, defaults }))
 }
 
+/// As [`describe`], and removes the records from the module. Faulty ones stay, and give `None`.
+pub fn take_description(module: &mut Module) -> Option<Description> {
+    let description = describe(module).ok()??;
+    module.remove_named_metadata(CONSTANTS);
+    module.remove_named_metadata(DEFAULT_VALUES);
+    Some(description)
+}
+
 fn descriptor_property(module: &Module, entry: NodeId) -> Option<(Vec<u8>, Vec<u8>)> {
     let mut values = module.node(entry).values();
     let symbolic_id = module.bytes(values.next()?.as_string()?).into_owned();

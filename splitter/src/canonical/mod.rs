@@ -11,23 +11,39 @@
 //! ```
 
 mod atoms;
+mod build_marks;
 mod content;
 mod lists;
+mod mentions;
 mod order;
 mod symbols;
 mod units;
 
-use kerf_passes::spec_constants;
+use kerf_ir::GlobalId;
+use kerf_passes::spec_constants::{self, Description};
 
 pub(crate) use self::lists::Lists;
-pub(crate) use self::symbols::named_in_strings;
-use crate::Image;
+pub(crate) use self::mentions::Words;
+use crate::{Image, Pipeline};
 
-const SOURCE_FILENAME: &str = "image";
+/// What the properties need to know and a canonical image no longer shows.
+#[derive(Clone, Debug)]
+pub(crate) struct PlainFacts {
+    /// The order of the plain image. Where functions disagree, the first or last gives the property.
+    pub globals: Vec<GlobalId>,
+    pub entry_points: Vec<GlobalId>,
+    /// The id of a file-local constant has a prefix that each compilation draws anew.
+    pub spec_constants: Option<Description>,
+}
 
 /// Comes before specialization constants are lowered. They are numbered in the order of the
 /// functions, and the builtins that replace them have the names of structs in their own.
 pub(crate) fn prepare_for_lowering(image: &mut Image<'_>) {
+    image.plain = Some(PlainFacts {
+        globals: image.module.global_ids().to_vec(),
+        entry_points: image.entry_points.clone(),
+        spec_constants: None,
+    });
     if spec_constants::are_used(&image.module) {
         order::sort(&mut image.module, &mut image.entry_points);
         image.module.canonicalize_names(is_read_by_translator);
@@ -37,10 +53,14 @@ pub(crate) fn prepare_for_lowering(image: &mut Image<'_>) {
 /// The last step in making an image.
 pub(crate) fn finish(image: &mut Image<'_>) {
     let (source, module) = (image.splitter.source(), &mut image.module);
-    module.source_filename = Some(module.intern(SOURCE_FILENAME));
+    // In the other pipelines a later tool makes the properties, from the module.
+    if let (Pipeline::PostLink, Some(plain)) = (image.splitter.options.pipeline, &mut image.plain) {
+        plain.spec_constants = spec_constants::take_description(module);
+    }
+    build_marks::replace_paths(module);
     order::sort(module, &mut image.entry_points);
     symbols::renumber(module, source, &image.entry_points);
-    drop_source_offsets(module);
+    build_marks::drop_source_offsets(module);
     atoms::renumber(module);
     lists::sort(module);
     units::settle(module, source, &image.entry_points);
@@ -49,15 +69,4 @@ pub(crate) fn finish(image: &mut Image<'_>) {
 
 fn is_read_by_translator(struct_name: &str) -> bool {
     struct_name.starts_with("spirv.") || struct_name.starts_with("opencl.")
-}
-
-/// A function's `!srcloc` counts the bytes that the front end read before it, so any edit above
-/// moves it. Only that front end can turn it back into a place.
-fn drop_source_offsets(module: &mut kerf_ir::Module) {
-    let Some(kind) = module.symbol("srcloc") else { return };
-    for id in module.global_ids().to_vec() {
-        if module.global(id).attachments.iter().any(|it| it.kind == kind) {
-            module.global_mut(id).attachments.retain(|it| it.kind != kind);
-        }
-    }
 }

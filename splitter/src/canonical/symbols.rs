@@ -4,10 +4,11 @@
 //! `@.str.1`.
 
 use indexmap::IndexSet;
-use kerf_ir::{Attribute, ComdatKind, ConstantKind, GlobalId, Module, Symbol};
+use kerf_ir::{ComdatKind, GlobalId, Module, Symbol};
 use kerf_passes::sycl::{self, attribute, metadata};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::mentions::{Words, is_library_call};
 use crate::global_lists::registrations;
 
 /// A function with one of these is named in a property.
@@ -54,15 +55,27 @@ pub(super) fn renumber(module: &mut Module, source: &Module, entry_points: &[Glo
 
     let mut new_names = FxHashMap::default();
     if locals.iter().any(|&(.., ending)| ending > 0) {
-        let fixed = fixed_names(module, entry_points);
-        locals.retain(|(id, ..)| !fixed.contains(id));
+        let words = Words::of(module);
+        let fixed = fixed_names(module, &words, entry_points);
+        // Such a function serves the backend's calls under its bare name, and only under that.
+        let may_serve_backend = |module: &Module, id, name: &[u8]| {
+            module.global(id).variable().is_none() && is_library_call(name)
+        };
+        locals.retain(|&(id, name, _)| {
+            let is_called = module.text(name) == stem(module.text(name))
+                && may_serve_backend(module, id, &module.bytes(name));
+            !(is_called || fixed.contains(&id))
+        });
         let free: FxHashSet<_> = locals.iter().map(|it| it.1).collect();
         let taken = module.globals().filter_map(|(_, it)| it.name());
         let mut names = Names::avoiding(taken.filter(|it| !free.contains(it)));
         let mut changes = Vec::new();
         for (id, old, ending) in locals {
             let stem = shortened(module, old, ending);
-            let new = names.claim(module, stem);
+            let bare_is_reserved = may_serve_backend(module, id, &stem);
+            let new = names.claim(module, &stem, |name| {
+                words.contains(name) || (bare_is_reserved && name == stem)
+            });
             new_names.insert(old, new);
             changes.extend((new != old).then_some((id, new)));
         }
@@ -74,8 +87,8 @@ pub(super) fn renumber(module: &mut Module, source: &Module, entry_points: &[Glo
 }
 
 /// The globals whose names something reads, whatever their linkage.
-fn fixed_names(module: &Module, entry_points: &[GlobalId]) -> FxHashSet<GlobalId> {
-    let mut fixed = named_in_strings(module);
+fn fixed_names(module: &Module, words: &Words, entry_points: &[GlobalId]) -> FxHashSet<GlobalId> {
+    let mut fixed = words.globals(module);
     fixed.extend(entry_points);
     let registered = registrations(module).into_iter().flatten();
     fixed.extend(registered.filter_map(|it| module.global_named(it.function_name)));
@@ -88,42 +101,6 @@ fn fixed_names(module: &Module, entry_points: &[GlobalId]) -> FxHashSet<GlobalId
         fixed.extend(comdat.and_then(|it| module.global_named(it.name)));
     }
     fixed
-}
-
-/// The globals whose names are in a string attribute or in assembly, which no graph shows.
-pub(crate) fn named_in_strings(module: &Module) -> FxHashSet<GlobalId> {
-    let mut strings: FxHashSet<_> = module.assembly.iter().copied().collect();
-    let (mut signatures, mut sets) = (FxHashSet::default(), FxHashSet::default());
-    for (id, global) in module.globals() {
-        sets.insert(module.global_attributes(id));
-        signatures.extend(global.function().map(|it| it.signature));
-    }
-    for (_, body) in module.bodies() {
-        for call in body.insts().filter_map(|inst| body.call(inst)) {
-            signatures.insert(call.signature);
-            let callee = call.callee.as_const().map(|it| &module.constant(it).kind);
-            if let Some(ConstantKind::InlineAsm(assembly)) = callee {
-                strings.insert(assembly.code);
-            }
-        }
-    }
-    for signature in signatures.into_iter().map(|it| module.signature(it)) {
-        sets.extend(signature.params.iter().chain([&signature.function, &signature.result]));
-    }
-    for attribute in sets.into_iter().flat_map(|it| module.attributes(it)) {
-        if let Attribute::String(_, value) = attribute {
-            strings.insert(*value);
-        }
-    }
-
-    let mut named = FxHashSet::default();
-    for string in strings {
-        named.extend(module.global_named(string));
-        let bytes = module.bytes(string);
-        let words = bytes.split(|it| !(it.is_ascii_alphanumeric() || b"_.$".contains(it)));
-        named.extend(words.filter_map(|word| module.find_global(word)));
-    }
-    named
 }
 
 /// A comdat that merges with no other follows the symbol after which it is named.
@@ -146,7 +123,7 @@ fn rename_comdats(module: &mut Module, new_names: &FxHashMap<Symbol, Symbol>) {
             Some(&new) => shortened(module, new, 0),
             None => shortened(module, old, text.len() - stem(text).len()),
         };
-        renamed.insert(old, names.claim(module, wanted));
+        renamed.insert(old, names.claim(module, &wanted, |_| false));
     }
     renamed.retain(|old, new| old != new);
     for id in module.global_ids().to_vec() {
@@ -169,12 +146,17 @@ impl Names {
         Self { taken: taken.into_iter().collect(), last_endings: FxHashMap::default() }
     }
 
-    fn claim(&mut self, module: &mut Module, stem: Vec<u8>) -> Symbol {
-        let mut name = module.intern(&stem);
+    fn claim(
+        &mut self,
+        module: &mut Module,
+        stem: &[u8],
+        is_reserved: impl Fn(&[u8]) -> bool,
+    ) -> Symbol {
+        let mut name = module.intern(stem);
         let ending = self.last_endings.entry(name).or_default();
-        while !self.taken.insert(name) {
+        while is_reserved(&module.bytes(name)) || !self.taken.insert(name) {
             *ending += 1;
-            name = module.intern([&stem, format!(".{ending}").as_bytes()].concat());
+            name = module.intern([stem, format!(".{ending}").as_bytes()].concat());
         }
         name
     }

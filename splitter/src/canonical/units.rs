@@ -1,12 +1,12 @@
 //! An image's compile units.
 //!
 //! Say `a.cpp` and `b.cpp` both use one inline function. The link keeps the copy from `a.cpp`, whose
-//! debug info names that unit, with its checksum and its command line. An edit of `a.cpp` would so
+//! debug info names that unit, with its checksum. An edit of `a.cpp` would so
 //! change the images of `b.cpp`. The copy could as well have come from `b.cpp`, and it states its own
 //! file and line, so it moves to the unit of `b.cpp` if the two were compiled alike.
 
 use indexmap::{IndexMap, IndexSet};
-use kerf_ir::{Field, GlobalId, Linkage, Metadata, Module, NodeId};
+use kerf_ir::{Field, GlobalId, Metadata, Module, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lists::set_unless_empty;
@@ -16,8 +16,12 @@ const MODULE_FLAGS: &str = "llvm.module.flags";
 const DEBUG_FLAGS: [&str; 2] = ["Debug Info Version", "Dwarf Version"];
 const GLOBALS: &str = "globals";
 const IMPORTS: &str = "imports";
+const ENUMS: &str = "enums";
+const RETAINED_TYPES: &str = "retainedTypes";
+const COMMAND_LINE: &str = "flags";
 /// The fields in which units that were compiled alike may differ.
-const OWN_FIELDS: [&str; 5] = ["file", "flags", "macros", GLOBALS, IMPORTS];
+const OWN_FIELDS: [&str; 7] =
+    ["file", COMMAND_LINE, "macros", ENUMS, RETAINED_TYPES, GLOBALS, IMPORTS];
 
 /// Merges and sorts the units of a cleaned image whose globals are in their final order.
 pub(super) fn settle(image: &mut Module, source: &Module, entry_points: &[GlobalId]) {
@@ -29,8 +33,8 @@ pub(super) fn settle(image: &mut Module, source: &Module, entry_points: &[Global
         }
         return;
     }
-    let uses = Uses::find(image, &units);
     let homes = home_units(image, source, entry_points, &units);
+    let uses = Uses::find(image, &units, &homes);
     let mut alike = FxHashMap::default();
     for &unit in &homes {
         alike.entry(settings(image, unit)).or_insert(unit);
@@ -54,17 +58,36 @@ pub(super) fn settle(image: &mut Module, source: &Module, entry_points: &[Global
         redirect(image, user, &moves);
     }
     image.set_named_metadata(UNIT_LIST, Vec::from_iter(variables.keys().copied()));
-    for (unit, mut entries) in variables {
-        entries.sort_by_key(|it| uses.order.get_index_of(it));
-        entries.dedup();
+    let attachments = image.globals().flat_map(|(_, global)| &global.attachments);
+    let attached: FxHashSet<_> = attachments.map(|attachment| attachment.node).collect();
+    for (unit, entries) in variables {
+        let mut entries = Vec::from_iter(IndexSet::<_>::from_iter(entries));
+        // The constants of one scope come from one unit, whose order they keep.
+        entries.sort_by_cached_key(|&entry| {
+            let is_constant = !attached.contains(&entry);
+            let anchor = if is_constant { scope_of(image, entry) } else { Some(entry) };
+            (is_constant, anchor.and_then(|anchor| uses.order.get_index_of(&anchor)))
+        });
         set_globals(image, unit, entries);
+        drop_command_line(image, unit);
     }
+}
+
+fn scope_of(image: &Module, expression: NodeId) -> Option<NodeId> {
+    image.field(image.field(expression, "var")?.as_node()?, "scope")?.as_node()
+}
+
+/// A recorded command line names the object and temporary files, and no debugger acts on it.
+fn drop_command_line(image: &mut Module, unit: NodeId) {
+    let mut fields = image.node(unit).fields.to_vec();
+    fields.retain(|field| field.name.is_none_or(|name| image.text(name) != COMMAND_LINE));
+    image.set_fields(unit, &fields);
 }
 
 /// How an image's contents lead to its units.
 #[derive(Default)]
 struct Uses {
-    /// The units and the descriptions of variables, as a walk reaches them.
+    /// The units, functions, blocks and descriptions of variables, as a walk reaches them.
     order: IndexSet<NodeId>,
     /// The distinct nodes that name a unit.
     users: Vec<NodeId>,
@@ -73,17 +96,23 @@ struct Uses {
 }
 
 impl Uses {
-    fn find(image: &Module, units: &FxHashSet<NodeId>) -> Self {
+    fn find(image: &Module, units: &FxHashSet<NodeId>, homes: &IndexSet<NodeId>) -> Self {
         let mut uses = Self::default();
         let listed_units = image.named_metadata(UNIT_LIST).unwrap_or_default();
         let lists = image.all_named_metadata().iter().filter(|it| image.text(it.name) != UNIT_LIST);
         let roots = (image.global_ids().iter().flat_map(|&id| image.nodes_of(id)))
             .chain(lists.flat_map(|it| it.nodes.iter().copied()))
-            .chain(listed_units.iter().flat_map(|&unit| listed(image, unit, GLOBALS)));
-        let (variable, mut named) = (image.symbol("DIGlobalVariableExpression"), Vec::new());
+            .chain(homes.iter().chain(listed_units).flat_map(|&unit| {
+                [GLOBALS, ENUMS, RETAINED_TYPES]
+                    .into_iter()
+                    .flat_map(move |list| listed(image, unit, list))
+            }));
+        let ordered_kinds = ["DIGlobalVariableExpression", "DISubprogram", "DILexicalBlock"]
+            .map(|kind| image.symbol(kind));
+        let mut named = Vec::new();
         image.walk_nodes(roots.inspect(|it| named.extend(units.get(it).copied())), |id, node| {
             let is_unit = units.contains(&id);
-            if is_unit || (node.kind.is_some() && node.kind == variable) {
+            if is_unit || (node.kind.is_some() && ordered_kinds.contains(&node.kind)) {
                 uses.order.insert(id);
             }
             for unit in node.children().filter(|it| units.contains(it)) {
@@ -100,14 +129,14 @@ impl Uses {
     }
 }
 
-/// The units of the functions that only one source file can have given.
+/// The units of the entry points, and of the functions that are no copies of inline or static ones.
 fn home_units(
     image: &Module,
     source: &Module,
     entry_points: &[GlobalId],
     units: &FxHashSet<NodeId>,
 ) -> IndexSet<NodeId> {
-    let is_unique = |&id: &_| source.contains(id) && source.global(id).linkage == Linkage::External;
+    let is_unique = |&id: &_| source.contains(id) && !source.global(id).linkage.is_discardable();
     let functions =
         entry_points.iter().copied().chain(image.bodies().map(|it| it.0).filter(is_unique));
     let unit_of = |id| image.field(image.attachment(id, "dbg")?, "unit")?.as_node();
@@ -145,7 +174,17 @@ fn set_globals(image: &mut Module, unit: NodeId, entries: Vec<NodeId>) {
         // The field goes where LLVM prints it.
         let is_earlier = |field: &Field| {
             let name = field.name.map(|it| image.text(it));
-            matches!(name, Some("file" | "runtimeVersion" | "splitDebugFilename" | "emissionKind"))
+            matches!(
+                name,
+                Some(
+                    "file"
+                        | "runtimeVersion"
+                        | "splitDebugFilename"
+                        | "emissionKind"
+                        | ENUMS
+                        | RETAINED_TYPES
+                )
+            )
         };
         let place = fields.iter().rposition(is_earlier).map_or(fields.len(), |it| it + 1);
         fields.insert(place, Field { name, value });

@@ -67,10 +67,10 @@ pub(super) fn compile_options(image: &Image<'_>, properties: &mut Properties) {
         attribute::REGISTER_ALLOC_MODE => image.splitter.options.compat != Compat::Mid2026,
         _ => true,
     };
+    let entry_points = image.entry_points_in_plain_order();
     let given = options.into_iter().filter(applies).filter_map(|(key, attribute)| {
-        let mut entry_points = image.entry_points().iter();
         let value =
-            entry_points.find_map(|&id| numeric_attribute(image.module(), id, attribute))?;
+            entry_points.iter().find_map(|&id| numeric_attribute(image.module(), id, attribute))?;
         Some((key, PropertyValue::Int(value)))
     });
     properties.add_set(MISCELLANY, given);

@@ -64,15 +64,20 @@ pub(super) fn imported_symbols(image: &Image<'_>, properties: &mut Properties) {
 }
 
 /// An image that is not split may both provide a set and use some.
+///
+/// An image also uses the set of each virtual function that it only declares. The compiler cannot
+/// mark a kernel that constructs an object whose vtable is in another source file.
 pub(super) fn virtual_functions(image: &Image<'_>, properties: &mut Properties) {
     let module = image.module();
-    let values = |key| {
-        let values =
-            module.bodies().filter_map(move |(id, _)| sycl::attribute_value(module, id, key));
-        values.map(|value| module.bytes(value))
-    };
-    let provided = values(attribute::INDIRECTLY_CALLABLE).next();
-    let lists: Vec<_> = values(attribute::CALLS_INDIRECTLY).collect();
+    let value = |id, key| sycl::attribute_value(module, id, key).map(|value| module.bytes(value));
+    let provided = (image.functions_in_plain_order())
+        .filter(|&id| !module.global(id).is_declaration())
+        .find_map(|id| value(id, attribute::INDIRECTLY_CALLABLE));
+    let stated = module.bodies().filter_map(|(id, _)| value(id, attribute::CALLS_INDIRECTLY));
+    let implied = (image.declared_functions())
+        .filter(|_| image.splitter.options.compat != Compat::Mid2024)
+        .filter_map(|id| value(id, attribute::INDIRECTLY_CALLABLE));
+    let lists: Vec<_> = stated.chain(implied).collect();
     let names = lists.iter().flat_map(|list| list.split(|&byte| byte == b','));
     let used: IndexSet<_> = names.filter(|name| !name.is_empty()).collect();
     let used = (!used.is_empty()).then(|| Vec::from_iter(used).join(&b','));

@@ -32,13 +32,11 @@ fn union(image: &Image<'_>, kind: &str) -> BTreeSet<u32> {
 
 fn matrix_shapes(image: &Image<'_>, kind: &str) -> Option<PropertyValue> {
     let module = image.module();
-    let strings =
-        image.functions().filter_map(|id| sycl::attached(module, id, kind).next()?.as_string());
-    let mut strings = strings.filter(|&it| it != Symbol::EMPTY);
-    // A canonical image starts with its entry points, whose lists include those of their callees.
-    let chosen =
-        if image.splitter.options.canonical { strings.next() } else { strings.next_back() };
-    Some(PropertyValue::bytes(module.bytes(chosen?)))
+    let functions = image.functions_in_plain_order();
+    let mut strings =
+        functions.filter_map(|id| sycl::attached(module, id, kind).next()?.as_string());
+    let last = strings.rfind(|&shapes| shapes != Symbol::EMPTY)?;
+    Some(PropertyValue::bytes(module.bytes(last)))
 }
 
 fn work_group_size(image: &Image<'_>) -> Option<PropertyValue> {
@@ -46,8 +44,9 @@ fn work_group_size(image: &Image<'_>) -> Option<PropertyValue> {
     if options.mode == Mode::None && options.compat != Compat::Mid2024 {
         return None;
     }
-    let id =
-        image.functions().find(|&id| module.attachment(id, metadata::WORK_GROUP_SIZE).is_some())?;
+    let id = image
+        .functions_in_plain_order()
+        .find(|&id| module.attachment(id, metadata::WORK_GROUP_SIZE).is_some())?;
     let sizes = sycl::attached_integers(module, id, metadata::WORK_GROUP_SIZE);
     Some(PropertyValue::bytes(Vec::from_iter(sizes.flat_map(u64::to_le_bytes))))
 }
@@ -55,7 +54,7 @@ fn work_group_size(image: &Image<'_>) -> Option<PropertyValue> {
 fn work_group_dimensions(image: &Image<'_>) -> Option<PropertyValue> {
     let module = image.module();
     let mut dimensions = None;
-    for id in image.functions() {
+    for id in image.functions_in_plain_order() {
         let own = sycl::attached_integers(module, id, metadata::WORK_GROUP_DIMENSIONS).next();
         dimensions = own.or(dimensions);
         if module.attachment(id, metadata::WORK_GROUP_SIZE).is_some() {

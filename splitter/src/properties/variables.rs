@@ -3,13 +3,15 @@
 use kerf_ir::GlobalId;
 use kerf_passes::spec_constants;
 use kerf_passes::sycl::{self, attribute};
+use rustc_hash::FxHashMap;
 
 use super::MISCELLANY;
 use super::kernels::numeric_attribute;
 use crate::{Compat, Error, Image, Properties, PropertyValue};
 
 pub(super) fn spec_constants(image: &Image<'_>, properties: &mut Properties) -> Result<(), Error> {
-    if let Some(constants) = spec_constants::describe(image.module())? {
+    let taken = image.plain.as_ref().and_then(|plain| plain.spec_constants.clone());
+    if let Some(constants) = taken.or(spec_constants::describe(image.module())?) {
         let descriptors = constants.descriptors.into_iter();
         let descriptors = descriptors.map(|(id, bytes)| (id, PropertyValue::bytes(bytes)));
         properties.add_set("SYCL/specialization constants", descriptors);
@@ -54,9 +56,18 @@ pub(super) fn host_pipes(image: &Image<'_>, properties: &mut Properties) {
 /// The variables that have a size under this key, each with its unique id and that size.
 fn sized<'a>(image: &'a Image<'_>, key: &'a str) -> impl Iterator<Item = (GlobalId, Vec<u8>, u32)> {
     let module = image.module();
-    module.globals().filter(|(_, it)| it.variable().is_some()).filter_map(move |(id, _)| {
+    let size_and_id = move |id| {
+        module.global(id).variable()?;
         let size = numeric_attribute(module, id, key)?;
-        let unique_id = sycl::attribute_value(module, id, attribute::UNIQUE_ID)?;
-        Some((id, module.bytes(unique_id).into_owned(), size))
+        Some((size, sycl::attribute_value(module, id, attribute::UNIQUE_ID)?))
+    };
+    // Of the variables that share a unique id, the last gives the value.
+    let last_by_unique_id: FxHashMap<_, _> = (image.globals_in_plain_order())
+        .filter_map(|id| size_and_id(id).map(|(size, unique_id)| (unique_id, (id, size))))
+        .collect();
+    module.global_ids().iter().filter_map(move |&id| {
+        let (_, unique_id) = size_and_id(id)?;
+        let &(last, size) = last_by_unique_id.get(&unique_id)?;
+        Some((last, module.bytes(unique_id).into_owned(), size))
     })
 }

@@ -1,7 +1,7 @@
 //! Looking at some images of a split without paying for all of them.
 
-use super::{Splitter, plan};
-use crate::{Error, Image, Mode, Options};
+use super::Splitter;
+use crate::{Error, Image, Mode};
 
 /// A split whose groups of entry points can be made into images one at a time.
 #[derive(Debug)]
@@ -11,11 +11,7 @@ impl Splitter {
     /// As [`Splitter::with_mode`], but the cost never depends on the sizes of the images. In return
     /// their [numbers](Image::number) do not make room for copies with default values.
     pub fn sampler(&self, mode: Mode) -> Result<Sampler, Error> {
-        let (options, kernels) = (Options { mode, ..self.options.clone() }, self.kernels.clone());
-        let (source, graph) = (self.extractor.source().clone(), self.extractor.graph().clone());
-        let (groups, extractor) = plan(source, graph, &kernels, &options)?;
-        let (cleaner, numbers) = (self.cleaner.clone(), Vec::from_iter(0..=groups.len()));
-        Ok(Sampler(Self { options, kernels, extractor, cleaner, groups, numbers, ..*self }))
+        self.regrouped(mode).map(Sampler)
     }
 }
 

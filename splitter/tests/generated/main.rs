@@ -1,5 +1,7 @@
 //! Properties that hold for any module.
 
+#[path = "../comparison/mod.rs"]
+mod comparison;
 mod program;
 
 use std::collections::BTreeSet;
@@ -66,6 +68,20 @@ proptest! {
     fn a_kernel_image_defines_what_its_kernel_reaches(program in programs()) {
         let expected = kernels(&program, |_| true).into_iter().map(|it| program.defined_with(&[it]));
         prop_assert_eq!(images(&program, Mode::Kernel), expected.collect());
+    }
+
+    #[test]
+    fn a_canonical_image_means_what_the_plain_one_does(
+        program in programs(),
+        used in prop::collection::vec(0..64usize, 0..3),
+        allow_dependencies in any::<bool>(),
+    ) {
+        let module = Module::parse(program.text_with_settings(&used)).unwrap();
+        for mode in [Mode::Kernel, Mode::Source, Mode::None] {
+            let mut options = Options::default();
+            (options.mode, options.allow_dependencies) = (mode, allow_dependencies);
+            comparison::assert_canonical_means_the_same(&module, &options);
+        }
     }
 
     #[test]

@@ -175,6 +175,22 @@ impl Program {
                 isOptimized: false, runtimeVersion: 0, emissionKind: FullDebug)"
     }
 
+    /// The text with kernels that disagree on their settings, and some globals marked as used.
+    pub fn text_with_settings(&self, used: &[usize]) -> String {
+        let mut text = self.text();
+        for source in 0..3 {
+            let module_id = format!("\"sycl-module-id\"=\"{source}.cpp\"");
+            let settings = format!(
+                "{module_id} \"sycl-optlevel\"=\"{source}\" !work_group_num_dim !{{i32 {}}}",
+                source + 1
+            );
+            text = text.replace(&module_id, &settings);
+        }
+        let entries = Vec::from_iter(used.iter().map(|&to| format!("ptr {}", self.reference(to))));
+        let (count, entries) = (entries.len(), entries.join(", "));
+        format!("{text}\n@llvm.compiler.used = appending global [{count} x ptr] [{entries}]")
+    }
+
     fn code(&self, step: &Step, position: usize) -> String {
         match step {
             Step::Call(to) => format!("call void {}(ptr %p)", self.reference(*to)),

@@ -3,7 +3,7 @@
 use kerf_ir::{Linkage, Module};
 use kerf_splitter::{Compat, EntryPoints, Mode, Options, PropertyOptions, PropertyValue};
 
-use crate::{definitions, image_of, images, split};
+use crate::{definitions, image_of, images, split, symbols};
 
 const SHAPES: &str = r#"
     target triple = "spir64"
@@ -107,5 +107,28 @@ fn images_that_depend_on_each_other_share_their_copies() {
         for name in ["library", "k"] {
             assert_eq!(strong_definitions(&image_of(&splitter, name)), [name]);
         }
+    }
+}
+
+#[test]
+fn an_image_uses_the_sets_of_the_virtual_functions_that_it_declares() {
+    let unmarked = SHAPES.replace(r#""calls-indirectly"="areas,girths""#, "")
+        + "define spir_kernel void @direct() { call spir_func void @girth()  ret void }";
+    for canonical in [false, true] {
+        let splitter = split(&unmarked, |options| {
+            as_the_driver(options);
+            options.canonical = canonical;
+        })
+        .unwrap();
+        let used_sets = |kernel| {
+            let image = images(&splitter).into_iter().find(|image| symbols(image) == kernel);
+            let properties = image.unwrap().properties(&PropertyOptions::default()).unwrap();
+            properties.get("SYCL/virtual functions", "uses-virtual-functions-set").cloned()
+        };
+        let both = ["areas,girths", "girths,areas"].map(|sets| Some(PropertyValue::bytes(sets)));
+        assert!(both.contains(&used_sets("build")) && both.contains(&used_sets("rebuild")));
+        assert_eq!(used_sets("direct"), Some(PropertyValue::bytes("girths")));
+        assert_eq!(used_sets("apart"), None);
+        assert_eq!(strong_definitions(&image_of(&splitter, "build")), ["build"]);
     }
 }

@@ -1,6 +1,8 @@
 //! Promises about all splits, and the cases in which upstream goes wrong.
 
 mod canonical;
+mod canonical_debug_info;
+mod canonical_meaning;
 mod copies;
 mod esimd;
 mod image_scope;

@@ -31,7 +31,7 @@ const SHORT_LIST: usize = 15;
 #[command(after_help = "\
 Examples:
   kerf info linked.ll
-  kerf info linked.ll --by kernel --infer-aspects --target intel_gpu_dg1
+  kerf info linked.ll --by kernel --target intel_gpu_dg1
   kerf info linked.ll --by kernel --html report.html
   kerf info a.bc b.bc libdevice.a
   kerf info images/linked.table")]
@@ -76,12 +76,13 @@ impl Info {
         }
 
         let catalog = self.choices.catalog()?;
-        let targets = self.choices.targets(&catalog);
+        let targets = self.choices.targets(&catalog)?;
         self.html
             .as_deref()
             .filter(|it| !output::is_standard_stream(it))
             .map_or(Ok(()), inputs::check_spared)?;
         let Program { module, inputs, format } = Program::of(loaded)?;
+        catalog.check_aspects(&module)?;
         let splitter = self.choices.analyse(module)?;
         let survey = Survey::new(inputs, &splitter, self.choices.by, self.emit.unwrap_or(format))?;
         let survey = ManuallyDrop::new(survey);

@@ -38,6 +38,7 @@ pub struct Request {
     pub input: PathBuf,
     pub options: Options,
     tables: Vec<Table>,
+    catalog: Catalog,
     settings: Settings,
 }
 
@@ -46,11 +47,13 @@ impl Request {
         let (settings, operands) = SYNTAX.parse(tool, args)?;
         settings.check()?;
         let (input, options) = (upstream::input(operands), settings.split_options()?);
-        Ok(Self { tables: tables(&settings, &input)?, input, options, settings })
+        let catalog = Catalog::load(&settings.device_configs)?;
+        Ok(Self { tables: tables(&settings, &catalog, &input), catalog, input, options, settings })
     }
 
     pub fn write(self, tool: &str, splitter: &Splitter) -> Result {
-        let Self { input, tables, settings, options } = self;
+        let Self { input, tables, catalog, settings, options } = self;
+        catalog.check_aspects(splitter.source())?;
         let format = Format::from_flag(settings.common.text);
         let warnings = if settings.ir_output_only {
             tables[0].check_spares_inputs()?;
@@ -81,19 +84,18 @@ impl Request {
 }
 
 /// The files of `-o`, or else one that is named after the input.
-fn tables(settings: &Settings, input: &Path) -> Result<Vec<Table>> {
+fn tables(settings: &Settings, catalog: &Catalog, input: &Path) -> Vec<Table> {
     if settings.outputs.is_empty() {
         let extension = if settings.ir_output_only { ".out" } else { ".files" };
         let path = with_suffix(input.file_stem().unwrap_or_default().as_ref(), extension);
-        return Ok(vec![Table::derived(path, None)]);
+        return vec![Table::derived(path, None)];
     }
-    let catalog = Catalog::load(&settings.device_configs)?;
     let tables = settings.outputs.iter().map(|it| Table {
         path: it.file.clone(),
-        target: it.target.as_ref().map(|name| catalog.target(name)),
+        target: it.target.as_ref().map(|name| catalog.target_of_driver(name)),
         is_named_by_user: true,
     });
-    Ok(tables.collect())
+    tables.collect()
 }
 
 fn image_files(

@@ -1,0 +1,69 @@
+//! A canonical image shows a debugger the constants of its own source files, and only those.
+
+use kerf_ir::{LinkOptions, Linker, Module};
+use kerf_splitter::{Mode, Options, Splitter};
+
+use crate::image_of;
+
+/// A source file whose kernel calls an inline function, which has a constant of its own.
+fn unit(name: &str, object: &str) -> Module {
+    Module::parse(format!(
+        r#"define spir_kernel void @{name}() !dbg !4 {{
+          call void @shared(), !dbg !DILocation(line: 1, scope: !4)
+          ret void
+        }}
+        define linkonce_odr void @shared() !dbg !5 {{ ret void }}
+        !llvm.dbg.cu = !{{!0}}
+        !llvm.module.flags = !{{!{{i32 2, !"Debug Info Version", i32 3}}}}
+        !0 = distinct !DICompileUnit(language: DW_LANG_C_plus_plus, file: !1, flags: "-o {object}",
+            emissionKind: FullDebug, enums: !{{!6}}, retainedTypes: !{{!7, !8}}, globals: !{{!10, !12, !14}})
+        !1 = !DIFile(filename: "{name}.cpp", directory: "")
+        !2 = !DIBasicType(name: "int", size: 32)
+        !3 = !DISubroutineType(types: !{{null}})
+        !4 = distinct !DISubprogram(name: "{name}", type: !3, spFlags: DISPFlagDefinition, unit: !0)
+        !5 = distinct !DISubprogram(name: "shared", type: !3, spFlags: DISPFlagDefinition, unit: !0)
+        !6 = !DICompositeType(tag: DW_TAG_enumeration_type, name: "Mode",
+            elements: !{{!DIEnumerator(name: "exact_{name}", value: 2)}})
+        !7 = !DICompositeType(tag: DW_TAG_structure_type, name: "Limits", elements: !{{!9}})
+        !8 = !DIBasicType(name: "only_in_a_cast", size: 16)
+        !9 = !DIDerivedType(tag: DW_TAG_member, name: "most_{name}", baseType: !2,
+            flags: DIFlagStaticMember, extraData: i32 9)
+        !10 = !DIGlobalVariableExpression(var: !11, expr: !DIExpression(DW_OP_constu, 16, DW_OP_stack_value))
+        !11 = distinct !DIGlobalVariable(name: "tile_{name}", scope: !0, type: !2, isDefinition: true)
+        !12 = !DIGlobalVariableExpression(var: !13, expr: !DIExpression(DW_OP_constu, 4, DW_OP_stack_value))
+        !13 = distinct !DIGlobalVariable(name: "step", scope: !5, type: !2, isDefinition: true)
+        !14 = !DIGlobalVariableExpression(var: !15, expr: !DIExpression(DW_OP_constu, 8, DW_OP_stack_value))
+        !15 = distinct !DIGlobalVariable(name: "halo_{name}", scope: !0, type: !2, isDefinition: true)"#
+    ))
+    .unwrap()
+}
+
+fn image_of_a(units: &[(&str, &str)]) -> String {
+    let mut linker = Linker::new();
+    for &(name, object) in units {
+        linker.add(object.to_owned(), unit(name, object), LinkOptions::default()).unwrap();
+    }
+    let mut options = Options::default();
+    (options.mode, options.canonical) = (Mode::Kernel, true);
+    let image = image_of(&Splitter::new(linker.finish(), options).unwrap(), "a");
+    image.verify().unwrap();
+    image.to_string()
+}
+
+#[test]
+fn the_constants_and_enums_of_the_own_file_stay() {
+    let image = image_of_a(&[("b", "b.o"), ("a", "a.o")]);
+    for name in ["tile_a", "halo_a", "exact_a", "most_a", "step"] {
+        assert!(image.contains(name), "{name} is not in {image}");
+    }
+    for name in ["tile_b", "exact_b", "most_b", "b.cpp", "only_in_a_cast"] {
+        assert!(!image.contains(name), "{name} is in {image}");
+    }
+}
+
+#[test]
+fn neither_the_names_nor_the_order_of_objects_show() {
+    let alone = image_of_a(&[("a", "a.o")]);
+    assert_eq!(image_of_a(&[("a", "renamed.o"), ("b", "b.o")]), alone);
+    assert_eq!(image_of_a(&[("b", "b.o"), ("a", "a.o")]), alone);
+}
