@@ -77,6 +77,8 @@ fn describe_use(path: &[String]) -> String {
 pub enum Warning {
     /// It uses a function with this name, which nothing is known to supply.
     UndefinedFunction(String),
+    /// It uses the vtable with this name, which no input defines.
+    UndefinedVtable(String),
     /// It has ESIMD code, which was to be lowered and was not.
     EsimdNotLowered,
     /// It has calls of `invoke_simd`, which a later tool has to lower.

@@ -100,6 +100,8 @@ impl Image<'_> {
             .chain(self.unsupplied_conversions())
             .map(|id| Warning::UndefinedFunction(name(id).into()))
             .collect();
+        warnings
+            .extend(self.undefined_vtables().map(|id| Warning::UndefinedVtable(name(id).into())));
         if options.lower_esimd && matches!(self.kind, ImageKind::Esimd | ImageKind::Joined) {
             warnings.push(Warning::EsimdNotLowered);
         }
@@ -127,6 +129,18 @@ impl Image<'_> {
                 && !sycl::is_reserved_name(name)
                 && !esimd::is_invoke_simd(name)
                 && !is_supplied(id)
+        })
+    }
+
+    /// The compiler leaves a vtable out of the device code of a file that constructs no such object.
+    fn undefined_vtables(&self) -> impl Iterator<Item = GlobalId> {
+        let options = &self.splitter.options;
+        let is_complete = options.pipeline == Pipeline::PostLink && !options.allow_dependencies;
+        self.module.global_ids().iter().copied().filter(move |&id| {
+            let name = self.module.global_name(id);
+            // Type information points to the vtables of the C++ runtime, which no kernel reads.
+            let is_vtable = name.starts_with("_ZTV") && !name.starts_with("_ZTVN10__cxxabiv1");
+            is_complete && is_vtable && self.module.global(id).is_declaration()
         })
     }
 

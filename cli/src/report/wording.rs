@@ -81,6 +81,10 @@ pub fn warnings(image: &Image<'_>, input: &Path) -> Vec<String> {
             "warning: Undefined function {name} found in {}. This may result in runtime errors.\n",
             input.display()
         ),
+        Warning::UndefinedVtable(name) => format!(
+            "warning: no device code defines {name}, a vtable that a kernel needs. Define the \
+             class's virtual functions inline, or in a file whose kernels construct it.\n"
+        ),
         Warning::InvokeSimdNotLowered => not_lowered("calls of invoke_simd"),
         _ => not_lowered("ESIMD code"),
     };

@@ -13,6 +13,7 @@
 mod atoms;
 mod build_marks;
 mod content;
+mod declared_types;
 mod lists;
 mod mentions;
 mod order;

@@ -9,6 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use kerf_ir::{Field, GlobalId, Metadata, Module, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::declared_types;
 use super::lists::set_unless_empty;
 
 pub(super) const UNIT_LIST: &str = "llvm.dbg.cu";
@@ -54,6 +55,9 @@ pub(super) fn settle(image: &mut Module, source: &Module, entry_points: &[Global
         variables.entry(home.unwrap_or(unit)).or_default().extend(listed(image, unit, GLOBALS));
     }
 
+    for &declaration in &uses.declared_types {
+        declared_types::reduce(image, declaration);
+    }
     for &user in &uses.users {
         redirect(image, user, &moves);
     }
@@ -93,6 +97,7 @@ struct Uses {
     users: Vec<NodeId>,
     /// The units that something else names, which cannot be changed in place.
     pinned: FxHashSet<NodeId>,
+    declared_types: Vec<NodeId>,
 }
 
 impl Uses {
@@ -115,6 +120,8 @@ impl Uses {
             if is_unit || (node.kind.is_some() && ordered_kinds.contains(&node.kind)) {
                 uses.order.insert(id);
             }
+            uses.declared_types
+                .extend(declared_types::is_merged_declaration(image, id).then_some(id));
             for unit in node.children().filter(|it| units.contains(it)) {
                 if node.distinct { uses.users.push(id) } else { uses.pinned.extend([unit]) }
             }

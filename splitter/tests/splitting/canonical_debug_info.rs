@@ -19,7 +19,9 @@ fn unit(name: &str, object: &str) -> Module {
             emissionKind: FullDebug, enums: !{{!6}}, retainedTypes: !{{!7, !8}}, globals: !{{!10, !12, !14}})
         !1 = !DIFile(filename: "{name}.cpp", directory: "")
         !2 = !DIBasicType(name: "int", size: 32)
-        !3 = !DISubroutineType(types: !{{null}})
+        !3 = !DISubroutineType(types: !{{null, !16}})
+        !16 = !DICompositeType(tag: DW_TAG_structure_type, name: "Grid", file: !1, line: 3,
+            flags: DIFlagFwdDecl, identifier: "_ZTS4Grid")
         !4 = distinct !DISubprogram(name: "{name}", type: !3, spFlags: DISPFlagDefinition, unit: !0)
         !5 = distinct !DISubprogram(name: "shared", type: !3, spFlags: DISPFlagDefinition, unit: !0)
         !6 = !DICompositeType(tag: DW_TAG_enumeration_type, name: "Mode",

@@ -1,7 +1,7 @@
 //! Images that the runtime links together define no name strongly twice.
 
 use kerf_ir::{Linkage, Module};
-use kerf_splitter::{Compat, EntryPoints, Mode, Options, PropertyOptions, PropertyValue};
+use kerf_splitter::{Compat, EntryPoints, Mode, Options, PropertyOptions, PropertyValue, Warning};
 
 use crate::{definitions, image_of, images, split, symbols};
 
@@ -131,4 +131,12 @@ fn an_image_uses_the_sets_of_the_virtual_functions_that_it_declares() {
         assert_eq!(used_sets("apart"), None);
         assert_eq!(strong_definitions(&image_of(&splitter, "build")), ["build"]);
     }
+}
+
+#[test]
+fn a_vtable_that_no_input_defines_gets_a_warning() {
+    let text = "@_ZTV5Shape = external constant [1 x ptr]
+        define spir_kernel void @build(ptr %object) { store ptr @_ZTV5Shape, ptr %object  ret void }";
+    let splitter = split(text, as_the_driver).unwrap();
+    assert_eq!(images(&splitter)[0].warnings(), [Warning::UndefinedVtable("_ZTV5Shape".into())]);
 }
