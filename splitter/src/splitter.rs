@@ -45,6 +45,10 @@ impl Splitter {
         let is_post_link = options.pipeline != Pipeline::SplitOnly;
         let marked_used = Arc::new(kept_list::marked_used(&module));
         let input_was_edited = is_post_link && prepare(&mut module, &options, self_check)?;
+        if options.canonical {
+            canonical::unify_debug_types(&mut module);
+            self_check.after("unifying debug types", &module);
+        }
         let has_esimd = is_post_link && esimd::has_esimd(&module);
 
         let (kernels, graph) = (Kernels::new(&module), Arc::new(CallGraph::new(&module)));

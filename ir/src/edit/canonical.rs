@@ -8,7 +8,7 @@ use super::rewrite::Rewriter;
 use crate::model::strings::sym;
 use crate::model::types::base_name;
 use crate::model::walk::{Id, IdMap, Visit};
-use crate::{Attachment, Module, StructName, Type, TypeId};
+use crate::{Attachment, Field, Metadata, Module, Node, NodeId, StructName, Type, TypeId};
 
 /// Canonical form.
 impl Module {
@@ -61,6 +61,64 @@ impl Module {
         }
         rewriter.whole_module();
         bodies.into_iter().for_each(|(named, body)| self.replace_struct_body(named, body));
+    }
+
+    /// Removes from the nodes in use each field that `keeps` rejects. Uniqued nodes that are then
+    /// equal become one, and so do those above them.
+    pub fn retain_node_fields(&mut self, keeps: impl Fn(&Module, NodeId, Field) -> bool) {
+        enum Step {
+            Enter,
+            Finish,
+        }
+        let (mut seen, mut open) = (FxHashSet::default(), FxHashSet::default());
+        let (mut in_cycle, mut replacements) = (FxHashSet::default(), FxHashMap::default());
+        // A distinct node keeps its id, so its users need not wait for it.
+        let (mut roots, mut pending) = (Vec::from_iter(self.root_nodes()), Vec::new());
+        let mut fields = Vec::new();
+        while let Some((id, step)) = pending.pop().or_else(|| Some((roots.pop()?, Step::Enter))) {
+            let node @ Node { kind, distinct, .. } = self.node(id);
+            match step {
+                Step::Enter if seen.insert(id) => {
+                    open.insert(id);
+                    pending.push((id, Step::Finish));
+                    for child in node.children() {
+                        if self.node(child).distinct {
+                            roots.push(child);
+                        } else {
+                            pending.push((child, Step::Enter));
+                        }
+                    }
+                }
+                Step::Enter => in_cycle.extend(open.get(&id).copied()),
+                Step::Finish => {
+                    open.remove(&id);
+                    fields.clear();
+                    fields.extend(node.fields.iter().filter(|&&field| keeps(self, id, field)));
+                    for Field { value, .. } in &mut fields {
+                        let new = value.as_node().and_then(|child| replacements.get(&child));
+                        *value = new.copied().map_or(*value, Metadata::Node);
+                    }
+                    if fields == node.fields {
+                        continue;
+                    }
+                    let changed = Node { kind, distinct, fields: &fields };
+                    if distinct || in_cycle.contains(&id) {
+                        self.nodes.replace(id, changed);
+                    } else {
+                        replacements.insert(id, self.add_node(changed));
+                    }
+                }
+            }
+        }
+        if replacements.is_empty() {
+            return;
+        }
+        for list in &mut self.named_metadata {
+            list.nodes = list.nodes.iter().map(|id| *replacements.get(id).unwrap_or(id)).collect();
+        }
+        let mut rewriter = Rewriter::new(self, |_: &mut Module, _| None);
+        rewriter.nodes = replacements;
+        rewriter.whole_module();
     }
 
     /// `base`, `base.0`, `base.1` and so on.

@@ -13,7 +13,8 @@
 mod atoms;
 mod build_marks;
 mod content;
-mod declared_types;
+mod debug_types;
+mod inline_copies;
 mod lists;
 mod mentions;
 mod order;
@@ -23,6 +24,7 @@ mod units;
 use kerf_ir::GlobalId;
 use kerf_passes::spec_constants::{self, Description};
 
+pub(crate) use self::debug_types::unify as unify_debug_types;
 pub(crate) use self::lists::Lists;
 pub(crate) use self::mentions::Words;
 use crate::{Image, Pipeline};

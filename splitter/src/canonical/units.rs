@@ -1,15 +1,16 @@
 //! An image's compile units.
 //!
 //! Say `a.cpp` and `b.cpp` both use one inline function. The link keeps the copy from `a.cpp`, whose
-//! debug info names that unit, with its checksum. An edit of `a.cpp` would so
-//! change the images of `b.cpp`. The copy could as well have come from `b.cpp`, and it states its own
-//! file and line, so it moves to the unit of `b.cpp` if the two were compiled alike.
+//! debug info names that unit, with its checksum. An edit of `a.cpp` would then change the images of
+//! `b.cpp`. The copy could as well have come from `b.cpp`, and it states its own file and line, so it
+//! moves to the unit of `b.cpp` if the two were compiled alike. An image with code of both files has
+//! the copy in the first of their units, whichever gave it.
 
 use indexmap::{IndexMap, IndexSet};
 use kerf_ir::{Field, GlobalId, Metadata, Module, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::declared_types;
+use super::inline_copies::InlineCopies;
 use super::lists::set_unless_empty;
 
 pub(super) const UNIT_LIST: &str = "llvm.dbg.cu";
@@ -46,29 +47,36 @@ pub(super) fn settle(image: &mut Module, source: &Module, entry_points: &[Global
         let parts = listed(image, unit, GLOBALS).chain([unit]);
         (parts.filter_map(|it| uses.order.get_index_of(&it)).min(), unit)
     });
+    let copies = InlineCopies::find(image, source, entry_points);
     let mut variables = IndexMap::<_, Vec<_>>::new();
-    let mut moves = FxHashMap::default();
+    let (mut moves_of_copies, mut moves) = (FxHashMap::default(), FxHashMap::default());
     for &unit in homes.iter().chain(&others) {
-        let may_move = !homes.contains(&unit) && !uses.pinned.contains(&unit);
-        let home = alike.get(&settings(image, unit)).copied().filter(|_| may_move);
-        moves.extend(home.map(|home| (unit, home)));
-        variables.entry(home.unwrap_or(unit)).or_default().extend(listed(image, unit, GLOBALS));
+        let is_home = homes.contains(&unit);
+        let may_give = is_home || !uses.pinned.contains(&unit);
+        let first_alike = alike.get(&settings(image, unit)).copied().filter(|_| may_give);
+        let home_of_copies = first_alike.unwrap_or(unit);
+        let home = if is_home { unit } else { home_of_copies };
+        moves_of_copies.insert(unit, home_of_copies);
+        moves.insert(unit, home);
+        variables.entry(home).or_default();
+        for entry in listed(image, unit, GLOBALS) {
+            let home = if copies.contains(image, entry) { home_of_copies } else { home };
+            variables.entry(home).or_default().push(entry);
+        }
     }
+    moves_of_copies.retain(|from, to| from != to);
+    moves.retain(|from, to| from != to);
 
-    for &declaration in &uses.declared_types {
-        declared_types::reduce(image, declaration);
-    }
     for &user in &uses.users {
-        redirect(image, user, &moves);
+        let moves = if copies.contains(image, user) { &moves_of_copies } else { &moves };
+        redirect(image, user, moves);
     }
     image.set_named_metadata(UNIT_LIST, Vec::from_iter(variables.keys().copied()));
-    let attachments = image.globals().flat_map(|(_, global)| &global.attachments);
-    let attached: FxHashSet<_> = attachments.map(|attachment| attachment.node).collect();
     for (unit, entries) in variables {
         let mut entries = Vec::from_iter(IndexSet::<_>::from_iter(entries));
         // The constants of one scope come from one unit, whose order they keep.
         entries.sort_by_cached_key(|&entry| {
-            let is_constant = !attached.contains(&entry);
+            let is_constant = !copies.is_attached(entry);
             let anchor = if is_constant { scope_of(image, entry) } else { Some(entry) };
             (is_constant, anchor.and_then(|anchor| uses.order.get_index_of(&anchor)))
         });
@@ -97,7 +105,6 @@ struct Uses {
     users: Vec<NodeId>,
     /// The units that something else names, which cannot be changed in place.
     pinned: FxHashSet<NodeId>,
-    declared_types: Vec<NodeId>,
 }
 
 impl Uses {
@@ -120,8 +127,6 @@ impl Uses {
             if is_unit || (node.kind.is_some() && ordered_kinds.contains(&node.kind)) {
                 uses.order.insert(id);
             }
-            uses.declared_types
-                .extend(declared_types::is_merged_declaration(image, id).then_some(id));
             for unit in node.children().filter(|it| units.contains(it)) {
                 if node.distinct { uses.users.push(id) } else { uses.pinned.extend([unit]) }
             }

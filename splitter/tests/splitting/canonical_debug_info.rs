@@ -6,8 +6,8 @@ use kerf_splitter::{Mode, Options, Splitter};
 use crate::image_of;
 
 /// A source file whose kernel calls an inline function, which has a constant of its own.
-fn unit(name: &str, object: &str) -> Module {
-    Module::parse(format!(
+fn unit(name: &str, object: &str) -> String {
+    format!(
         r#"define spir_kernel void @{name}() !dbg !4 {{
           call void @shared(), !dbg !DILocation(line: 1, scope: !4)
           ret void
@@ -19,7 +19,8 @@ fn unit(name: &str, object: &str) -> Module {
             emissionKind: FullDebug, enums: !{{!6}}, retainedTypes: !{{!7, !8}}, globals: !{{!10, !12, !14}})
         !1 = !DIFile(filename: "{name}.cpp", directory: "")
         !2 = !DIBasicType(name: "int", size: 32)
-        !3 = !DISubroutineType(types: !{{null, !16}})
+        !3 = !DISubroutineType(types: !{{null, !16, !17}})
+        !17 = !DIDerivedType(tag: DW_TAG_typedef, name: "__builtin_va_list", file: !1, baseType: !2)
         !16 = !DICompositeType(tag: DW_TAG_structure_type, name: "Grid", file: !1, line: 3,
             flags: DIFlagFwdDecl, identifier: "_ZTS4Grid")
         !4 = distinct !DISubprogram(name: "{name}", type: !3, spFlags: DISPFlagDefinition, unit: !0)
@@ -36,14 +37,17 @@ fn unit(name: &str, object: &str) -> Module {
         !13 = distinct !DIGlobalVariable(name: "step", scope: !5, type: !2, isDefinition: true)
         !14 = !DIGlobalVariableExpression(var: !15, expr: !DIExpression(DW_OP_constu, 8, DW_OP_stack_value))
         !15 = distinct !DIGlobalVariable(name: "halo_{name}", scope: !0, type: !2, isDefinition: true)"#
-    ))
-    .unwrap()
+    )
 }
 
 fn image_of_a(units: &[(&str, &str)]) -> String {
+    image_of_a_in(units.iter().map(|(name, object)| unit(name, object)))
+}
+
+fn image_of_a_in(texts: impl IntoIterator<Item = String>) -> String {
     let mut linker = Linker::new();
-    for &(name, object) in units {
-        linker.add(object.to_owned(), unit(name, object), LinkOptions::default()).unwrap();
+    for text in texts {
+        linker.add(String::new(), Module::parse(text).unwrap(), LinkOptions::default()).unwrap();
     }
     let mut options = Options::default();
     (options.mode, options.canonical) = (Mode::Kernel, true);
@@ -68,4 +72,14 @@ fn neither_the_names_nor_the_order_of_objects_show() {
     let alone = image_of_a(&[("a", "a.o")]);
     assert_eq!(image_of_a(&[("a", "renamed.o"), ("b", "b.o")]), alone);
     assert_eq!(image_of_a(&[("b", "b.o"), ("a", "a.o")]), alone);
+}
+
+#[test]
+fn an_image_of_two_files_does_not_show_which_gave_an_inline_function() {
+    let call = "call void @b(), !dbg !DILocation(line: 2, scope: !4)  ret void";
+    let caller = unit("a", "a.o").replacen("ret void", call, 1) + "declare void @b()";
+    let callee = unit("b", "b.o").replace("spir_kernel", "");
+    let image = image_of_a_in([caller.clone(), callee.clone()]);
+    assert!(image.contains("tile_a") && image.contains("tile_b"), "{image}");
+    assert_eq!(image_of_a_in([callee, caller]), image);
 }
