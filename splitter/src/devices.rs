@@ -81,7 +81,7 @@ impl Devices {
     ///
     /// A line has a name, its aspects and its sub-group sizes, in any letter case and set apart by
     /// space, commas, semicolons or bars. `-` is an empty list. A line of titles, a fourth column of
-    /// 0 or 1 and comments from `#` on are skipped.
+    /// 0, 1 or a word, and comments from `#` on are skipped.
     pub fn add(&mut self, text: &[u8]) -> Result<(), DeviceFileError> {
         let mut added = IndexMap::<_, Device>::new();
         for (line, text) in lines(text) {
@@ -176,7 +176,7 @@ mod tests {
             "Name Aspects Sizes\r\nBOARD  FP64,Fp16  8,16\r\n",
             "# devices\rboard fp64;fp16 8;16\r",
             "board\tfp64, fp16\t8, 16\t1",
-            "board fp64 fp16 8 16",
+            "board fp64 fp16 8 16 checked",
             "name,aspects,sizes,more\nboard,\"fp64,fp16\",\"8,16\",1\n,,,\n",
             "board;fp64,fp16;8,16;0",
             "|---|---|---|\n| board | aspect::fp64, sycl::aspect::fp16 | 8, 16 |",

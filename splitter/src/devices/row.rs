@@ -9,6 +9,8 @@
 //! board,"fp16,fp64","8,16",1
 //! ```
 
+use kerf_passes::usual_aspects;
+
 use super::Device;
 
 const TITLES: [&str; 3] = ["name", "device", "target"];
@@ -29,6 +31,12 @@ impl Word<'_> {
 
     fn is_number(&self) -> bool {
         self.text.starts_with(|char: char| char.is_ascii_digit())
+    }
+
+    /// Any other number is a size, and an aspect is out of place.
+    fn may_be_fourth_column(&self) -> bool {
+        let is_aspect = usual_aspects().any(|(_, name)| self.is_one_of(&[name]));
+        self.is_one_of(&["0", "1"]) || !(self.is_number() || is_aspect)
     }
 
     fn is_one_of(&self, words: &[&str]) -> bool {
@@ -69,9 +77,10 @@ pub(super) fn parse(line: &str) -> Result<Option<Device>, String> {
         );
     }
     // Upstream's table has a fourth column, which says whether the device may support more.
+    // People put a remark there.
     if let [before @ .., last] = sizes
         && !before.is_empty()
-        && last.is_one_of(&["0", "1", "true", "false", "yes", "no"])
+        && last.may_be_fourth_column()
         && [None, aspects[0].separator].contains(&last.separator)
     {
         sizes = before;
