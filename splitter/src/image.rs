@@ -4,7 +4,9 @@ use std::fmt;
 
 use kerf_ir::{GlobalId, Metadata, Module, TypeId};
 use kerf_passes::sycl;
+use rustc_hash::FxHashSet;
 
+use crate::canonical::PlainFacts;
 use crate::grouping::{Extent, name_bytes};
 use crate::{
     Bfloat16Library, Compat, DeviceLibraries, Error, Pipeline, Properties, PropertyOptions,
@@ -20,6 +22,8 @@ pub struct Image<'a> {
     pub(crate) module: Module,
     pub(crate) entry_points: Vec<GlobalId>,
     pub(crate) extent: Extent,
+    /// Only a canonical image has these.
+    pub(crate) plain: Option<PlainFacts>,
 }
 
 /// What kind of code an image holds.
@@ -96,6 +100,8 @@ impl Image<'_> {
             .chain(self.unsupplied_conversions())
             .map(|id| Warning::UndefinedFunction(name(id).into()))
             .collect();
+        warnings
+            .extend(self.undefined_vtables().map(|id| Warning::UndefinedVtable(name(id).into())));
         if options.lower_esimd && matches!(self.kind, ImageKind::Esimd | ImageKind::Joined) {
             warnings.push(Warning::EsimdNotLowered);
         }
@@ -123,6 +129,18 @@ impl Image<'_> {
                 && !sycl::is_reserved_name(name)
                 && !esimd::is_invoke_simd(name)
                 && !is_supplied(id)
+        })
+    }
+
+    /// The compiler leaves a vtable out of the device code of a file that constructs no such object.
+    fn undefined_vtables(&self) -> impl Iterator<Item = GlobalId> {
+        let options = &self.splitter.options;
+        let is_complete = options.pipeline == Pipeline::PostLink && !options.allow_dependencies;
+        self.module.global_ids().iter().copied().filter(move |&id| {
+            let name = self.module.global_name(id);
+            // Type information points to the vtables of the C++ runtime, which no kernel reads.
+            let is_vtable = name.starts_with("_ZTV") && !name.starts_with("_ZTVN10__cxxabiv1");
+            is_complete && is_vtable && self.module.global(id).is_declaration()
         })
     }
 
@@ -157,6 +175,22 @@ impl Image<'_> {
     /// Its definitions and declarations of functions, in module order.
     pub(crate) fn functions(&self) -> impl DoubleEndedIterator<Item = GlobalId> {
         self.module.globals().filter(|(_, it)| it.function().is_some()).map(|(id, _)| id)
+    }
+
+    /// Its globals in the order that decides a property on which they disagree.
+    pub(crate) fn globals_in_plain_order(&self) -> impl DoubleEndedIterator<Item = GlobalId> {
+        let order = self.plain.as_ref().map_or(self.module.global_ids(), |plain| &plain.globals);
+        order.iter().copied().filter(|&id| self.module.contains(id))
+    }
+
+    pub(crate) fn functions_in_plain_order(&self) -> impl DoubleEndedIterator<Item = GlobalId> {
+        self.globals_in_plain_order().filter(|&id| self.module.global(id).function().is_some())
+    }
+
+    pub(crate) fn entry_points_in_plain_order(&self) -> Vec<GlobalId> {
+        let Some(plain) = &self.plain else { return self.entry_points.clone() };
+        let remaining = FxHashSet::from_iter(&self.entry_points);
+        plain.entry_points.iter().copied().filter(|id| remaining.contains(id)).collect()
     }
 
     pub(crate) fn declared_functions(&self) -> impl Iterator<Item = GlobalId> {

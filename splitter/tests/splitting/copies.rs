@@ -1,9 +1,9 @@
 //! Images that the runtime links together define no name strongly twice.
 
 use kerf_ir::{Linkage, Module};
-use kerf_splitter::{Compat, EntryPoints, Mode, Options, PropertyOptions, PropertyValue};
+use kerf_splitter::{Compat, EntryPoints, Mode, Options, PropertyOptions, PropertyValue, Warning};
 
-use crate::{definitions, image_of, images, split};
+use crate::{definitions, image_of, images, split, symbols};
 
 const SHAPES: &str = r#"
     target triple = "spir64"
@@ -108,4 +108,35 @@ fn images_that_depend_on_each_other_share_their_copies() {
             assert_eq!(strong_definitions(&image_of(&splitter, name)), [name]);
         }
     }
+}
+
+#[test]
+fn an_image_uses_the_sets_of_the_virtual_functions_that_it_declares() {
+    let unmarked = SHAPES.replace(r#""calls-indirectly"="areas,girths""#, "")
+        + "define spir_kernel void @direct() { call spir_func void @girth()  ret void }";
+    for canonical in [false, true] {
+        let splitter = split(&unmarked, |options| {
+            as_the_driver(options);
+            options.canonical = canonical;
+        })
+        .unwrap();
+        let used_sets = |kernel| {
+            let image = images(&splitter).into_iter().find(|image| symbols(image) == kernel);
+            let properties = image.unwrap().properties(&PropertyOptions::default()).unwrap();
+            properties.get("SYCL/virtual functions", "uses-virtual-functions-set").cloned()
+        };
+        let both = ["areas,girths", "girths,areas"].map(|sets| Some(PropertyValue::bytes(sets)));
+        assert!(both.contains(&used_sets("build")) && both.contains(&used_sets("rebuild")));
+        assert_eq!(used_sets("direct"), Some(PropertyValue::bytes("girths")));
+        assert_eq!(used_sets("apart"), None);
+        assert_eq!(strong_definitions(&image_of(&splitter, "build")), ["build"]);
+    }
+}
+
+#[test]
+fn a_vtable_that_no_input_defines_gets_a_warning() {
+    let text = "@_ZTV5Shape = external constant [1 x ptr]
+        define spir_kernel void @build(ptr %object) { store ptr @_ZTV5Shape, ptr %object  ret void }";
+    let splitter = split(text, as_the_driver).unwrap();
+    assert_eq!(images(&splitter)[0].warnings(), [Warning::UndefinedVtable("_ZTV5Shape".into())]);
 }
