@@ -1,7 +1,7 @@
 //! Read, edit, verify and write LLVM IR, with no LLVM installed.
 //!
 //! A [`Module`] owns everything; types, constants, metadata, globals and instructions are named by
-//! small typed ids. One build reads the IR of LLVM 15 to 22 and keeps the dialect that it was given.
+//! small typed ids. One build reads the IR of LLVM 15 to 23 and keeps the dialect that it was given.
 //!
 //! This loads a module, walks it, turns each multiplication by two into a shift, and prints it:
 //!

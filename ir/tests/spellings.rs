@@ -89,20 +89,6 @@ fn the_literals_of_llvm_23_have_their_values() {
 }
 
 #[test]
-fn what_came_after_llvm_22_is_not_written_as_bitcode() {
-    for source in [
-        "@g = global b8 0",
-        r#"module asm(target_cpu: "a") "nop""#,
-        "declare void @f() prefalign(4)",
-        "define void @f() { sitofp fast i8 1 to half ret void }",
-        "define void @f() { atomicrmw fminimumnum ptr null, half 0.0 monotonic ret void }",
-    ] {
-        let error = Module::parse(source).unwrap().to_bitcode().unwrap_err().to_string();
-        assert!(error.contains("came after LLVM 22"), "{error}");
-    }
-}
-
-#[test]
 fn a_node_is_one_with_a_later_equal_that_holds_itself() {
     let list = |nodes: &str| {
         let module = kerf_ir::Module::parse(format!("!list = !{{!0, !1}} {nodes}")).unwrap();

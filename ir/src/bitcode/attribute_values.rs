@@ -1,7 +1,6 @@
 //! The attributes whose arguments bitcode packs into one number.
 
-use std::iter::once;
-
+use super::memory_effects::MemoryEncoding;
 use crate::{Module, Term};
 
 /// A set of bits and their names, in the order of printing. A name for several comes before its parts.
@@ -35,28 +34,7 @@ const ALLOC_KINDS: Names = &[
 ];
 const CAPTURES: Names =
     &[("address", 3), ("address_is_null", 1), ("provenance", 12), ("read_provenance", 4)];
-const ACCESSES: [&str; 4] = ["none", "read", "write", "readwrite"];
-
-/// The locations of `memory(...)`, two bits each. The one without a name is all other memory.
-const OLD_LOCATIONS: [&str; 3] = ["argmem", "inaccessiblemem", ""];
-const LOCATIONS: [&str; 6] =
-    ["argmem", "inaccessiblemem", "errnomem", "", "target_mem0", "target_mem1"];
-pub(super) const MOST_LOCATIONS: usize = LOCATIONS.len();
-/// The top byte of the number, since LLVM 21.
-const MEMORY_VERSION: u64 = 1 << 56;
-
-fn locations(count: usize) -> &'static [&'static str] {
-    if count <= OLD_LOCATIONS.len() { &OLD_LOCATIONS } else { &LOCATIONS[..count] }
-}
-
-/// How many locations LLVM `major` has, by one `memory(...)` that it wrote.
-pub(super) fn location_count(major: Option<u32>, value: u64) -> usize {
-    match (value >> 56, major) {
-        (0, _) => OLD_LOCATIONS.len(),
-        (_, Some(..=21)) if value & 0xf00 == 0 => 4,
-        _ => MOST_LOCATIONS,
-    }
-}
+const DENORMAL_MODES: [&str; 4] = ["ieee", "preservesign", "positivezero", "dynamic"];
 
 fn names_in(names: Names, mut bits: u64) -> Option<Vec<&'static str>> {
     let mut take = |part: u64| {
@@ -72,16 +50,35 @@ fn bits_named(names: Names, word: &str) -> Option<u64> {
     names.iter().find(|it| it.0 == word).map(|it| it.1).or((word == "none").then_some(0))
 }
 
-/// The arguments as LLVM prints them; `None` if the number has bits without a known meaning.
+/// Four bits of `denormal_fpenv`: how results are treated, and then how operands are.
+fn spell_denormal_modes(bits: u64) -> String {
+    match [bits & 3, bits >> 2].map(|mode| DENORMAL_MODES[mode as usize]) {
+        [output, input] if output == input => output.into(),
+        [output, input] => format!("{output} | {input}"),
+    }
+}
+
+fn denormal_bits(module: &Module, terms: &[Term]) -> Option<u64> {
+    let mode = |word| DENORMAL_MODES.iter().position(|&mode| mode == module.text(word));
+    let (output, input) = match *terms {
+        [Term::Word(both)] => (both, both),
+        [Term::Word(output), Term::Bar, Term::Word(input)] => (output, input),
+        _ => return None,
+    };
+    Some((mode(input)? << 2 | mode(output)?) as u64)
+}
+
+/// The arguments as LLVM `major` prints them; `None` if the number has bits without a known meaning.
 pub(super) fn decode(
     module: &mut Module,
     name: &str,
     value: u64,
-    location_count: usize,
+    major: Option<u32>,
 ) -> Option<Vec<Term>> {
     let mut word = |text: &str| match text.strip_suffix(':') {
         Some(label) => Term::Label(module.intern(label)),
         None if text == "," => Term::Comma,
+        None if text == "|" => Term::Bar,
         None => Term::Word(module.intern(text)),
     };
     let (high, low) = (Term::Int((value >> 32).into()), Term::Int((value as u32).into()));
@@ -104,24 +101,19 @@ pub(super) fn decode(
             text.split(' ').map(word).collect()
         }
         "memory" => {
-            let locations = locations(location_count);
-            let version = if locations.len() > OLD_LOCATIONS.len() { MEMORY_VERSION } else { 0 };
-            let bits = Some(value ^ version).filter(|it| it >> (2 * locations.len()) == 0)?;
-            let accesses = || {
-                locations
-                    .iter()
-                    .enumerate()
-                    .map(|(at, &name)| (name, ACCESSES[(bits >> (2 * at) & 3) as usize]))
+            let text = MemoryEncoding::of_number(value, major)?.spell(value, major)?;
+            text.split(' ').map(word).collect()
+        }
+        "dead_on_return" if value == u64::MAX => Vec::new(),
+        "denormal_fpenv" => {
+            let spell = spell_denormal_modes;
+            let text = match (value & 15, value >> 4) {
+                (_, 16..) => return None,
+                (all, float) if all == float => spell(all),
+                (0, float) => format!("float: {}", spell(float)),
+                (all, float) => format!("{} , float: {}", spell(all), spell(float)),
             };
-            let other = accesses().find(|it| it.0.is_empty())?.1;
-            let exceptions = accesses()
-                .filter(|it| it.1 != other)
-                .map(|(name, access)| format!("{name}: {access}"));
-            let parts: Vec<_> = once(other.to_owned())
-                .filter(|_| other != "none" || bits == 0)
-                .chain(exceptions)
-                .collect();
-            parts.join(" , ").split(' ').map(word).collect()
+            text.split(' ').map(word).collect()
         }
         _ => vec![Term::Int(value.into())],
     })
@@ -132,7 +124,7 @@ pub(super) fn encode(
     module: &Module,
     name: &str,
     terms: &[Term],
-    location_count: usize,
+    memory: MemoryEncoding,
 ) -> Option<u64> {
     let word =
         |term: &Term| if let Term::Word(word) = term { Some(module.text(*word)) } else { None };
@@ -164,23 +156,21 @@ pub(super) fn encode(
             let other = parts.next()??;
             Some(other << 4 | parts.next().unwrap_or(Some(other))?)
         }
+        // A file from an old LLVM can hold the numbers of a newer one.
         ("memory", _) => {
-            let locations = locations(location_count);
-            let mut accesses = vec![0; locations.len()];
-            for part in terms.split(|it| *it == Term::Comma) {
-                let access =
-                    ACCESSES.iter().position(|&it| Some(it) == part.last().and_then(word))? as u64;
+            memory.number(module, terms).or_else(|| MemoryEncoding::Since23.number(module, terms))
+        }
+        ("denormal_fpenv", _) => {
+            let (mut all, mut float) = (0, None);
+            for part in terms.split(|term| *term == Term::Comma) {
                 match part {
-                    [_] => accesses.fill(access),
-                    [Term::Label(name), _] => {
-                        accesses[locations.iter().position(|&it| it == module.text(*name))?] =
-                            access
+                    [Term::Label(label), modes @ ..] if module.text(*label) == "float" => {
+                        float = Some(denormal_bits(module, modes)?)
                     }
-                    _ => return None,
+                    modes => all = denormal_bits(module, modes)?,
                 }
             }
-            let version = if locations.len() > OLD_LOCATIONS.len() { MEMORY_VERSION } else { 0 };
-            Some(accesses.iter().rev().fold(0, |bits, access| bits << 2 | access) | version)
+            Some(float.unwrap_or(all) << 4 | all)
         }
         _ => None,
     }

@@ -58,6 +58,8 @@ pub(super) mod module {
     pub const SOURCE_FILENAME: u32 = 16;
     pub const HASH: u32 = 17;
     pub const IFUNC: u32 = 18;
+    pub const ASSEMBLY_PROPERTY: u32 = 19;
+    pub const GUIDS: u32 = 20;
 }
 
 /// Records of the blocks that have only one or two kinds.
@@ -106,6 +108,7 @@ pub(super) mod ty {
     pub const X86_AMX: u32 = 24;
     pub const POINTER: u32 = 25;
     pub const TARGET: u32 = 26;
+    pub const BYTE: u32 = 27;
 }
 
 /// Records of a constants block.
@@ -141,6 +144,8 @@ pub(super) mod constant {
     pub const GEP: u32 = 32;
     pub const PTRAUTH: u32 = 33;
     pub const LONG_PTRAUTH: u32 = 34;
+    pub const BYTE: u32 = 35;
+    pub const WIDE_BYTE: u32 = 36;
 }
 
 /// Records of the metadata blocks. Debug-info nodes have theirs in their schemas.
@@ -219,6 +224,8 @@ pub(super) mod inst {
     pub const CALL_HAS_FLAGS: u64 = 1 << 17;
     pub const INVOKE_HAS_TYPE: u64 = 1 << 13;
     pub const ALLOCA_HAS_TYPE: u64 = 1 << 6;
+    /// Is added to the operation of an `atomicrmw`.
+    pub const RMW_IS_ELEMENTWISE: u64 = 1 << 5;
     /// Stands before metadata in an operand bundle.
     pub const BUNDLED_METADATA: u64 = 0x8000_0000;
 }

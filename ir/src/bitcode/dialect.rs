@@ -2,16 +2,23 @@
 
 use rustc_hash::FxHashMap;
 
-use super::attribute_values::MOST_LOCATIONS;
+use super::memory_effects::MemoryEncoding;
+use crate::Module;
+
+/// The producer of bitcode that was text.
+pub(super) const OWN_PRODUCER: &[u8] = b"kerf";
+/// The same, if the text had a word that LLVM 21 renamed.
+pub(super) const OWN_PRODUCER_UNTIL_20: &[u8] = b"kerf, in the words of LLVM 20";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Dialect {
     pub(super) producer: Vec<u8>,
-    /// How many locations `memory(...)` has.
-    pub(super) memory_locations: usize,
+    pub(super) memory: MemoryEncoding,
     /// By code: the length of the debug-info records, which vendors extend.
     pub(super) record_lens: FxHashMap<u32, usize>,
     pub(super) has_unnamed_attributes: bool,
+    /// Whether a constant repeats its parts so often that it cannot be spelled out.
+    pub(super) is_too_large_for_text: bool,
     /// Whether a derived type's record ends with its annotations, as until LLVM 18.
     pub(super) ends_with_annotations: bool,
 }
@@ -20,17 +27,24 @@ impl Dialect {
     pub(super) fn new(producer: Vec<u8>) -> Self {
         let mut dialect = Self {
             producer,
-            memory_locations: MOST_LOCATIONS,
+            memory: MemoryEncoding::Since23,
+            is_too_large_for_text: false,
             record_lens: FxHashMap::default(),
             has_unnamed_attributes: false,
             ends_with_annotations: false,
         };
-        match dialect.major() {
-            Some(..=20) => dialect.memory_locations = 3,
-            Some(21) => dialect.memory_locations = 4,
-            _ => {}
-        }
+        dialect.memory = MemoryEncoding::of_llvm(dialect.major());
         dialect
+    }
+
+    /// Whether the file was text before it was bitcode.
+    pub(super) fn is_own(&self) -> bool {
+        self.producer.starts_with(OWN_PRODUCER)
+    }
+
+    /// Whether its text should have the words that LLVM 21 renamed.
+    pub(super) fn has_words_until_20(&self) -> bool {
+        matches!(self.major(), Some(..=20)) || self.producer == OWN_PRODUCER_UNTIL_20
     }
 
     /// The version of the LLVM that wrote the file, if it says.
@@ -46,10 +60,11 @@ impl Dialect {
             inputs.clone().flatten().reduce(|a, b| if b.major() > a.major() { b } else { a })?;
         let mut linked = newest.clone();
         for input in inputs {
-            let locations = input.map_or(MOST_LOCATIONS, |it| it.memory_locations);
-            linked.memory_locations = linked.memory_locations.max(locations);
+            let memory = input.map_or(MemoryEncoding::Since23, |dialect| dialect.memory);
+            linked.memory = linked.memory.max(memory);
             let Some(input) = input else { continue };
             linked.has_unnamed_attributes |= input.has_unnamed_attributes;
+            linked.is_too_large_for_text |= input.is_too_large_for_text;
             linked.ends_with_annotations |=
                 input.ends_with_annotations && input.major() == newest.major();
             for (&code, &len) in &input.record_lens {
@@ -59,4 +74,24 @@ impl Dialect {
         }
         Some(linked)
     }
+}
+
+/// Whether a derived type's record has to end with its annotations. LLVM 18 refuses one that goes on,
+/// and LLVM 19 passes over the annotations of one that does not.
+pub(super) fn ends_with_annotations(module: &Module) -> bool {
+    let dialect = module.dialect.as_deref();
+    let idents = module.named_metadata("llvm.ident").unwrap_or_default().iter();
+    let compilers =
+        idents.filter_map(|&id| clang_major(module.text(module.node(id).get(0)?.as_string()?)));
+    let has_records = ["dbg_value", "dbg_declare"].iter().any(|name| module.symbol(name).is_some());
+    match compilers.chain(dialect.and_then(Dialect::major)).max() {
+        Some(major) => major <= 18 && !has_records,
+        None => dialect.is_some_and(|dialect| dialect.ends_with_annotations),
+    }
+}
+
+fn clang_major(ident: &str) -> Option<u32> {
+    // Apple counts for itself.
+    let (_, version) = ident.split_once("clang version ").filter(|_| !ident.contains("Apple"))?;
+    version.split('.').next()?.parse().ok()
 }

@@ -1,6 +1,6 @@
 //! Small values that both directions pack into a slot.
 
-use crate::{Align, Flags, Op};
+use crate::{Align, CastOp, Flags, Op};
 
 pub(super) type Bits = &'static [(Flags, u64)];
 
@@ -13,13 +13,25 @@ const FAST_MATH: Bits = &[
     (Flags::AFN, 64),
     (Flags::REASSOC, 128),
 ];
+/// `nneg` had the lowest bit before `uitofp` took the others.
+const UNSIGNED_TO_FLOAT: Bits = &[
+    (Flags::NNEG, 1),
+    (Flags::NNAN, 4),
+    (Flags::NINF, 8),
+    (Flags::NSZ, 16),
+    (Flags::ARCP, 32),
+    (Flags::CONTRACT, 64),
+    (Flags::AFN, 128),
+    (Flags::REASSOC, 256),
+];
 pub(super) const TAIL: Bits =
     &[(Flags::TAIL, 1), (Flags::MUST_TAIL, 1 << 14), (Flags::NO_TAIL, 1 << 16)];
 pub(super) const ALLOCA: Bits = &[(Flags::INALLOCA, 1 << 5), (Flags::SWIFTERROR, 1 << 7)];
 
 /// What the optional flags slot of an operation holds.
 pub(super) fn bits_of(op: Op) -> Bits {
-    match Flags::until_22(op) {
+    match Flags::allowed_on(op) {
+        _ if op == Op::Cast(CastOp::UiToFp) => UNSIGNED_TO_FLOAT,
         it if it.contains(Flags::FAST) => FAST_MATH,
         it if it.contains(Flags::INBOUNDS) => {
             &[(Flags::INBOUNDS, 1), (Flags::NUSW, 2), (Flags::NUW, 4)]

@@ -1,9 +1,10 @@
-//! Bitcode, as LLVM 15 to 22 write it.
+//! Bitcode, as LLVM 15 to 23 write it.
 
 mod attribute_values;
 mod codes;
 mod dialect;
 mod flags;
+mod memory_effects;
 mod read;
 mod stream;
 mod write;
@@ -90,11 +91,6 @@ impl EncodeError {
     fn in_bitcode(what: impl fmt::Display) -> Self {
         Self(format!("{what} cannot be written as bitcode").into())
     }
-
-    #[cold]
-    fn after_22(what: impl fmt::Display) -> Self {
-        Self::in_bitcode(format_args!("{what}, which came after LLVM 22,"))
-    }
 }
 
 /// An attribute whose number is unknown is carried as a word that no text can spell: this and the number.
@@ -124,14 +120,18 @@ impl Module {
 
     /// The module as bitcode, without use-list orders or a summary.
     ///
-    /// If it was read from bitcode, the LLVM which wrote that reads the result. Otherwise LLVM 15 to 22
+    /// If it was read from bitcode, the LLVM which wrote that reads the result. Otherwise LLVM 15 to 23
     /// do, as far as they know what is in it.
     pub fn to_bitcode(&self) -> Result<Vec<u8>, EncodeError> {
         write::write(self)
     }
 
-    /// Fails if the module uses an attribute that is known only by its number.
+    /// Fails if the module uses an attribute that is known only by its number, or its text is endless.
     pub(crate) fn check_spellable(&self) -> Result<(), EncodeError> {
+        if self.dialect.as_ref().is_some_and(|dialect| dialect.is_too_large_for_text) {
+            let message = "a constant repeats its parts more often than the limit for text, so only bitcode can hold it";
+            return Err(EncodeError(message.into()));
+        }
         if !self.dialect.as_ref().is_some_and(|it| it.has_unnamed_attributes) {
             return Ok(());
         }

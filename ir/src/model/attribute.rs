@@ -1,8 +1,12 @@
 //! Attributes, calling conventions, and the signatures that bring them together.
 
+use std::mem::discriminant;
+
 use super::strings::sym;
 use super::vocabulary;
-use crate::{Align, AttrSetId, GlobalId, GlobalKind, Module, SignatureId, Symbol, TypeId};
+use crate::{
+    Align, AttrSetId, ConstantKind, GlobalId, GlobalKind, Module, SignatureId, Symbol, TypeId,
+};
 
 /// An attribute. The vocabulary is open, so a word from a newer LLVM passes through.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +30,8 @@ pub enum Term {
     Label(Symbol),
     /// An integer.
     Int(i128),
+    /// An integer that does not fit [`Term::Int`]: two's complement, low word first.
+    WideInt(Box<[u64]>),
     /// A quoted string.
     String(Symbol),
     /// A type.
@@ -38,6 +44,20 @@ pub enum Term {
     Comma,
     /// `|`
     Bar,
+}
+
+impl Term {
+    /// The term for an integer constant of any width.
+    pub(crate) fn integer(value: ConstantKind) -> Option<Self> {
+        match value {
+            ConstantKind::Int(value) => Some(Self::Int(value.into())),
+            ConstantKind::WideInt(words) => Some(match *words {
+                [low, high] => Self::Int(i128::from(high as i64) << 64 | i128::from(low)),
+                _ => Self::WideInt(words),
+            }),
+            _ => None,
+        }
+    }
 }
 
 impl Attribute {
@@ -170,10 +190,17 @@ impl Module {
             .map(|(position, attribute)| {
                 let key = match attribute {
                     Attribute::String(key, _) => (usize::MAX, 0, self.bytes(key)),
+                    Attribute::Word(name, ref arguments)
+                        if let Some(before) =
+                            vocabulary::rank_before(self.text(name), !arguments.is_empty()) =>
+                    {
+                        rank = before;
+                        (rank, 1, self.bytes(name))
+                    }
                     Attribute::Word(name, _) => {
                         let known = vocabulary::attribute_rank(self.text(name));
                         rank = known.unwrap_or(rank);
-                        (rank, if known.is_some() { 0 } else { position + 1 }, self.bytes(name))
+                        (rank, if known.is_some() { 0 } else { position + 2 }, self.bytes(name))
                     }
                 };
                 (key, attribute)
@@ -189,6 +216,10 @@ impl Module {
     /// `set` with one more attribute, which replaces any of the same name.
     pub fn with_attribute(&mut self, set: AttrSetId, attribute: Attribute) -> AttrSetId {
         let mut attributes = self.attributes(set).to_vec();
+        // With arguments, one name can have another place in the order.
+        attributes.retain(|old| {
+            discriminant(old) != discriminant(&attribute) || old.name() != attribute.name()
+        });
         attributes.push(attribute);
         self.intern_attributes(attributes)
     }

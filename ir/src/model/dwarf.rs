@@ -1,4 +1,4 @@
-//! The words in debug info and their numbers, from DWARF and from LLVM 22.
+//! The words in debug info and their numbers, from DWARF and from LLVM 23.
 
 use std::sync::OnceLock;
 
@@ -72,7 +72,7 @@ pub(super) fn all_words() -> impl Iterator<Item = String> {
     let all = [
         &TAGS, &ENCODINGS, &LANGUAGES, &LANGUAGE_NAMES, &CONVENTIONS, &OPERATIONS, &VIRTUALITIES,
         &ENUM_KINDS, &MACRO_TYPES, &CHECKSUMS, &EMISSION_KINDS, &NAME_TABLES, &FIXED_POINT_KINDS,
-        &FLAGS, &SUBPROGRAM_FLAGS,
+        &FLAGS, &SUBPROGRAM_FLAGS, &LANGUAGE_DIALECTS,
     ];
     all.into_iter().flat_map(|it| it.entries()).map(|it| it.0)
 }
@@ -135,8 +135,13 @@ pub(crate) static LANGUAGE_NAMES: Words = Words::new(
      Java=12 Julia=13 Kotlin=14 Modula2=15 Modula3=16 ObjC=17 ObjC_plus_plus=18 OCaml=19 \
      OpenCL_C=20 Pascal=21 PLI=22 Python=23 RenderScript=24 Rust=25 Swift=26 UPC=27 Zig=28 \
      Assembly=29 C_sharp=30 Mojo=31 GLSL=32 GLSL_ES=33 HLSL=34 OpenCL_CPP=35 CPP_for_OpenCL=36 \
-     SYCL=37 Ruby=38 Move=39 Hylo=40 Metal=44",
+     SYCL=37 Ruby=38 Move=39 Hylo=40 HIP=41 Metal=44",
 );
+
+pub(crate) static LANGUAGE_DIALECTS: Words = Words::new("DW_LLVM_LANG_DIALECT_", "simt=1 tile=2");
+
+/// What LLVM 21 renamed to `DW_CC_LLVM_DeviceKernel`. No version reads both.
+pub(crate) const OPENCL_KERNEL: &str = "DW_CC_LLVM_OpenCLKernel";
 
 pub(crate) static CONVENTIONS: Words = Words::new(
     "DW_CC_",

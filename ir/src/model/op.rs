@@ -327,26 +327,15 @@ impl Flags {
 
     /// The flags that mean something on `op`.
     pub(crate) fn allowed_on(op: Op) -> Self {
-        Self::until_22(op) | Self::since_23(op)
-    }
-
-    /// The flags that `op` takes only since LLVM 23.
-    pub(crate) fn since_23(op: Op) -> Self {
-        match op {
-            Op::Cast(CastOp::UiToFp | CastOp::SiToFp) => Self::FAST,
-            Op::AtomicRmw(..) => Self::ELEMENTWISE,
-            _ => Self::empty(),
-        }
-    }
-
-    pub(crate) fn until_22(op: Op) -> Self {
         use BinaryOp::*;
         match op {
             Op::Binary(Add | Sub | Mul | Shl) | Op::Cast(CastOp::Trunc) => Self::NUW | Self::NSW,
             Op::Binary(UDiv | SDiv | LShr | AShr) => Self::EXACT,
             Op::Binary(Or) => Self::DISJOINT,
             Op::Binary(op) if op.is_float() => Self::FAST,
-            Op::Cast(CastOp::ZExt | CastOp::UiToFp) => Self::NNEG,
+            Op::Cast(CastOp::ZExt) => Self::NNEG,
+            Op::Cast(CastOp::UiToFp) => Self::NNEG | Self::FAST,
+            Op::Cast(CastOp::SiToFp) => Self::FAST,
             Op::Cast(CastOp::FpTrunc | CastOp::FpExt) | Op::FNeg | Op::Select | Op::Phi => {
                 Self::FAST
             }
@@ -355,7 +344,8 @@ impl Flags {
             Op::GetElementPtr(_) => Self::INBOUNDS | Self::NUSW | Self::NUW,
             Op::Call(CallKind::Call, _) => Self::FAST | Self::ANY_TAIL,
             Op::Alloca(..) => Self::INALLOCA | Self::SWIFTERROR,
-            Op::Load(..) | Op::Store(..) | Op::AtomicRmw(..) => Self::VOLATILE,
+            Op::Load(..) | Op::Store(..) => Self::VOLATILE,
+            Op::AtomicRmw(..) => Self::VOLATILE | Self::ELEMENTWISE,
             Op::CmpXchg(..) => Self::VOLATILE | Self::WEAK,
             Op::LandingPad => Self::CLEANUP,
             _ => Self::empty(),

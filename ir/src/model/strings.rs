@@ -39,6 +39,8 @@ pub(crate) mod sym {
         DI_EXPRESSION = "DIExpression",
         DI_LOCATION = "DILocation",
         PREFALIGN = "prefalign",
+        // The last field of an enumerator from bitcode. Text has no place for it.
+        BIT_WIDTH = "?bitWidth",
     }
 }
 

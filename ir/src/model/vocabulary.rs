@@ -1,10 +1,10 @@
-//! What LLVM 15 to 22 know of the open vocabularies. Words that are not listed still pass through text.
+//! What LLVM 15 to 23 know of the open vocabularies. Words that are not listed still pass through text.
 
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-/// Attributes in the order in which LLVM prints them, with their numbers in bitcode.
+/// The attributes of LLVM 15 to 22 in the order in which LLVM prints them, with their numbers in bitcode.
 #[rustfmt::skip]
 pub(crate) const ATTRIBUTES: &[(&str, u64)] = &[
     ("allocalign", 80), ("allocptr", 81), ("alwaysinline", 2), ("argmemonly", 45), ("builtin", 35),
@@ -34,6 +34,14 @@ pub(crate) const ATTRIBUTES: &[(&str, u64)] = &[
     ("align", 1), ("allockind", 82), ("allocsize", 51), ("captures", 102), ("dereferenceable", 41),
     ("dereferenceable_or_null", 42), ("memory", 86), ("nofpclass", 87), ("alignstack", 25),
     ("uwtable", 33), ("vscale_range", 74), ("range", 92), ("initializes", 94),
+];
+
+/// The attributes that came with LLVM 23: name, number, and the older one after which it is printed.
+const ATTRIBUTES_OF_23: [(&str, u64, &str); 4] = [
+    ("denormal_fpenv", 106, "captures"),
+    ("nooutline", 107, "nomerge"),
+    ("flatten", 108, "disable_sanitizer_instrumentation"),
+    ("noipa", 109, "nofree"),
 ];
 
 #[rustfmt::skip]
@@ -79,6 +87,27 @@ pub(crate) fn attribute_rank(name: &str) -> Option<usize> {
     static RANKS: LazyLock<FxHashMap<&str, usize>> =
         LazyLock::new(|| ATTRIBUTES.iter().map(|it| it.0).zip(0..).collect());
     RANKS.get(name).copied()
+}
+
+/// The position in [`ATTRIBUTES`] after which LLVM 23 prints an attribute that it added or moved.
+pub(crate) fn rank_before(name: &str, has_arguments: bool) -> Option<usize> {
+    if name == "dead_on_return" && has_arguments {
+        return attribute_rank("captures");
+    }
+    let (.., before) = ATTRIBUTES_OF_23.iter().find(|(new, ..)| *new == name)?;
+    attribute_rank(before)
+}
+
+fn numbered_attributes() -> impl Iterator<Item = (&'static str, u64)> {
+    ATTRIBUTES.iter().copied().chain(ATTRIBUTES_OF_23.map(|(name, number, _)| (name, number)))
+}
+
+pub(crate) fn attribute_number(name: &str) -> Option<u64> {
+    numbered_attributes().find(|(known, _)| *known == name).map(|(_, number)| number)
+}
+
+pub(crate) fn attribute_name(number: u64) -> Option<&'static str> {
+    numbered_attributes().find(|(_, known)| *known == number).map(|(name, _)| name)
 }
 
 pub(crate) fn convention_number(keyword: &str) -> Option<u32> {

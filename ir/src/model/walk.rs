@@ -195,7 +195,7 @@ macro_rules! walks {
                     Self::Word(text) | Self::Label(text) | Self::String(text) => text.$walk(by),
                     Self::Type(ty) => ty.$walk(by),
                     Self::Group(terms) => terms.$walk(by),
-                    Self::Int(_) | Self::Summary(_) | Self::Comma | Self::Bar => {}
+                    Self::Int(_) | Self::WideInt(_) | Self::Summary(_) | Self::Comma | Self::Bar => {}
                 }
             }
         }

@@ -104,6 +104,7 @@ impl Printer<'_> {
                 Term::Word(word) => self.symbol(*word),
                 Term::Label(label) => self.label(*label),
                 Term::Int(value) => self.number(*value),
+                Term::WideInt(words) => self.wide_integer(words),
                 Term::String(text) => self.string(*text),
                 Term::Type(ty) => self.ty(*ty),
                 Term::Summary(number) => {

@@ -29,10 +29,7 @@ impl Printer<'_> {
                 self.put(if *value == 0 { "false" } else { "true" })
             }
             ConstantKind::Int(value) => self.number(*value),
-            ConstantKind::WideInt(words) => {
-                let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-                self.put(&BigInt::from_signed_bytes_le(&bytes).to_string());
-            }
+            ConstantKind::WideInt(words) => self.wide_integer(words),
             ConstantKind::Float(bits) => match self.module.ty(constant.ty) {
                 Type::Float(kind) => self.float(*kind, *bits),
                 _ => self.dangling(),
@@ -77,6 +74,11 @@ impl Printer<'_> {
             ConstantKind::Expr(expr) => self.expression(expr, constant.ty),
             ConstantKind::InlineAsm(assembly) => self.assembly(assembly),
         }
+    }
+
+    pub fn wide_integer(&mut self, words: &[u64]) {
+        let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        self.put(&BigInt::from_signed_bytes_le(&bytes).to_string());
     }
 
     /// Finding the digits is slow, and code uses the same few numbers again and again.

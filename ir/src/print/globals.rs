@@ -11,7 +11,9 @@ impl Printer<'_> {
     pub fn header(&mut self) {
         let module = self.module;
         // LLVM names the input file here, but a path would make equal modules differ.
-        if let Some(name) = module.source_filename {
+        // All of LLVM's bitcode has a name, and it prints none for an empty one.
+        let is_shown = |&name: &Symbol| name != Symbol::EMPTY || !module.is_from_bitcode();
+        if let Some(name) = module.source_filename.filter(is_shown) {
             self.put("; ModuleID = '");
             self.symbol(name);
             self.put("'\n");

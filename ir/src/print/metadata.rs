@@ -79,7 +79,10 @@ impl Printer<'_> {
         };
         self.metadata_name(kind);
         self.put("(");
-        let mut fields = node.fields;
+        let mut fields = match node.fields {
+            [spelled @ .., Field { name: Some(sym::BIT_WIDTH), .. }] => spelled,
+            all => all,
+        };
         let mut previous: Option<Field> = None;
         while let [field, rest @ ..] = fields {
             match previous {

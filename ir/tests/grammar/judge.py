@@ -1,9 +1,10 @@
-"""Does the work of llvm-as and llvm-dis for many modules in one process.
+"""Does the work of llvm-as, llvm-dis and llvm-link for many modules in one process.
 
 usage: judge.py LIBRARY
 
 A request is a letter, a 32-bit length and a module in either form: `b` asks for its bitcode, `t` for
-its text, and `v` for the verifier's verdict. An answer is `+` or `-`, a length and the bytes.
+its text, `l` for its text after a link, and `v` for the verifier's verdict. An answer is `+` or `-`, a
+length and the bytes.
 """
 import ctypes
 import struct
@@ -26,8 +27,20 @@ def taken(message):
     return text
 
 
+def linked(buffer, context):
+    """As in llvm-link, the linker loads each body when it comes to it."""
+    module, result = c_void_p(), call("ModuleCreateWithNameInContext", c_void_p, b"", context)
+    if call("GetBitcodeModuleInContext2", ctypes.c_int, context, buffer, byref(module)):
+        return False, b"LLVM cannot open the bitcode"
+    if call("LinkModules2", ctypes.c_int, result, module):
+        return False, b"LLVM cannot link the bitcode"
+    return True, taken(call("PrintModuleToString", c_void_p, result))
+
+
 def answer(letter, source, context):
     buffer = call("CreateMemoryBufferWithMemoryRangeCopy", c_void_p, source, c_size_t(len(source)), b"")
+    if letter == b"l":
+        return linked(buffer, context)
     module, message = c_void_p(), c_void_p()
     if call("ParseIRInContext", ctypes.c_int, context, buffer, byref(module), byref(message)):
         return False, taken(message)

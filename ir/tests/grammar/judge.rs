@@ -32,6 +32,11 @@ impl Judge {
         self.ask(b't', module)
     }
 
+    /// The text of what `llvm-link` makes of this bitcode alone.
+    pub fn linked(&mut self, bitcode: &[u8]) -> Answer {
+        self.ask(b'l', bitcode)
+    }
+
     pub fn verdict(&mut self, module: &[u8]) -> Answer {
         self.ask(b'v', module)
     }

@@ -79,6 +79,13 @@ fn compare(source: &[u8], llvm: &mut Judge, version: u32) -> Result<bool, String
         let seen = output.and_then(|it| llvm.text(&it)).map_err(|it| format!("{what}: {it}"))?;
         same(what, &want, &code(&seen))?;
     }
+    if let Ok(linked) = llvm.linked(&bitcode) {
+        for (what, module) in [("text to link", &from_text), ("bitcode to link", &from_bitcode)] {
+            let seen =
+                llvm.linked(&encoded(module)?).map_err(|error| format!("{what}: {error}"))?;
+            same(what, &code(&linked), &code(&seen))?;
+        }
+    }
     same("LLVM's printout", &want, &code(read(&printed)?.to_string().as_bytes()))?;
     same("bitcode to text", &want, &code(from_bitcode.to_string().as_bytes()))?;
     let [theirs, ours] = [&printed, &reprinted].map(|it| debug_nodes(it));

@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::{Reader, Result, Slots, fail, known};
 use crate::bitcode::codes::attribute;
+use crate::bitcode::memory_effects::MemoryEncoding;
 use crate::bitcode::{UNNAMED_ATTRIBUTE, attribute_values};
-use crate::model::vocabulary::ATTRIBUTES;
+use crate::model::vocabulary::attribute_name;
 use crate::{
-    AttrSetId, Attribute, CallingConv, ConstantKind, Signature, SignatureId, Symbol, Term, Type,
-    TypeId,
+    AttrSetId, Attribute, CallingConv, Signature, SignatureId, Symbol, Term, Type, TypeId,
 };
 
 /// A set, and what it is for: 0 the result, 1 the first parameter and so on, or [`FUNCTION`].
@@ -49,23 +49,23 @@ impl Reader<'_> {
             _ => {}
         }
         let kind = slots.next()?;
-        let mut name = ATTRIBUTES.iter().find(|it| it.1 == kind).map(|it| it.0);
+        let mut name = attribute_name(kind);
         let terms = match form {
             attribute::WORD | attribute::NO_TYPE => Vec::new(),
             attribute::TYPE => vec![Term::Type(self.ty(slots.next()?)?)],
             attribute::INT => {
                 let value = slots.next()?;
-                let is_first_memory = name == Some("memory")
-                    && !std::mem::replace(&mut self.globals.has_memory, true);
-                if is_first_memory {
-                    self.dialect.memory_locations =
-                        attribute_values::location_count(self.major, value);
+                // A vendor's version does not tell the encoding. The oldest in the file is its own.
+                if name == Some("memory")
+                    && let Some(encoding) = MemoryEncoding::of_number(value, self.major)
+                {
+                    self.dialect.memory = self.dialect.memory.min(encoding);
                 }
                 let terms = attribute_values::decode(
                     &mut self.module,
                     name.unwrap_or_default(),
                     value,
-                    self.dialect.memory_locations,
+                    self.major,
                 );
                 // A value with unknown bits is carried like an unknown kind.
                 name = name.filter(|_| terms.is_some());
@@ -73,13 +73,13 @@ impl Reader<'_> {
             }
             attribute::RANGE => {
                 let bits = slots.narrow()?;
-                let [start, end] = range(bits, slots)?.map(Term::Int);
+                let [start, end] = range(bits, slots)?;
                 vec![Term::Type(self.module.intern_type(Type::Int(bits))), start, Term::Comma, end]
             }
             attribute::RANGES => {
                 let (count, bits, mut terms) = (slots.next()?, slots.narrow()?, Vec::new());
                 for _ in 0..count {
-                    let [start, end] = range(bits, slots)?.map(Term::Int);
+                    let [start, end] = range(bits, slots)?;
                     terms.extend([Term::Group([start, Term::Comma, end].into()), Term::Comma]);
                 }
                 terms.pop();
@@ -130,17 +130,14 @@ impl Reader<'_> {
 }
 
 /// The two ends of a range of integers.
-pub(super) fn range(bits: u32, slots: &mut Slots<'_>) -> Result<[i128; 2]> {
+pub(super) fn range(bits: u32, slots: &mut Slots<'_>) -> Result<[Term; 2]> {
     if !(1..=Type::MAX_INT_BITS).contains(&bits) {
         return fail("a range has an impossible width");
     }
     let lens = if bits <= 64 { 1 << 32 | 1 } else { slots.next()? };
-    let mut end = |len| match super::constants::wide_integer(bits, slots.take(len)?) {
-        ConstantKind::Int(value) => Ok(value.into()),
-        ConstantKind::WideInt(words) if let [low, high] = *words => {
-            Ok(i128::from(high as i64) << 64 | i128::from(low))
-        }
-        _ => fail("the end of a range does not fit 128 bits"),
+    let mut end = |len| {
+        let number = Term::integer(super::constants::wide_integer(bits, slots.take(len)?));
+        number.map_or_else(|| fail("the end of a range is not a number"), Ok)
     };
     Ok([end(lens & 0xffff_ffff)?, end(lens >> 32)?])
 }

@@ -10,8 +10,10 @@ use crate::bitcode::flags::{self, decode_signed};
 use crate::bitcode::{BitcodeError, Place};
 use crate::{
     BinaryOp, BlockId, CastOp, ConstExpr, ConstId, ConstantKind, Flags, FloatKind, InRange,
-    InlineAsm, Op, Operand, Predicate, Type, TypeId,
+    InlineAsm, Op, Operand, Predicate, Term, Type, TypeId,
 };
+
+const MOST_PARTS_OF_TABLE: u64 = 1 << 32;
 
 /// What the value table holds for a constant that is not built yet.
 const UNBUILT: Operand = Operand::Index(0);
@@ -73,7 +75,7 @@ pub(super) fn flags_of(op: Op, slot: u64) -> Result<Flags> {
         0 => Ok(Flags::empty()),
         _ => match flags::decode(flags::bits_of(op), slot) {
             (flags, 0) => Ok(flags),
-            _ => fail(format!("`{}` has flags that LLVM 22 does not know", op.keyword())),
+            _ => fail(format!("`{}` has flags that LLVM 23 does not know", op.keyword())),
         },
     }
 }
@@ -162,9 +164,17 @@ impl<'s> Reader<'s> {
             let extent_of = |it: &ConstId| {
                 self.constant_extents.get(it.index()).copied().filter(|it| it.parts > 0)
             };
-            let extent = self.extent(
-                parts.iter().map(|it| extent_of(it).unwrap_or(Extent { depth: 0, parts: 1 })),
+            let extent = Extent::holding(
+                parts.iter().map(|part| extent_of(part).unwrap_or(Extent { depth: 0, parts: 1 })),
             )?;
+            // A table whose rows are equal is small as bitcode, and can be copied as such.
+            let is_table = matches!(self.module.constant(id).kind, ConstantKind::Aggregate(_));
+            match self.check_text_size(extent) {
+                Err(_) if is_table && extent.parts <= MOST_PARTS_OF_TABLE => {
+                    self.dialect.is_too_large_for_text = true
+                }
+                outcome => outcome?,
+            }
             self.constant_extents.resize(self.module.constants.len(), Extent::default());
             self.constant_extents[id.index()] = extent;
         }
@@ -197,9 +207,15 @@ impl<'s> Reader<'s> {
 
     fn number(&self, ty: TypeId, code: u32, slots: &[u64]) -> Result<ConstantKind> {
         Ok(match (self.module.ty(ty), code, slots) {
-            (Type::Int(_), code::INT, &[value]) => ConstantKind::Int(decode_signed(value)),
-            (Type::Int(..=64), code::DATA, &[value]) => ConstantKind::Int(value as i64),
-            (&Type::Int(bits), code::WIDE_INT, _) => wide_integer(bits, slots),
+            (Type::Int(_), code::INT, &[value]) | (Type::Byte(_), code::BYTE, &[value]) => {
+                ConstantKind::Int(decode_signed(value))
+            }
+            (Type::Int(..=64) | Type::Byte(..=64), code::DATA, &[value]) => {
+                ConstantKind::Int(value as i64)
+            }
+            (&Type::Int(bits), code::WIDE_INT, _) | (&Type::Byte(bits), code::WIDE_BYTE, _) => {
+                wide_integer(bits, slots)
+            }
             (Type::Float(FloatKind::X86Fp80), code::FLOAT, &[top, low]) => {
                 ConstantKind::Float([top << 16 | low & 0xffff, top >> 48])
             }
@@ -226,7 +242,7 @@ impl<'s> Reader<'s> {
             code::ZERO => Zero,
             code::UNDEF => Undef,
             code::POISON => Poison,
-            code::INT | code::WIDE_INT | code::FLOAT => {
+            code::INT | code::WIDE_INT | code::BYTE | code::WIDE_BYTE | code::FLOAT => {
                 match self.number(scalar, code, slots.rest())? {
                     number if scalar == ty => number,
                     lane => Splat(self.module.intern_constant(scalar, lane)),
@@ -238,9 +254,10 @@ impl<'s> Reader<'s> {
             code::STRING | code::C_STRING => {
                 let mut bytes = bytes_of(slots.rest());
                 bytes.extend((code == code::C_STRING).then_some(0));
-                if *self.module.ty(ty)
-                    != (Type::Array { len: bytes.len() as u64, element: TypeId::I8 })
-                {
+                let fits = matches!(*self.module.ty(ty), Type::Array { len, element }
+                    if len == bytes.len() as u64
+                        && matches!(self.module.ty(element), Type::Int(8) | Type::Byte(8)));
+                if !fits {
                     return fail("a string does not fit its type");
                 }
                 Bytes(bytes.into())
@@ -359,8 +376,14 @@ impl<'s> Reader<'s> {
             code::GEP => (slots.next()?, None),
             _ => {
                 let (flags, bits) = (slots.next()?, slots.narrow()?);
-                let [start, end] = super::attributes::range(bits, slots)?;
-                (flags, Some(InRange::Offsets(start as i64, end as i64)))
+                let offset = |end| {
+                    if let Term::Int(offset) = end { i64::try_from(offset).ok() } else { None }
+                };
+                let [Some(start), Some(end)] = super::attributes::range(bits, slots)?.map(offset)
+                else {
+                    return fail("an `inrange` does not fit 64 bits");
+                };
+                (flags, Some(InRange::Offsets(start, end)))
             }
         };
         let pattern = "tv".repeat((slots.0.len() / 2).max(1));

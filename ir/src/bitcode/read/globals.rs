@@ -7,7 +7,7 @@ use crate::bitcode::Place;
 use crate::bitcode::codes::{CODE_MODELS, module};
 use crate::{
     Comdat, ComdatKind, ConstId, DllStorage, Function, Global, GlobalId, GlobalKind, Linkage,
-    Sanitizers, Symbol, ThreadLocal, Type, UnnamedAddr, Variable, Visibility,
+    Sanitizers, Symbol, Term, ThreadLocal, Type, UnnamedAddr, Variable, Visibility,
 };
 
 #[derive(Default)]
@@ -19,7 +19,8 @@ pub(super) struct Tables {
     pending: Vec<(GlobalId, Vec<u64>, Place)>,
     /// The functions whose bodies follow, in order.
     pub defined: Vec<GlobalId>,
-    pub has_memory: bool,
+    /// What is said about the target of the next assembly.
+    assembly_target: Vec<Term>,
 }
 
 /// Stands for a constant until [`Reader::finish_globals`].
@@ -56,14 +57,17 @@ impl Reader<'_> {
             module::VERSION if slots.next()? != 2 => {
                 return fail("the file is from an LLVM before version 5");
             }
-            module::VERSION | module::NAMES_OFFSET | module::HASH => return Ok(()),
+            // LLVM derives these again.
+            module::VERSION | module::NAMES_OFFSET | module::HASH | module::GUIDS => return Ok(()),
             module::TRIPLE => self.module.triple = Some(self.text(slots.rest())),
             module::DATA_LAYOUT => self.module.data_layout = Some(self.text(slots.rest())),
-            module::SOURCE_FILENAME => {
-                self.module.source_filename =
-                    Some(self.text(slots.rest())).filter(|&it| it != Symbol::EMPTY)
+            module::SOURCE_FILENAME => self.module.source_filename = Some(self.text(slots.rest())),
+            module::ASSEMBLY_PROPERTY => self.assembly_property(slots.rest())?,
+            module::ASSEMBLY => {
+                self.module
+                    .start_assembly_block(std::mem::take(&mut self.globals.assembly_target).into());
+                self.module.append_assembly(&bytes_of(slots.rest()));
             }
-            module::ASSEMBLY => self.module.append_assembly(&bytes_of(slots.rest())),
             module::SECTION | module::GC => {
                 let name = self.text(slots.rest());
                 if code == module::GC {
@@ -84,6 +88,20 @@ impl Reader<'_> {
             _ => return fail("the record is of an unknown kind"),
         }
         slots.finish()
+    }
+
+    /// A key, a zero and a value.
+    fn assembly_property(&mut self, slots: &[u64]) -> Result<()> {
+        let Some(end) = slots.iter().position(|&byte| byte == 0) else {
+            return fail("a property of assembly has no value");
+        };
+        let (key, value) = (self.text(&slots[..end]), self.text(&slots[end + 1..]));
+        let target = &mut self.globals.assembly_target;
+        if !target.is_empty() {
+            target.push(Term::Comma);
+        }
+        target.extend([Term::Label(key), Term::String(value)]);
+        Ok(())
     }
 
     fn table_string(&mut self, slots: &mut Slots<'_>) -> Result<Option<Symbol>> {
@@ -170,7 +188,12 @@ impl Reader<'_> {
                 let attributes = self.signature(slots.optional(), ty, 0, 0)?;
                 variable.attributes = self.module.signature(attributes).function;
                 self.shared(&mut global, slots, &[S::DsoLocal, S::Partition])?;
-                variable.sanitizers = Sanitizers::from_bits_truncate(slots.optional() as u8);
+                let sanitizers = slots.optional();
+                variable.sanitizers = known(
+                    sanitizers.try_into().ok().and_then(Sanitizers::from_bits),
+                    "set of sanitizers",
+                    sanitizers,
+                )?;
                 variable.code_model =
                     lookup_optional(&CODE_MODELS, "code model", slots.optional())?
                         .map(|it| self.module.intern(it));
@@ -194,6 +217,7 @@ impl Reader<'_> {
                 self.shared(&mut global, slots, &[S::DllStorage, S::Comdat])?;
                 let (prefix, personality) = (slots.optional(), slots.optional());
                 self.shared(&mut global, slots, &[S::DsoLocal, S::AddressSpace, S::Partition])?;
+                global.preferred_align = alignment(slots.optional())?;
                 [function.personality, function.prefix, function.prologue] =
                     [personality, prefix, prologue].map(|it| (it != 0).then_some(PENDING));
                 function.body = has_body.then(Arc::default);
@@ -217,6 +241,10 @@ impl Reader<'_> {
                 vec![target]
             }
         };
+        // Old versions wrote these for local symbols too, and newer ones refuse such text.
+        if matches!(global.linkage, Linkage::Private | Linkage::Internal) {
+            (global.visibility, global.dll_storage) = (Visibility::Default, None);
+        }
         if name.is_some_and(|it| self.module.global_named(it).is_some()) {
             return fail("two globals have the same name");
         }

@@ -25,11 +25,6 @@ fn ordering(slot: u64) -> Result<Ordering> {
     known(Ordering::from_code(slot), "memory ordering", slot)
 }
 
-/// Only text may hold the operations that came after LLVM 22.
-fn rmw_op(slot: u64) -> Option<RmwOp> {
-    RmwOp::from_code(slot).filter(|_| slot <= RmwOp::FMinimum.code())
-}
-
 fn block(slot: u64) -> Operand {
     BlockId::new(slot.min(u32::MAX.into()) as usize).into()
 }
@@ -211,8 +206,15 @@ impl Reader<'_> {
         }
         let (first, flags) = (slots.next()?, flag_if(slots.next()?, Flags::VOLATILE));
         if code == code::ATOMIC_RMW {
-            let (op, atomic) =
-                (known(rmw_op(first), "atomic operation", first)?, self.atomic(slots)?);
+            let (op, atomic) = (
+                known(
+                    RmwOp::from_code(first & !code::RMW_IS_ELEMENTWISE),
+                    "atomic operation",
+                    first,
+                )?,
+                self.atomic(slots)?,
+            );
+            let flags = flags | flag_if(first & code::RMW_IS_ELEMENTWISE, Flags::ELEMENTWISE);
             return Ok((Op::AtomicRmw(op, alignment(slots.optional())?, atomic), flags, ty));
         }
         let atomic = matches!(code, code::ATOMIC_LOAD | code::ATOMIC_STORE)

@@ -16,6 +16,7 @@ pub(crate) use self::bodies::UnreadBodies;
 use super::codes::{MAGIC, WRAPPER_MAGIC, block, single};
 use super::stream::{Bits, Block, BlockInfo, Entry, Record, Slots};
 use super::{BitcodeError, Dialect};
+use crate::model::float::FloatSyntax;
 use crate::{Align, MAX_INPUT_SIZE, MAX_NESTING, Module, Operand, Symbol, TypeId};
 
 type Result<T> = std::result::Result<T, BitcodeError>;
@@ -60,6 +61,21 @@ fn bytes_of(slots: &[u64]) -> Vec<u8> {
 struct Extent {
     depth: usize,
     parts: u64,
+}
+
+impl Extent {
+    /// The extent of something with these parts.
+    fn holding(parts: impl Iterator<Item = Self>) -> Result<Self> {
+        let grow = |whole: Self, part: Self| Self {
+            depth: whole.depth.max(part.depth + 1),
+            parts: whole.parts.saturating_add(part.parts),
+        };
+        let extent = parts.fold(Self { depth: 0, parts: 1 }, grow);
+        if extent.depth > MAX_NESTING {
+            return fail(format!("nesting is deeper than the limit of {MAX_NESTING}"));
+        }
+        Ok(extent)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -165,6 +181,9 @@ impl<'s> Reader<'s> {
     fn new(producer: Vec<u8>, string_table: &'s [u8], input_len: usize) -> Self {
         let dialect = Dialect::new(producer);
         let mut module = Module::default();
+        if dialect.major() >= Some(23) {
+            module.float_syntax = FloatSyntax::Typed;
+        }
         Self {
             sync_scopes: vec![module.intern("singlethread"), Symbol::EMPTY],
             module,
@@ -247,20 +266,14 @@ impl<'s> Reader<'s> {
         lookup(&self.types, "type", number)
     }
 
-    /// The extent of something with these parts. Sharing must not make the text of a small file endless.
-    fn extent(&self, parts: impl Iterator<Item = Extent>) -> Result<Extent> {
-        let grow = |whole: Extent, part: Extent| Extent {
-            depth: whole.depth.max(part.depth + 1),
-            parts: whole.parts.saturating_add(part.parts),
-        };
-        match parts.fold(Extent { depth: 0, parts: 1 }, grow) {
-            Extent { depth, .. } if depth > MAX_NESTING => {
-                fail(format!("nesting is deeper than the limit of {MAX_NESTING}"))
-            }
-            Extent { parts, .. } if parts / 512 > self.input_len as u64 => fail(
+    /// Sharing must not make the text of a small file endless.
+    fn check_text_size(&self, extent: Extent) -> Result<()> {
+        const PARTS_IN_ANY_FILE: u64 = 1 << 25;
+        if extent.parts > PARTS_IN_ANY_FILE && extent.parts / 512 > self.input_len as u64 {
+            return fail(
                 "a type or constant has more parts than the limit of 512 for each byte of the file",
-            ),
-            extent => Ok(extent),
+            );
         }
+        Ok(())
     }
 }

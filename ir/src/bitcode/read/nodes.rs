@@ -2,9 +2,10 @@
 
 use super::{Reader, Result, Slots, constants, fail};
 use crate::model::debug_info::{
-    ANNOTATIONS_SLOT, Codec, DERIVED_TYPE, ENUMERATOR, EXPRESSION, FIXED_POINT, FieldSpec, GENERIC,
-    Kind,
+    ANNOTATIONS_SLOT, BASIC_TYPE, COMPILE_UNIT, Codec, DERIVED_TYPE, ENUMERATOR, EXPRESSION,
+    FIXED_POINT, FieldSpec, GENERIC, Kind,
 };
+use crate::model::dwarf::OPENCL_KERNEL;
 use crate::model::strings::sym;
 use crate::{Field, Metadata, Symbol, Type};
 
@@ -51,6 +52,13 @@ impl Reader<'_> {
             }
         }
         match code {
+            ENUMERATOR => {
+                // Debug formats extend the value from its width, which the writer else takes for 64.
+                let width = Slots(slots).take(2)?[1] as u32;
+                if width != 64 {
+                    self.push(Some(sym::BIT_WIDTH), Metadata::Int(width));
+                }
+            }
             EXPRESSION => self.module.spell_operations(rest.0, &mut self.metadata.nodes.fields),
             GENERIC => rest.0.iter().try_for_each(|&it| {
                 self.optional_metadata(it).map(|it| self.push(Some(sym::OPERANDS), it))
@@ -60,6 +68,12 @@ impl Reader<'_> {
             }
             _ if !rest.is_empty() => {
                 rest.finish()?;
+                self.dialect.record_lens.insert(code, slots.len());
+            }
+            // A vendor may have used the slots that LLVM 23 then took.
+            BASIC_TYPE | COMPILE_UNIT
+                if Some(&slots.len()) > schema.later_lens.last() && !self.dialect.is_own() =>
+            {
                 self.dialect.record_lens.insert(code, slots.len());
             }
             _ => {}
@@ -108,9 +122,9 @@ impl Reader<'_> {
             // LLVM 21 renamed this one, and the text should suit the LLVM that wrote the input.
             Codec::Enum(_)
                 if (slot, spec.name) == (DW_CC_LLVM_DEVICE_KERNEL, "cc")
-                    && matches!(self.major, Some(..=20)) =>
+                    && self.dialect.has_words_until_20() =>
             {
-                Metadata::Word(self.module.intern("DW_CC_LLVM_OpenCLKernel"))
+                Metadata::Word(self.module.intern(OPENCL_KERNEL))
             }
             codec => {
                 self.module.spell_slot(codec, name, slot, &mut self.metadata.nodes.fields);

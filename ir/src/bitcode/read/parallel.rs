@@ -171,6 +171,7 @@ impl<'s> Reader<'s> {
             new.signatures.ids.push(into.intern_signature(signature));
         }
         self.dialect.record_lens.extend(&fork.dialect.record_lens);
+        self.dialect.is_too_large_for_text |= fork.dialect.is_too_large_for_text;
         self.dialect.ends_with_annotations |= fork.dialect.ends_with_annotations;
         new.nodes.ids = self.metadata.number_nodes_of(&mut fork.metadata);
     }

@@ -6,38 +6,68 @@ use super::{Block, BlockInfo, Extent, Reader, Result, Slots, bytes_of, fail, kno
 use crate::bitcode::codes::ty;
 use crate::{FloatKind, StructName, Type, TypeId};
 
+/// By their number in the table.
+type IdentifiedStructs = FxHashMap<u64, TypeId>;
+
 impl<'s> Reader<'s> {
     pub(super) fn type_block(&mut self, block: Block<'s>, info: &BlockInfo) -> Result<()> {
+        let structs = self.identified_structs(block.clone(), info)?;
         let (mut name, mut extents) = (Vec::new(), FxHashMap::<TypeId, Extent>::default());
         block.for_each(info, |record, _| {
             let mut slots = Slots(&record.slots);
-            let (shape, is_named) = match record.code {
+            let identified = structs.get(&(self.types.len() as u64)).copied();
+            match record.code {
                 ty::COUNT => return Ok(()),
                 ty::NAME => {
                     name = bytes_of(slots.rest());
                     return Ok(());
                 }
-                ty::OPAQUE => (None, true),
+                ty::OPAQUE => self.types.extend(identified),
                 code => {
-                    (Some(self.type_record(code, &mut slots, &mut name)?), code == ty::NAMED_STRUCT)
+                    let shape = self.type_record(code, &mut slots, &name, &structs)?;
+                    let extent_of =
+                        |part| extents.get(&part).copied().unwrap_or(Extent { depth: 0, parts: 1 });
+                    let extent = Extent::holding(shape.children().map(extent_of))?;
+                    self.check_text_size(extent)?;
+                    let shape = self.module.intern_type(shape);
+                    match identified {
+                        Some(id) => self.module.set_struct_body(id, shape),
+                        None => _ = extents.insert(shape, extent),
+                    }
+                    self.types.push(identified.unwrap_or(shape));
                 }
-            };
-            let parts = shape
-                .iter()
-                .flat_map(Type::children)
-                .map(|it| extents.get(&it).copied().unwrap_or(Extent { depth: 0, parts: 1 }));
-            let extent = self.extent(parts)?;
-            let shape = shape.map(|it| self.module.intern_type(it));
-            let id = match shape {
-                Some(id) if !is_named => *extents.entry(id).insert_entry(extent).key(),
-                body => self.identified_struct(&std::mem::take(&mut name), body)?,
-            };
-            self.types.push(id);
+            }
+            name.clear();
             slots.finish()
         })
     }
 
-    fn identified_struct(&mut self, name: &[u8], body: Option<TypeId>) -> Result<TypeId> {
+    /// They are made first, since with typed pointers a type can hold one that comes later.
+    fn identified_structs(
+        &mut self,
+        block: Block<'s>,
+        info: &BlockInfo,
+    ) -> Result<IdentifiedStructs> {
+        let (mut structs, mut name) = (IdentifiedStructs::default(), Vec::new());
+        let mut number = self.types.len() as u64;
+        block.for_each(info, |record, _| {
+            match record.code {
+                ty::COUNT => {}
+                ty::NAME => name = bytes_of(&record.slots),
+                code => {
+                    if matches!(code, ty::OPAQUE | ty::NAMED_STRUCT) {
+                        structs.insert(number, self.identified_struct(&name)?);
+                    }
+                    name.clear();
+                    number += 1;
+                }
+            }
+            Ok(())
+        })?;
+        Ok(structs)
+    }
+
+    fn identified_struct(&mut self, name: &[u8]) -> Result<TypeId> {
         let known = self.module.types.table.len();
         let name = if name.is_empty() {
             StructName::Numbered(known as u32)
@@ -48,20 +78,20 @@ impl<'s> Reader<'s> {
         if id.index() != known {
             return fail("two struct types have the same name");
         }
-        body.into_iter().for_each(|it| self.module.set_struct_body(id, it));
         Ok(id)
-    }
-
-    fn member_types(&self, slots: &[u64]) -> Result<Box<[TypeId]>> {
-        slots.iter().map(|&it| self.ty(it)).collect()
     }
 
     fn type_record(
         &mut self,
         code: u32,
         slots: &mut Slots<'_>,
-        name: &mut Vec<u8>,
+        name: &[u8],
+        structs: &IdentifiedStructs,
     ) -> Result<Type> {
+        let member =
+            |number: u64| structs.get(&number).map_or_else(|| self.ty(number), |&id| Ok(id));
+        let members =
+            |numbers: &[u64]| numbers.iter().map(|&number| member(number)).collect::<Result<_>>();
         Ok(match code {
             ty::VOID => Type::Void,
             ty::LABEL => Type::Label,
@@ -73,28 +103,31 @@ impl<'s> Reader<'s> {
                 bits @ 1..=Type::MAX_INT_BITS => Type::Int(bits),
                 bits => return fail(format!("an integer cannot have {bits} bits")),
             },
+            ty::BYTE => match slots.narrow()? {
+                bits @ 1..=Type::MAX_INT_BITS => Type::Byte(bits),
+                bits => return fail(format!("a byte type cannot have {bits} bits")),
+            },
             ty::POINTER => Type::Pointer(slots.narrow()?),
             ty::TYPED_POINTER => slots.next().and(slots.narrow()).map(Type::Pointer)?,
-            ty::ARRAY => Type::Array { len: slots.next()?, element: self.ty(slots.next()?)? },
+            ty::ARRAY => Type::Array { len: slots.next()?, element: member(slots.next()?)? },
             ty::VECTOR => Type::Vector {
                 len: slots.narrow()?,
-                element: self.ty(slots.next()?)?,
+                element: member(slots.next()?)?,
                 scalable: slots.optional() != 0,
             },
-            ty::STRUCT | ty::NAMED_STRUCT => Type::Struct {
-                packed: slots.next()? != 0,
-                fields: self.member_types(slots.rest())?,
-            },
+            ty::STRUCT | ty::NAMED_STRUCT => {
+                Type::Struct { packed: slots.next()? != 0, fields: members(slots.rest())? }
+            }
             ty::FUNCTION => Type::Function {
                 variadic: slots.next()? != 0,
-                result: self.ty(slots.next()?)?,
-                params: self.member_types(slots.rest())?,
+                result: member(slots.next()?)?,
+                params: members(slots.rest())?,
             },
             ty::TARGET => {
                 let count = slots.next()?;
-                let types = self.member_types(slots.take(count)?)?;
+                let types = members(slots.take(count)?)?;
                 Type::Target {
-                    name: self.module.intern(std::mem::take(name)),
+                    name: self.module.intern(name),
                     types,
                     ints: slots.rest().iter().map(|&it| it as u32).collect(),
                 }

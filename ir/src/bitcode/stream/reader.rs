@@ -357,7 +357,7 @@ impl<'r> Slots<'r> {
     pub fn finish(self) -> Result<()> {
         match self.0.iter().all(|&it| it == 0) {
             true => Ok(()),
-            false => Err(BitcodeError::new("the record has more fields than LLVM 22 knows")),
+            false => Err(BitcodeError::new("the record has more fields than LLVM 23 knows")),
         }
     }
 }

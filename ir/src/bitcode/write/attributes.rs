@@ -1,14 +1,17 @@
 //! Attribute groups, and the lists of them that functions and calls refer to.
 
+use super::constants::words_of;
 use super::{Abbreviation, EncodeError, Encoder, Encoding, NUMBER, Result, Writer};
 use crate::bitcode::UNNAMED_ATTRIBUTE;
-use crate::bitcode::attribute_values::{self, MOST_LOCATIONS};
+use crate::bitcode::attribute_values;
 use crate::bitcode::codes::{attribute as form, block, single};
-use crate::bitcode::flags::encode_signed;
+use crate::bitcode::memory_effects::MemoryEncoding;
 use crate::model::id_table::IdTable;
 use crate::model::uniqued::FxIndexSet;
-use crate::model::vocabulary::{ATTRIBUTES, attribute_rank};
-use crate::{AttrSetId, Attribute, CallingConv, Module, SignatureId, Symbol, Term, Type};
+use crate::model::vocabulary::attribute_number;
+use crate::{
+    AttrSetId, Attribute, CallingConv, ConstantKind, Module, SignatureId, Symbol, Term, Type,
+};
 
 const GROUP_ABBREVIATIONS: &[Abbreviation] =
     &[(single::ATTRIBUTE_GROUP, &[NUMBER, NUMBER, Encoding::Array, Encoding::Vbr(8)])];
@@ -34,16 +37,24 @@ impl Tables {
     }
 }
 
-fn push_range(bits: u32, [start, end]: [i128; 2], slots: &mut Vec<u64>) {
-    let words = bits.div_ceil(64);
-    if words > 1 {
-        slots.push(u64::from(words) << 32 | u64::from(words));
+/// `None` unless the terms are two numbers.
+fn push_range(bits: u32, ends: &[Term], slots: &mut Vec<u64>) -> Option<()> {
+    let [start, Term::Comma, end] = ends else { return None };
+    let len = bits.div_ceil(64) as usize;
+    if len > 1 {
+        slots.push((len as u64) << 32 | len as u64);
     }
-    for value in [start, end] {
-        let unused = 128 - bits.min(128);
-        let value = value << unused >> unused;
-        slots.extend((0..words).map(|word| encode_signed((value >> (64 * word).min(127)) as i64)));
+    for term in [start, end] {
+        let words = match term {
+            Term::Int(value) => vec![*value as u64, (value >> 64) as u64],
+            Term::WideInt(words) => words.to_vec(),
+            _ => return None,
+        };
+        let mut words = words_of(&ConstantKind::from_words(bits, words), bits);
+        words.resize(len, 0);
+        slots.extend(words);
     }
+    Some(())
 }
 
 impl Encoder<'_> {
@@ -98,42 +109,32 @@ impl Encoder<'_> {
         };
         let unknown = || {
             EncodeError::in_bitcode(format_args!(
-                "the attribute `{name}`, whose number or arguments LLVM 22 does not know,"
+                "the attribute `{name}`, whose number or arguments LLVM 23 does not know,"
             ))
         };
         let unnamed = name.strip_prefix(UNNAMED_ATTRIBUTE).and_then(|it| it.parse().ok());
-        let kind =
-            unnamed.or_else(|| Some(ATTRIBUTES[attribute_rank(name)?].1)).ok_or_else(unknown)?;
+        let kind = unnamed.or_else(|| attribute_number(name)).ok_or_else(unknown)?;
         match *terms {
             [] if name != "uwtable" => record.extend([form::WORD.into(), kind]),
             [Term::Type(ty)] => record.extend([form::TYPE.into(), kind, self.ty(ty)]),
-            [Term::Type(ty), Term::Int(start), Term::Comma, Term::Int(end)]
-                if let &Type::Int(bits) = module.ty(ty) =>
-            {
+            [Term::Type(ty), ref ends @ ..] if let &Type::Int(bits) = module.ty(ty) => {
                 record.extend([form::RANGE.into(), kind, bits.into()]);
-                push_range(bits, [start, end], record);
+                push_range(bits, ends, record).ok_or_else(unknown)?;
             }
             [Term::Group(_), ..] => {
                 record.extend([form::RANGES.into(), kind, terms.len().div_ceil(2) as u64, 64]);
                 for range in terms.iter().step_by(2) {
-                    match range {
-                        Term::Group(ends)
-                            if let [Term::Int(start), Term::Comma, Term::Int(end)] = **ends =>
-                        {
-                            push_range(64, [start, end], record)
-                        }
-                        _ => return Err(unknown()),
-                    }
+                    let Term::Group(ends) = range else { return Err(unknown()) };
+                    push_range(64, ends, record).ok_or_else(unknown)?;
                 }
             }
             _ => {
-                let locations =
-                    module.dialect.as_ref().map_or(MOST_LOCATIONS, |it| it.memory_locations);
-                record.extend([
-                    form::INT.into(),
-                    kind,
-                    attribute_values::encode(module, name, terms, locations).ok_or_else(unknown)?,
-                ]);
+                let memory = module
+                    .dialect
+                    .as_ref()
+                    .map_or(MemoryEncoding::Since23, |dialect| dialect.memory);
+                let value = attribute_values::encode(module, name, terms, memory);
+                record.extend([form::INT.into(), kind, value.ok_or_else(unknown)?]);
             }
         }
         Ok(())

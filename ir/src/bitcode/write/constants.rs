@@ -242,6 +242,10 @@ impl Encoder<'_> {
                 self.slots.extend(words_of(&constant.kind, bits));
                 if bits <= 64 { code::INT } else { code::WIDE_INT }
             }
+            (Int(_) | WideInt(_), &Type::Byte(bits)) => {
+                self.slots.extend(words_of(&constant.kind, bits));
+                if bits <= 64 { code::BYTE } else { code::WIDE_BYTE }
+            }
             (&Float([low, high]), Type::Float(kind)) => {
                 match kind.bits() {
                     80 => self.slots.extend([high << 48 | low >> 16, low & 0xffff]),

@@ -113,6 +113,7 @@ impl Encoder<'_> {
     /// constants, results.
     pub(super) fn function_block(
         &mut self,
+        id: GlobalId,
         global: &Global,
         body: &Body,
         out: &mut Writer,
@@ -131,6 +132,10 @@ impl Encoder<'_> {
         self.constants_block(outside.records, first_param + body.params.len(), out)?;
         self.local_metadata(body, out)?;
         self.code(body, out)?;
+        if let Some(users) = self.block_users.get(&id) {
+            let users = users.iter().map(|&user| self.global_number(user));
+            out.record(inst::BLOCK_ADDRESS_USERS, &users.collect::<Result<Vec<_>>>()?);
+        }
         self.names(body, out)?;
         self.attachments(global, body, out);
         out.end();
@@ -234,7 +239,7 @@ impl Encoder<'_> {
             inst::DEBUG_RECORDS.iter().find(|it| it.0 == name && it.2.len() == operands.len())
         else {
             return Err(EncodeError::in_bitcode(format_args!(
-                "`#{name}`, which LLVM 22 does not know in this form,"
+                "`#{name}`, which LLVM 23 does not know in this form,"
             )));
         };
         for &position in positions {

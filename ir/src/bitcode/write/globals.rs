@@ -6,12 +6,12 @@ use super::{Abbreviation, BYTES, EncodeError, Encoder, Globals, Result, Value, W
 use crate::bitcode::codes::{CODE_MODELS, module as code};
 use crate::bitcode::flags::encode_align;
 use crate::model::uniqued::FxIndexSet;
-use crate::{Comdat, ConstId, Global, GlobalKind, Module, Symbol};
+use crate::{Comdat, ConstId, Global, GlobalKind, Module, Symbol, Term};
 
 pub(super) const ABBREVIATIONS: &[Abbreviation] =
     &[(code::TRIPLE, BYTES), (code::DATA_LAYOUT, BYTES), (code::SOURCE_FILENAME, BYTES)];
 
-const LONGEST_RECORD: usize = 21;
+const LONGEST_RECORD: usize = 22;
 
 /// The records of the globals, and the tables that they refer to.
 #[derive(Default)]
@@ -29,6 +29,25 @@ fn optional_index<T: std::hash::Hash + Eq>(table: &mut FxIndexSet<T>, entry: Opt
     entry.map_or(0, |it| table.insert_full(it).0 as u64 + 1)
 }
 
+/// Each run of lines follows what is said about its target.
+fn assembly_records(module: &Module, out: &mut Writer) -> Result<()> {
+    for (target, lines) in module.assembly_by_target() {
+        for property in target.split(|term| *term == Term::Comma) {
+            match *property {
+                [] => {}
+                [Term::Label(key), Term::String(value)] => {
+                    let text = [module.bytes(key), module.bytes(value)].join(&0);
+                    out.text_record(code::ASSEMBLY_PROPERTY, &[], &text);
+                }
+                _ => return Err(EncodeError::in_bitcode("this target of a `module asm`")),
+            }
+        }
+        let lines = lines.iter().flat_map(|&line| [module.bytes(line), b"\n"[..].into()]);
+        out.text_record(code::ASSEMBLY, &[], &lines.collect::<Vec<_>>().concat());
+    }
+    Ok(())
+}
+
 impl Headers {
     /// Offset and length in the string table.
     fn string(&mut self, module: &Module, text: Option<Symbol>) -> [u64; 2] {
@@ -40,7 +59,7 @@ impl Headers {
         })
     }
 
-    pub fn write(&self, module: &Module, out: &mut Writer) {
+    pub fn write(&self, module: &Module, out: &mut Writer) -> Result<()> {
         let texts = [
             (code::TRIPLE, module.triple),
             (code::DATA_LAYOUT, module.data_layout),
@@ -50,29 +69,20 @@ impl Headers {
             .chain(self.sections.iter().map(|&it| (code::SECTION, it)))
             .chain(self.collectors.iter().map(|&it| (code::GC, it)));
         texts.for_each(|(code, text)| out.text_record(code, &[], &module.bytes(text)));
-        if !module.assembly.is_empty() {
-            let lines =
-                module.assembly.iter().flat_map(|&line| [module.bytes(line), b"\n"[..].into()]);
-            out.text_record(code::ASSEMBLY, &[], &lines.collect::<Vec<_>>().concat());
-        }
+        assembly_records(module, out)?;
         for comdat in &self.comdats {
             let [start, len] = self.strings[&comdat.name];
             out.record(code::COMDAT, &[start, len, comdat.kind.code()]);
         }
         self.records.iter().for_each(|(code, slots)| out.record(*code, slots));
+        Ok(())
     }
 }
 
 impl Encoder<'_> {
     pub(super) fn global_records(&mut self, order: &Globals<'_>) -> Result<Headers> {
-        if self.module.assembly_by_target().any(|it| !it.0.is_empty()) {
-            return Err(EncodeError::after_22("the target of a `module asm`"));
-        }
         let mut headers = Headers::default();
         for &(id, global) in order {
-            if global.preferred_align.is_some() {
-                return Err(EncodeError::after_22("`prefalign`"));
-            }
             let mut slots = Vec::with_capacity(LONGEST_RECORD);
             slots.extend(headers.string(self.module, global.name()));
             slots.push(self.ty(self.module.value_type(id)));
@@ -165,6 +175,7 @@ impl Encoder<'_> {
                     comdat,
                 ]);
                 slots.extend([prefix, personality, dso_local, space, partition[0], partition[1]]);
+                slots.extend(global.preferred_align.map(|align| encode_align(Some(align))));
                 Ok(code::FUNCTION)
             }
             GlobalKind::Alias(_, target) | GlobalKind::IFunc(_, target) => {

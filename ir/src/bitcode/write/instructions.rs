@@ -5,8 +5,7 @@ use crate::bitcode::codes::inst as code;
 use crate::bitcode::flags::{self, encode_align, encode_signed};
 use crate::layout::DefaultSpaces;
 use crate::{
-    Atomic, Body, CallKind, CallParts, Flags, Inst, InstId, Op, Operand, RmwOp, Symbol, Type,
-    TypeId,
+    Atomic, Body, CallKind, CallParts, Flags, Inst, InstId, Op, Operand, Symbol, Type, TypeId,
 };
 
 const BIT: Encoding = Encoding::Fixed(1);
@@ -88,8 +87,6 @@ impl Encoder<'_> {
         let (inst, operands) = (&body[id], body.operands(id));
         let flags = if inst.flags.is_empty() {
             0
-        } else if inst.flags.intersects(Flags::since_23(inst.op)) {
-            return Err(EncodeError::after_22(format_args!("a flag of `{}`", inst.op.keyword())));
         } else {
             flags::encode(flags::bits_of(inst.op), inst.flags)
         };
@@ -241,12 +238,14 @@ impl Encoder<'_> {
                 ]);
                 return Ok(code::CMPXCHG);
             }
-            (Op::AtomicRmw(op @ (RmwOp::FMaximumNum | RmwOp::FMinimumNum), ..), _) => {
-                return Err(EncodeError::after_22(format_args!("`atomicrmw {}`", op.keyword())));
-            }
             (Op::AtomicRmw(op, align, atomic), _) => {
                 self.operands(body, operands, b"t")?;
-                self.slots.extend([op.code(), volatile]);
+                let elementwise = if inst.flags.contains(Flags::ELEMENTWISE) {
+                    code::RMW_IS_ELEMENTWISE
+                } else {
+                    0
+                };
+                self.slots.extend([op.code() | elementwise, volatile]);
                 self.push_atomic(atomic);
                 self.slots.push(encode_align(align));
                 return Ok(code::ATOMIC_RMW);

@@ -5,6 +5,7 @@
 //! the module holds, so a selection does not pay for the module that it came from.
 
 mod attributes;
+mod block_users;
 mod constants;
 mod function;
 mod globals;
@@ -21,11 +22,14 @@ pub(crate) use self::shared::RecordPage;
 use self::uses::Uses;
 use super::EncodeError;
 use super::codes::{self, MAGIC, block, single};
+use super::dialect::{OWN_PRODUCER, OWN_PRODUCER_UNTIL_20};
 use super::stream::{Abbreviation, Encoding, Writer};
 use crate::batches::{batches, map_in_turn};
+use crate::model::dwarf::OPENCL_KERNEL;
 use crate::model::id_table::IdTable;
+use crate::model::strings::seeded;
 use crate::model::uniqued::FxIndexSet;
-use crate::{ConstId, Global, GlobalId, GlobalKind, Module, Symbol, TypeId};
+use crate::{ConstId, Global, GlobalId, GlobalKind, Metadata, Module, Symbol, TypeId};
 
 type Result<T> = std::result::Result<T, EncodeError>;
 
@@ -60,6 +64,7 @@ struct Encoder<'m> {
     constants: constants::Table,
     metadata: &'m MetadataNumbers,
     code: function::Code,
+    block_users: block_users::BlockUsers,
     bundle_tags: FxIndexSet<Symbol>,
     /// Without the two that LLVM always has.
     sync_scopes: FxIndexSet<Symbol>,
@@ -87,10 +92,11 @@ pub(super) fn write(module: &Module) -> Result<Vec<u8>> {
         constants: constants::Table::new(module),
         metadata: &MetadataNumbers::new(module, &uses),
         code: function::Code::default(),
+        block_users: block_users::BlockUsers::default(),
         bundle_tags: FxIndexSet::default(),
         sync_scopes: FxIndexSet::default(),
     };
-    encoder.number_uses(uses)?;
+    encoder.number_uses(uses, &order)?;
     encoder.file(&order, &batches)
 }
 
@@ -120,11 +126,7 @@ impl Encoder<'_> {
         let mut out = Writer::default();
         MAGIC.iter().for_each(|&byte| out.fixed(byte.into(), 8));
         out.enter(block::IDENTIFICATION, &[]);
-        out.text_record(
-            single::PRODUCER,
-            &[],
-            self.module.dialect.as_ref().map_or(b"kerf", |it| &it.producer),
-        );
+        out.text_record(single::PRODUCER, &[], self.producer());
         out.record(single::EPOCH, &[0]);
         out.end();
 
@@ -136,9 +138,9 @@ impl Encoder<'_> {
             (block::VALUE_NAMES, function::NAME_ABBREVIATIONS),
             (block::ATTACHMENTS, function::ATTACHMENT_ABBREVIATIONS),
         ]);
-        self.type_block(&mut out)?;
+        self.type_block(&mut out);
         self.attribute_blocks(&mut out);
-        headers.write(self.module, &mut out);
+        headers.write(self.module, &mut out)?;
         self.name_blocks(&mut out);
         out.append(data);
         code.into_iter().for_each(|it| out.append(it));
@@ -150,10 +152,27 @@ impl Encoder<'_> {
         Ok(out.finish())
     }
 
+    /// The input's own, if it had one. Otherwise it tells a reader which words the text had.
+    fn producer(&self) -> &[u8] {
+        let module = self.module;
+        if let Some(dialect) = module.dialect.as_ref().filter(|dialect| !dialect.is_own()) {
+            return &dialect.producer;
+        }
+        let [kind, old_word] = ["DISubroutineType", OPENCL_KERNEL].map(seeded);
+        let nodes = self.metadata.nodes.order().iter().map(|&id| module.node(id));
+        let mut values = nodes.filter(|node| node.kind == kind).flat_map(|node| node.values());
+        match values.any(|value| Some(value) == old_word.map(Metadata::Word)) {
+            true => OWN_PRODUCER_UNTIL_20,
+            false => OWN_PRODUCER,
+        }
+    }
+
     fn function_blocks(&mut self, globals: &Globals<'_>) -> Result<Writer> {
         let mut out = Writer::piece();
-        for (global, body) in globals.iter().filter_map(|it| Some((it.1, it.1.body()?))) {
-            self.function_block(global, body, &mut out)?;
+        for &(id, global) in globals {
+            if let Some(body) = global.body() {
+                self.function_block(id, global, body, &mut out)?;
+            }
         }
         Ok(out)
     }

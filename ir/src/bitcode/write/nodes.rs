@@ -10,12 +10,13 @@
 //! references             Node(17)  Node(3)
 //! ```
 //!
-//! Later versions of LLVM append slots. A record has as many as the input's had, or else the fewest
-//! that hold its fields, so that older readers take it.
+//! Later versions of LLVM append slots, and each refuses more than it knows. So a record is as long as
+//! in the first version that has all its fields, unless a vendor's input had longer ones.
 
 use super::constants::words_of;
 use super::{EncodeError, MetadataNumbers, Result, Value};
 use crate::bitcode::codes::metadata as code;
+use crate::bitcode::dialect::ends_with_annotations;
 use crate::model::debug_info::{
     ANNOTATIONS_SLOT, Codec, DERIVED_TYPE, ENUMERATOR, EXPRESSION, FIXED_POINT, FieldSpec, GENERIC,
     Kind, SUBPROGRAM, SUBPROGRAM_FLAGS_SLOT,
@@ -101,14 +102,14 @@ impl NodeRecord {
         };
         let kind = Kind::named(name).ok_or_else(|| {
             EncodeError::in_bitcode(format_args!(
-                "`!{}`, which LLVM 22 does not know,",
+                "`!{}`, which LLVM 23 does not know,",
                 module.text(name)
             ))
         })?;
         self.specialised(module, kind, node).map_err(|field| {
             let field = field.map_or("operands", |it| module.text(it));
             EncodeError::in_bitcode(format_args!(
-                "the `{field}` of a `!{}`, which LLVM 22 does not know in this form,",
+                "the `{field}` of a `!{}`, which LLVM 23 does not know in this form,",
                 kind.schema.name
             ))
         })?;
@@ -177,17 +178,15 @@ impl NodeRecord {
             ENUMERATOR | FIXED_POINT => self.wide_fields(module, kind, node).ok_or(None)?,
             _ => {}
         }
-        let slots = &mut self.slots;
-        let is_old =
-            slots.iter().skip(schema.old_len).eq(kind.defaults.iter().skip(schema.old_len));
-        match module.dialect.as_ref().and_then(|it| it.record_lens.get(&schema.code)) {
-            Some(&len) => slots.resize(len, 0),
-            None if schema.code == DERIVED_TYPE
-                && slots[ANNOTATIONS_SLOT] != 0
-                && !module.dialect.as_ref().is_some_and(|it| it.ends_with_annotations) => {}
-            None if is_old => slots.truncate(schema.old_len),
-            None => {}
-        }
+        let (slots, dialect) = (&mut self.slots, module.dialect.as_deref());
+        let keeps_annotations = schema.code == DERIVED_TYPE
+            && slots[ANNOTATIONS_SLOT] != 0
+            && !ends_with_annotations(module);
+        let holds_all = |&len: &usize| !keeps_annotations && slots[len..] == kind.defaults[len..];
+        let mut lens = std::iter::once(schema.old_len).chain(schema.later_lens.iter().copied());
+        let needed = lens.find(holds_all).unwrap_or(slots.len());
+        let in_input = dialect.and_then(|dialect| dialect.record_lens.get(&schema.code));
+        slots.resize(in_input.map_or(needed, |&len| len.max(needed)), 0);
         Ok(())
     }
 
@@ -232,6 +231,7 @@ impl NodeRecord {
                 module.operation_number(field.value).map(|it| self.slots.push(it))
             }
             (GENERIC, Some(sym::OPERANDS)) => self.push_metadata(module, field.value),
+            (ENUMERATOR, Some(sym::BIT_WIDTH)) => Some(()),
             (SUBPROGRAM, Some(name)) => module.is_old_subprogram_flag(name).then_some(()),
             _ => None,
         }
@@ -249,14 +249,20 @@ impl NodeRecord {
                     Some(Metadata::WideInt(id)) => module.constant(id).kind.clone(),
                     Some(_) => return None,
                 };
-            let mut words = words_of(&number, 1);
+            let width = match node.fields.last() {
+                Some(&Field { name: Some(sym::BIT_WIDTH), value: Metadata::Int(width) }) => {
+                    Some(width)
+                }
+                _ => None,
+            };
+            let mut words = words_of(&number, width.unwrap_or(1));
             let is_unsigned = is_enumerator && self.slots[0] & 2 != 0;
             if is_unsigned && words.len() > 1 {
                 words.pop_if(|top| *top == 0);
             }
             let len = words.len() as u64;
             match is_enumerator {
-                true => self.slots[spec.slot] = 64 * len,
+                true => self.slots[spec.slot] = width.map_or(64 * len, u64::from),
                 false => self.slots.push((len << 32) | (64 * len)),
             }
             self.slots.extend(words);

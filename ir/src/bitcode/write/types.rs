@@ -1,6 +1,6 @@
 //! The type table.
 
-use super::{Abbreviation, EncodeError, Encoder, Encoding, NUMBER, Result, Writer};
+use super::{Abbreviation, Encoder, Encoding, NUMBER, Writer};
 use crate::bitcode::codes::{block, ty};
 use crate::model::id_table::IdTable;
 use crate::model::uniqued::FxIndexSet;
@@ -63,7 +63,7 @@ impl Encoder<'_> {
         order.len() - 1
     }
 
-    pub(super) fn type_block(&mut self, out: &mut Writer) -> Result<()> {
+    pub(super) fn type_block(&mut self, out: &mut Writer) {
         let module = self.module;
         out.enter_defining(block::TYPES, ABBREVIATIONS);
         out.record(ty::COUNT, &[self.types.order.len() as u64]);
@@ -83,9 +83,7 @@ impl Encoder<'_> {
                 Type::X86Amx => (ty::X86_AMX, None),
                 Type::Float(kind) => (kind.code() as u32, None),
                 Type::Int(bits) => (ty::INT, Some(bits.into())),
-                Type::Byte(bits) => {
-                    return Err(EncodeError::after_22(format_args!("the type `b{bits}`")));
-                }
+                Type::Byte(bits) => (ty::BYTE, Some(bits.into())),
                 Type::Pointer(space) => (ty::POINTER, Some(space.into())),
                 Type::Array { len, .. } => (ty::ARRAY, Some(len)),
                 Type::Vector { len, .. } => (ty::VECTOR, Some(len.into())),
@@ -109,6 +107,5 @@ impl Encoder<'_> {
             self.emit(code, out);
         }
         out.end();
-        Ok(())
     }
 }

@@ -1,12 +1,13 @@
 //! What code and attachments use, so that it has its number before any function is written.
 
-use super::{Encoder, Globals, Result};
+use super::{Encoder, Globals, Result, block_users};
 use crate::batches::map_in_turn;
 use crate::model::id_table::IdTable;
 use crate::model::strings::sym;
 use crate::model::walk::{Id, Visit};
 use crate::{
-    Attachment, Body, ConstId, Inst, Module, NodeId, Op, Operand, SignatureId, Symbol, TypeId,
+    Attachment, Body, ConstId, ConstantKind, Inst, Module, NodeId, Op, Operand, SignatureId,
+    Symbol, TypeId,
 };
 
 /// Each list is in the order of first use, however the functions are cut into batches.
@@ -108,21 +109,26 @@ impl Uses {
 
 impl Encoder<'_> {
     /// The types of code go first, and so get the shortest numbers.
-    pub(super) fn number_uses(&mut self, uses: Uses) -> Result<()> {
+    pub(super) fn number_uses(&mut self, uses: Uses, globals: &Globals<'_>) -> Result<()> {
         let module = self.module;
         uses.types.order().iter().for_each(|&it| _ = self.ty(it));
         for &signature in uses.signatures.order() {
             self.ty(module.signature(signature).ty);
             self.attribute_list(signature)?;
         }
+        let mut names_blocks = false;
         for &root in uses.constants.order() {
             module.for_each_constant_in(root, |constant| {
+                names_blocks |= matches!(constant.kind, ConstantKind::BlockAddress(..));
                 constant.visit(&mut |id| {
                     if let Id::Type(ty) = id {
                         self.ty(ty);
                     }
                 })
             });
+        }
+        if names_blocks {
+            self.block_users = block_users::find(module, globals);
         }
         self.bundle_tags.extend(uses.bundle_tags.order());
         uses.sync_scopes.order().iter().for_each(|&it| _ = self.scope_number(it));

@@ -23,6 +23,8 @@ pub(crate) struct Schema {
     pub size_bit: u64,
     /// The slots that LLVM 15 writes. It rejects more, so those are written only if needed.
     pub old_len: usize,
+    /// The lengths that versions up to 22 write, where a still later one writes more.
+    pub later_lens: &'static [usize],
     /// In the order in which they are printed.
     pub fields: &'static [FieldSpec],
     /// The fields that may hold nodes, if their order as LLVM's operands is another one.
@@ -144,12 +146,25 @@ const fn schema(
     old_len: usize,
     fields: &'static [FieldSpec],
 ) -> Schema {
-    Schema { name, code, version: 0, size_bit: 0, old_len, fields, operand_order: "" }
+    Schema {
+        name,
+        code,
+        version: 0,
+        size_bit: 0,
+        old_len,
+        later_lens: &[],
+        fields,
+        operand_order: "",
+    }
 }
 
 impl Schema {
     const fn header(self, version: u64, size_bit: u64) -> Self {
         Self { version, size_bit, ..self }
+    }
+
+    const fn grown(self, later_lens: &'static [usize]) -> Self {
+        Self { later_lens, ..self }
     }
 
     const fn operands(self, operand_order: &'static str) -> Self {
@@ -167,9 +182,12 @@ pub(crate) const DW_OP_CONSTS: u64 = 0x11;
 pub(crate) const LOCATION: u32 = 7;
 pub(crate) const GENERIC: u32 = 12;
 pub(crate) const ENUMERATOR: u32 = 14;
+pub(crate) const BASIC_TYPE: u32 = 15;
 pub(crate) const DERIVED_TYPE: u32 = 17;
+pub(crate) const COMPILE_UNIT: u32 = 20;
 pub(crate) const SUBPROGRAM: u32 = 21;
 pub(crate) const EXPRESSION: u32 = 29;
+const SUBRANGE_TYPE: u32 = 48;
 pub(crate) const FIXED_POINT: u32 = 49;
 
 /// The slot of a derived type's `annotations`. Until LLVM 18 it has to be the last one, and later
@@ -193,11 +211,12 @@ static SCHEMAS: &[Schema] = &[
     schema("DIEnumerator", ENUMERATOR, 3, &[
         field("name", 2, Text).always(), field("value", 1, Wide).always(), field("isUnsigned", 0, Bool).bits(1, 1),
     ]).header(4, 0),
-    schema("DIBasicType", 15, 7, &[
-        field("tag", 1, TAG).or(0x24), field("name", 2, Text), field("size", 3, Size), field("align", 4, Unsigned),
+    schema("DIBasicType", BASIC_TYPE, 7, &[
+        field("tag", 1, TAG).or(0x24), field("name", 2, Text), field("scope", 11, Ref), field("file", 9, Ref),
+        field("line", 10, Unsigned), field("size", 3, Size), field("align", 4, Unsigned),
         field("dataSize", 8, Unsigned), field("encoding", 5, ENCODING), field("num_extra_inhabitants", 7, Unsigned),
         field("flags", 6, FLAGS),
-    ]).header(0, 2),
+    ]).header(0, 2).grown(&[8, 9]).operands("file scope size"),
     schema("DIFile", 16, 5, &[
         field("filename", 1, Text).always(), field("directory", 2, Text).always(),
         field("checksumkind", 3, Enum(&dwarf::CHECKSUMS)), 
@@ -223,14 +242,14 @@ static SCHEMAS: &[Schema] = &[
         field("dataLocation", 17, Ref), field("associated", 18, Ref), field("allocated", 19, Ref),
         field("rank", 20, Bound), field("annotations", 21, Ref), field("specification", 23, Ref),
         field("enumKind", 24, Enum(&dwarf::ENUM_KINDS)).or(0xffff_ffff), field("bitStride", 25, Ref),
-    ]).header(2, 4).operands(
+    ]).header(2, 4).grown(&[24]).operands(
         "file scope size offset baseType elements vtableHolder templateParams discriminator dataLocation \
          associated allocated rank annotations specification bitStride",
     ),
     schema("DISubroutineType", 19, 4, &[
         field("flags", 1, FLAGS), field("cc", 3, Enum(&dwarf::CONVENTIONS)), field("types", 2, Ref).always(),
     ]).header(2, 0),
-    schema("DICompileUnit", 20, 22, &[
+    schema("DICompileUnit", COMPILE_UNIT, 22, &[
         field("language", 1, Language(&dwarf::LANGUAGES, false)),
         field("sourceLanguageName", 1, Language(&dwarf::LANGUAGE_NAMES, true)),
         field("sourceLanguageVersion", 22, Unsigned), field("file", 2, Ref).always(), field("producer", 3, Text),
@@ -240,7 +259,8 @@ static SCHEMAS: &[Schema] = &[
         field("macros", 15, Ref), field("dwoId", 14, Unsigned), field("splitDebugInlining", 16, Bool).or(1),
         field("debugInfoForProfiling", 17, Bool), field("nameTableKind", 18, Enum(&dwarf::NAME_TABLES)),
         field("rangesBaseAddress", 19, Bool), field("sysroot", 20, Text), field("sdk", 21, Text),
-    ]).operands("file enums retainedTypes globals imports macros"),
+        field("dialect", 23, Enum(&dwarf::LANGUAGE_DIALECTS)),
+    ]).grown(&[23]).operands("file enums retainedTypes globals imports macros"),
     schema("DISubprogram", SUBPROGRAM, 20, &[
         field("name", 2, Text), field("linkageName", 3, Text), field("scope", 1, Ref).always(), field("file", 4, Ref),
         field("line", 5, Unsigned), field("type", 6, Ref), field("scopeLine", 7, Unsigned),
@@ -323,7 +343,7 @@ static SCHEMAS: &[Schema] = &[
         field("upperBound", 3, ExpressionBound), field("stride", 4, ExpressionBound),
     ]),
     schema("DIAssignID", 47, 1, &[]),
-    schema("DISubrangeType", 48, 13, &[
+    schema("DISubrangeType", SUBRANGE_TYPE, 13, &[
         field("name", 1, Text), field("scope", 4, Ref), field("file", 2, Ref), field("line", 3, Unsigned),
         field("size", 5, Size), field("align", 6, Unsigned), field("flags", 7, FLAGS), field("baseType", 8, Ref).always(),
         field("lowerBound", 9, Ref), field("upperBound", 10, Ref), field("stride", 11, Ref), field("bias", 12, Ref),
@@ -348,7 +368,7 @@ pub(crate) struct Kind {
     pub schema: &'static Schema,
     pub name: Symbol,
     pub field_names: Vec<Symbol>,
-    /// The record of a node without fields, with all the slots that LLVM 22 writes.
+    /// The record of a node without fields, with all the slots that LLVM 23 writes.
     pub defaults: Vec<u64>,
     /// One bit, by position, for each field that is always printed.
     always: u32,

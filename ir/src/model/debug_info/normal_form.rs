@@ -6,15 +6,16 @@
 //! ```
 //!
 //! Fields come in the schema's order, defaults are left out, and numbers that have a word become it.
-//! Bitcode gives this form by itself. A node with a field or word that LLVM 22 lacks stays as spelled.
+//! Bitcode gives this form by itself. A node with a field or word that LLVM 23 lacks stays as spelled.
 
 use super::{
-    Codec, EXPRESSION, FieldSpec, GENERIC, Kind, SUBPROGRAM, SUBPROGRAM_FLAGS_SLOT, Shown,
+    Codec, EXPRESSION, FieldSpec, GENERIC, Kind, SUBPROGRAM, SUBPROGRAM_FLAGS_SLOT, SUBRANGE_TYPE,
+    Shown,
 };
 use crate::model::dwarf;
 use crate::model::node_table::NodeList;
 use crate::model::strings::sym;
-use crate::{Field, Metadata, Module, Node, Symbol};
+use crate::{Field, Metadata, Module, Node, Symbol, TypeId};
 
 /// The fields that old text has in place of `spFlags`, each with the lowest of its bits.
 const OLD_SUBPROGRAM_FLAGS: [(&str, u64); 4] =
@@ -52,6 +53,7 @@ fn is_normal_field(kind: &Kind, spec: &FieldSpec, run: &[Field]) -> bool {
         (_, _, 2..) => return false,
         // One part of a pointer's authentication brings the others with it.
         _ if spec.slot != 0 && spec.mask != u64::MAX => return false,
+        (Codec::Optional, Metadata::Int(u32::MAX), _) => return false,
         (Codec::Ref, value @ (Metadata::Null | Metadata::Const(_)), _) => value == Metadata::Null,
         (Codec::Ref | Codec::RequiredRef | Codec::Bound, Metadata::Node(_), _)
         | (Codec::Bound | Codec::Optional | Codec::Wide, Metadata::Int(_), _) => false,
@@ -137,6 +139,15 @@ impl Module {
                 u64::from(value != default)
             };
             let slot = match spec.codec {
+                // Unlike those of a `!DISubrange`, these bounds are printed with their type.
+                Codec::Ref
+                    if schema.code == SUBRANGE_TYPE
+                        && let Some(bound) = self.bare_bits(value) =>
+                {
+                    keep(Metadata::Const(self.int(TypeId::I64, bound as i64)), Metadata::Null)
+                }
+                // In text the highest number means none.
+                Codec::Optional if value == Metadata::Int(u32::MAX) => 0,
                 Codec::Ref | Codec::RequiredRef | Codec::ExactText => keep(value, Metadata::Null),
                 Codec::Text => keep(value, Metadata::Text(Symbol::EMPTY)),
                 Codec::Size if value == Metadata::Null => 0,

@@ -183,7 +183,10 @@ impl<'s> Builder<'s> {
             terms.push(match piece {
                 Word => Term::Word(self.word(at)),
                 Label => Term::Label(self.label_name(at)),
-                Int => Term::Int(self.number(at, "a number of at most 128 bits")?),
+                Int => match Term::integer(self.unsized_integer(at)?) {
+                    Some(number) => number,
+                    None => return self.expected("a number", at),
+                },
                 String => Term::String(self.string(at)),
                 Summary => Term::Summary(self.id_number(at)?),
                 Type(ty) => Term::Type(ty),

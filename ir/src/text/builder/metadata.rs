@@ -4,7 +4,7 @@ use super::patterns::Reading;
 use super::{Builder, Fault, Mark, Result, Span, decimal};
 use crate::model::strings::sym;
 use crate::text::fragment::NodeRef;
-use crate::{Field, Metadata, Node, NodeId, Symbol, Type};
+use crate::{ConstantKind, Field, Metadata, Node, NodeId, Symbol, Type};
 
 impl Builder<'_> {
     pub fn field_mark(&self) -> Mark {
@@ -31,13 +31,18 @@ impl Builder<'_> {
             self.patterns.note(at, Reading::Literal);
             return Ok(Metadata::Int(small));
         }
+        let value = self.unsized_integer(at)?;
+        Ok(self.module.bare_integer(value))
+    }
+
+    /// An integer that has no type, and so keeps all its bits.
+    pub(super) fn unsized_integer(&self, at: Span) -> Result<ConstantKind> {
         // A digit is at most four bits.
         let bits = (at.end - at.start).saturating_mul(4).saturating_add(1).max(128);
         if bits > Type::MAX_INT_BITS {
             return self.expected("a number of at most 8388608 bits", at);
         }
-        let value = self.integer(at, bits)?;
-        Ok(self.module.bare_integer(value))
+        self.integer(at, bits)
     }
 
     pub fn node_string(&mut self, at: Span) -> Symbol {
