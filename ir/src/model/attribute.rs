@@ -191,8 +191,11 @@ impl Module {
                 let key = match attribute {
                     Attribute::String(key, _) => (usize::MAX, 0, self.bytes(key)),
                     Attribute::Word(name, ref arguments)
-                        if let Some(before) =
-                            vocabulary::rank_before(self.text(name), !arguments.is_empty()) =>
+                        if let Some(before) = vocabulary::rank_before(
+                            self.text(name),
+                            !arguments.is_empty(),
+                            rank,
+                        ) =>
                     {
                         rank = before;
                         (rank, 1, self.bytes(name))

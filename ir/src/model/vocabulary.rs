@@ -90,8 +90,10 @@ pub(crate) fn attribute_rank(name: &str) -> Option<usize> {
 }
 
 /// The position in [`ATTRIBUTES`] after which LLVM 23 prints an attribute that it added or moved.
-pub(crate) fn rank_before(name: &str, has_arguments: bool) -> Option<usize> {
-    if name == "dead_on_return" && has_arguments {
+/// `previous` is that of the attribute before it in the input.
+pub(crate) fn rank_before(name: &str, has_arguments: bool, previous: usize) -> Option<usize> {
+    // Without a size, only its place tells which version printed it.
+    if name == "dead_on_return" && (has_arguments || attribute_rank(name) < Some(previous)) {
         return attribute_rank("captures");
     }
     let (.., before) = ATTRIBUTES_OF_23.iter().find(|(new, ..)| *new == name)?;
