@@ -49,6 +49,9 @@ fn what_came_with_llvm_23_survives_bitcode() {
         "declare void @f(ptr dead_on_return noundef, ptr noundef dead_on_return, ptr captures(none) dead_on_return(8)) prefalign(4)",
         "module asm(target_cpu: \"a\")\n    \"nop\"\nmodule asm \"ret\"",
         "define void @f() {\n  %1 = sitofp fast i8 1 to half\n  %2 = uitofp reassoc nneg i8 1 to half\n  ret void\n}",
+        "!a = !{!0}\n\n!0 = !DIFixedPointType(scope: !2, file: !1, line: 7, kind: Rational, \
+         numerator: 18446744073709551616, denominator: 3)\n!1 = !DIFile(filename: \"a\", directory: \"b\")\n\
+         !2 = !DINamespace(scope: null)",
         "!a = !{!0}\n\n!0 = !DIBasicType(name: \"int\", scope: !1, file: !1, line: 7, size: 32)\n\
          !1 = !DIFile(filename: \"a\", directory: \"b\")",
     ] {

@@ -86,8 +86,17 @@ fn compare(source: &[u8], llvm: &mut Judge, version: u32) -> Result<bool, String
             same(what, &code(&linked), &code(&seen))?;
         }
     }
-    same("LLVM's printout", &want, &code(read(&printed)?.to_string().as_bytes()))?;
-    same("bitcode to text", &want, &code(from_bitcode.to_string().as_bytes()))?;
+    for (what, module) in
+        [("LLVM's printout", &read(&printed)?), ("bitcode to text", &from_bitcode)]
+    {
+        let mut text = module.to_string().into_bytes();
+        // Some of LLVM 23's spellings are printed in an older form, so only the meaning counts.
+        if version >= 23 {
+            let seen = llvm.bitcode(&text).and_then(|bitcode| llvm.text(&bitcode));
+            text = seen.map_err(|error| format!("{what}: {error}"))?;
+        }
+        same(what, &want, &code(&text))?;
+    }
     let [theirs, ours] = [&printed, &reprinted].map(|it| debug_nodes(it));
     same("the form of debug info", &theirs, &ours)?;
     // The verifier has the rules of LLVM 22, some of which earlier ones lack.

@@ -1,5 +1,7 @@
 //! Debug-info nodes, by their schemas.
 
+use std::borrow::Cow;
+
 use super::{Reader, Result, Slots, constants, fail};
 use crate::model::debug_info::{
     ANNOTATIONS_SLOT, BASIC_TYPE, COMPILE_UNIT, Codec, DERIVED_TYPE, ENUMERATOR, EXPRESSION,
@@ -11,6 +13,21 @@ use crate::{Field, Metadata, Symbol, Type};
 
 const DW_ATE_SIGNED_FIXED: u64 = 13;
 const DW_CC_LLVM_DEVICE_KERNEL: u64 = 199;
+
+/// The slots before the words of a record's [wide integers](Codec::Wide), those words, and the rest.
+fn split_at_words<'r>(kind: &Kind, record: &'r [u64]) -> Result<(&'r [u64], &'r [u64], &'r [u64])> {
+    let mut rest = Slots(record);
+    let first = rest.take(kind.schema.old_len as u64)?;
+    if kind.schema.code == ENUMERATOR {
+        return Ok((first, rest.0, &[]));
+    }
+    // The numerator and the denominator each start with their length and width.
+    for _ in 0..2 {
+        let shape = rest.next()?;
+        rest.take(shape >> 32)?;
+    }
+    Ok((first, &record[first.len()..record.len() - rest.0.len()], rest.0))
+}
 
 impl Reader<'_> {
     fn push(&mut self, name: Option<Symbol>, value: Metadata) {
@@ -29,18 +46,28 @@ impl Reader<'_> {
                 schema.name
             ));
         }
-        let mut rest = Slots(slots.get(kind.defaults.len()..).unwrap_or_default());
+        let without_words;
+        let (slots, mut words) = match code {
+            ENUMERATOR | FIXED_POINT => {
+                let (first, words, last) = split_at_words(kind, slots)?;
+                without_words =
+                    if last.is_empty() { Cow::from(first) } else { [first, last].concat().into() };
+                (&*without_words, Slots(words))
+            }
+            _ => (slots, Slots(&[])),
+        };
+        let rest = Slots(slots.get(kind.defaults.len()..).unwrap_or_default());
         for (spec, &name) in schema.fields.iter().zip(&kind.field_names) {
             let (value, is_shown) = (spec.value_in(slots), spec.is_shown_in(slots));
             if let Codec::Wide = spec.codec {
                 let number = match code {
-                    ENUMERATOR => self.wide_field(value, rest.rest(), header & 2 != 0)?,
+                    ENUMERATOR => self.wide_field(value, words.rest(), header & 2 != 0)?,
                     _ => {
                         // The width is as small as can be, so the top bit is a sign only if the type has one.
                         let is_unsigned =
                             code == FIXED_POINT && slots.get(5) != Some(&DW_ATE_SIGNED_FIXED);
-                        let shape = rest.next()?;
-                        self.wide_field(shape & 0xffff_ffff, rest.take(shape >> 32)?, is_unsigned)?
+                        let shape = words.next()?;
+                        self.wide_field(shape & 0xffff_ffff, words.take(shape >> 32)?, is_unsigned)?
                     }
                 };
                 self.metadata

@@ -175,7 +175,6 @@ impl NodeRecord {
                 self.slots[SUBPROGRAM_FLAGS_SLOT] = module.old_subprogram_flags(node).unwrap_or(0)
             }
             EXPRESSION | GENERIC => return Ok(()),
-            ENUMERATOR | FIXED_POINT => self.wide_fields(module, kind, node).ok_or(None)?,
             _ => {}
         }
         let (slots, dialect) = (&mut self.slots, module.dialect.as_deref());
@@ -187,6 +186,9 @@ impl NodeRecord {
         let needed = lens.find(holds_all).unwrap_or(slots.len());
         let in_input = dialect.and_then(|dialect| dialect.record_lens.get(&schema.code));
         slots.resize(in_input.map_or(needed, |&len| len.max(needed)), 0);
+        if matches!(schema.code, ENUMERATOR | FIXED_POINT) {
+            self.wide_fields(module, kind, node).ok_or(None)?;
+        }
         Ok(())
     }
 
@@ -237,9 +239,11 @@ impl NodeRecord {
         }
     }
 
-    /// Appends the integers of any width. An enumerator keeps that width in the field's own slot.
+    /// Inserts the integers of any width. An enumerator keeps that width in the field's own slot.
     fn wide_fields(&mut self, module: &Module, kind: &Kind, node: Node<'_>) -> Option<()> {
         let is_enumerator = kind.schema.code == ENUMERATOR;
+        let start = kind.schema.old_len;
+        let later = self.slots.split_off(start);
         let specs = kind.schema.fields.iter().zip(&kind.field_names);
         for (spec, &name) in specs.filter(|it| matches!(it.0.codec, Codec::Wide)) {
             let number =
@@ -267,6 +271,10 @@ impl NodeRecord {
             }
             self.slots.extend(words);
         }
+        for (slot, _) in self.references.iter_mut().filter(|(slot, _)| *slot >= start) {
+            *slot += self.slots.len() - start;
+        }
+        self.slots.extend(later);
         Some(())
     }
 }

@@ -69,7 +69,8 @@ pub(crate) enum Codec {
     Flags(&'static Words),
     /// One of two fields that share a slot, whose top bit says which: this one if it equals the flag.
     Language(&'static Words, bool),
-    /// An integer of any width, in the slots after all others. Its own slot, if any, has the width.
+    /// An integer of any width. Its words follow the first [`Schema::old_len`] slots, and the positions
+    /// of later fields do not count them. Its own slot, if any, has the width.
     Wide,
 }
 
@@ -349,11 +350,12 @@ static SCHEMAS: &[Schema] = &[
         field("lowerBound", 9, Ref), field("upperBound", 10, Ref), field("stride", 11, Ref), field("bias", 12, Ref),
     ]).header(0, 2).operands("file scope size baseType lowerBound upperBound stride bias"),
     schema("DIFixedPointType", FIXED_POINT, 9, &[
-        field("tag", 1, TAG).or(0x24), field("name", 2, Text), field("size", 3, Size), field("align", 4, Unsigned),
+        field("tag", 1, TAG).or(0x24), field("name", 2, Text), field("scope", 11, Ref), field("file", 9, Ref),
+        field("line", 10, Unsigned), field("size", 3, Size), field("align", 4, Unsigned),
         field("encoding", 5, ENCODING), field("flags", 6, FLAGS),
         field("kind", 7, Enum(&dwarf::FIXED_POINT_KINDS)).always(), field("factor", 8, Signed).shown(Shown::Without(7, 2)),
         field("numerator", 0, Wide).shown(Shown::With(7, 2)), field("denominator", 0, Wide).shown(Shown::With(7, 2)),
-    ]).header(0, 2),
+    ]).header(0, 2).operands("file scope size"),
 ];
 
 /// The names of all kinds and fields, which have the same symbols in every module.
