@@ -37,7 +37,7 @@ fn assert_has(text: impl AsRef<[u8]>, parts: &[&str]) {
 fn the_bitcode_of_llvm_23_prints_as_its_text() {
     let text = include_str!("../../testdata/ir/next.ll");
     let lines: Vec<_> = text.lines().skip(1).collect();
-    let bitcode = include_bytes!("../../testdata/ir/next.bc");
+    let bitcode = include_bytes!("../../testdata/bitcode/next.bc");
     assert_has(print(bitcode), &lines);
     assert_eq!(print(encode(bitcode)), print(bitcode));
 }
