@@ -397,6 +397,7 @@ fn targets_merge_as_in_llvm() {
 fn old_flags_and_attributes_are_upgraded_beside_new() {
     let old = r#"target triple = "aarch64"
         define void @f() "denormal-fp-math"="preserve-sign,ieee" "uniform-work-group-size"="false" { ret void }
+        define void @g() memory(inaccessiblemem: read) { ret void }
         !llvm.module.flags = !{!{i32 1, !"amdgpu_code_object_version", i32 500}, !{i32 7, !"PIC Level", i32 2},
                                !{i32 8, !"sign-return-address", i32 1}}"#;
     let new = r#"!llvm.ident = !{!{!"clang version 23.1.0"}}
@@ -406,6 +407,7 @@ fn old_flags_and_attributes_are_upgraded_beside_new() {
         r#"{ denormal_fpenv(preservesign|ieee) "sign-return-address"="non-leaf" "sign-return-address-key"="a_key" }"#,
         r#"!{i32 1, !"amdhsa_code_object_version", i32 500}"#,
         r#"!{i32 8, !"PIC Level", i32 1}"#,
+        "memory(inaccessiblemem: read, target_mem: read)",
     ] {
         assert!(linked.contains(expected) && !linked.contains("amdgpu"), "{linked}");
     }

@@ -13,6 +13,7 @@ const CASES: &[(&str, &str)] = &[
     ("declare void @g(«ptr¦i32» nonnull)", "expected a pointer, found `i32`"),
     ("declare void @g(«i8¦float» zeroext)", "expected an integer, found `float`"),
     ("declare void @g(«<2 x i8>¦i32» range(i8 0, 4))", "the range's type"),
+    ("declare void @g(i256 range(i256 «1¦340282366920938463463374607431768211456», 340282366920938463463374607431768211456))", "two different bounds"),
     ("declare void @g(«float¦i32» nofpclass(nan))", "floating-point"),
     ("declare noundef «i8¦void» @g()", "expected a value"),
     ("declare void @g(i8 zeroext «¦signext»)", "exclude each other"),

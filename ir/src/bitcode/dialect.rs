@@ -80,9 +80,7 @@ impl Dialect {
 /// and LLVM 19 passes over the annotations of one that does not.
 pub(super) fn ends_with_annotations(module: &Module) -> bool {
     let dialect = module.dialect.as_deref();
-    let idents = module.named_metadata("llvm.ident").unwrap_or_default().iter();
-    let compilers =
-        idents.filter_map(|&id| clang_major(module.text(module.node(id).get(0)?.as_string()?)));
+    let compilers = module.clang_versions();
     let has_records = ["dbg_value", "dbg_declare"].iter().any(|name| module.symbol(name).is_some());
     match compilers.chain(dialect.and_then(Dialect::major)).max() {
         Some(major) => major <= 18 && !has_records,
@@ -90,8 +88,15 @@ pub(super) fn ends_with_annotations(module: &Module) -> bool {
     }
 }
 
-fn clang_major(ident: &str) -> Option<u32> {
-    // Apple counts for itself.
-    let (_, version) = ident.split_once("clang version ").filter(|_| !ident.contains("Apple"))?;
-    version.split('.').next()?.parse().ok()
+impl Module {
+    /// The major versions of clang that `!llvm.ident` names.
+    pub(crate) fn clang_versions(&self) -> impl Iterator<Item = u32> {
+        let idents = self.named_metadata("llvm.ident").unwrap_or_default().iter();
+        idents.filter_map(|&node| {
+            let ident = self.text(self.node(node).get(0)?.as_string()?);
+            let (vendor, number) = ident.split_once("clang version ")?;
+            // The version numbers of Apple's clang are not LLVM's.
+            number.split('.').next().filter(|_| !vendor.contains("Apple"))?.parse().ok()
+        })
+    }
 }

@@ -200,8 +200,7 @@ impl Linker {
         module.dialect =
             Dialect::of_link(inputs.iter().map(|it| it.dialect.as_deref())).map(Arc::new);
         if let (Some(newest), 2..) = (inputs.iter().map(|it| it.version).max(), inputs.len()) {
-            let protection = |id: GlobalId| inputs[origins[id.index()].input.0].branch_protection;
-            upgrade::upgrade(&mut module, newest, protection);
+            upgrade::upgrade(&mut module, newest, |id| &inputs[origins[id.index()].input.0]);
         }
         module
     }

@@ -51,8 +51,8 @@ fn expected_arguments(module: &Module, name: &str, terms: &[Term]) -> Option<&'s
             "a least and a greatest power of two",
         ),
         "range" => unless(
-            matches!(*terms, [Term::Type(ty), Int(start), Comma, Int(end)]
-                if matches!(module.ty(ty), Type::Int(_)) && (start != end || start == 0)),
+            matches!(*terms, [Term::Type(ty), ref start @ (Int(_) | Term::WideInt(_)), Comma, ref end @ (Int(_) | Term::WideInt(_))]
+                if matches!(module.ty(ty), Type::Int(_)) && (start != end || *start == Int(0))),
             "an integer type and two different bounds",
         ),
         "initializes" => unless(are_ascending_ranges(terms), "ranges that ascend without touching"),

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Verifier;
 use crate::bitcode::UNNAMED_ATTRIBUTE;
-use crate::model::vocabulary::attribute_rank;
+use crate::model::vocabulary::{attribute_number, attribute_rank};
 use crate::{Attribute, CallingConv, GlobalId, Linkage, Module, Op};
 
 /// Something that [`Module::verify`] lets pass, but that may be a mistake. It displays as one line.
@@ -41,7 +41,7 @@ impl fmt::Display for VerifyWarning {
 
 /// Warnings.
 impl Module {
-    /// The attribute words and calling conventions that LLVM 22 does not know, which may be misspelt
+    /// The attribute words and calling conventions that LLVM 23 does not know, which may be misspelt
     /// or come from a newer LLVM. For a module from bitcode, also the attributes that do not suit
     /// their type, which LLVM drops as it reads. Also a second list such as `@llvm.global_dtors.1`.
     /// Each is given once, in the order of the globals. Last comes the first fault that
@@ -86,8 +86,9 @@ impl Module {
                 }
                 for attribute in signature.sets().flat_map(|it| self.attributes(it)) {
                     let name = self.text(attribute.name());
-                    let is_known =
-                        attribute_rank(name).is_some() || name.starts_with(UNNAMED_ATTRIBUTE);
+                    let is_known = attribute_rank(name).is_some()
+                        || attribute_number(name).is_some()
+                        || name.starts_with(UNNAMED_ATTRIBUTE);
                     if matches!(attribute, Attribute::Word(..)) && !is_known {
                         warn(format!("unknown attribute `{name}`"));
                     }

@@ -24,7 +24,7 @@ pub(super) enum Target {
 impl Target {
     pub fn of(module: &Module) -> Option<Self> {
         let triple = module.text(module.triple?);
-        let prefixes = [("nvptx", Self::Nvptx), ("amdgcn", Self::Amdgpu)];
+        let prefixes = [("nvptx", Self::Nvptx), ("amdgcn", Self::Amdgpu), ("amdgpu", Self::Amdgpu)];
         prefixes.into_iter().find(|it| triple.starts_with(it.0)).map(|it| it.1)
     }
 

@@ -1,8 +1,9 @@
-//! String attributes that newer versions of LLVM spell differently, and ignore or misread in the old form.
+//! Attributes that newer versions of LLVM spell differently, and ignore or misread in the old form.
 
 use rustc_hash::FxHashMap;
 
-use crate::{AttrSetId, Attribute, Module, Symbol, Term};
+use crate::link::target::Triple;
+use crate::{AttrSetId, Attribute, GlobalId, Module, Symbol, Term};
 
 const UNIFORM_GROUPS: &str = "uniform-work-group-size";
 const DENORMALS: [&str; 2] = ["denormal-fp-math", "denormal-fp-math-f32"];
@@ -99,4 +100,27 @@ fn denormal_mode(value: &str) -> Option<DenormalMode> {
 fn mode_terms(module: &mut Module, mode: DenormalMode) -> Vec<Term> {
     let [results, operands] = mode.map(|word| Term::Word(module.intern(word)));
     if results == operands { vec![results] } else { vec![results, Term::Bar, operands] }
+}
+
+/// On AArch64, `inaccessiblemem` used to cover the registers that LLVM 23 calls `target_mem`.
+pub(super) fn add_target_memory(module: &mut Module, is_old: impl Fn(GlobalId) -> bool) {
+    if !Triple::of(module).is_for(&["aarch64", "arm64"]) {
+        return;
+    }
+    let [inaccessible, target] =
+        ["inaccessiblemem", "target_mem"].map(|name| Term::Label(module.intern(name)));
+    for id in module.global_ids().to_vec().into_iter().filter(|&id| is_old(id)) {
+        let set = module.global_attributes(id);
+        let Some(Attribute::Word(name, terms)) = module.word_attribute(set, "memory") else {
+            continue;
+        };
+        let Some([_, access]) = terms.array_windows().find(|[label, _]| *label == inaccessible)
+        else {
+            continue;
+        };
+        let added = [Term::Comma, target.clone(), access.clone()];
+        let memory = Attribute::Word(*name, [terms, &added[..]].concat().into());
+        let set = module.with_attribute(set, memory);
+        module.set_global_attributes(id, set);
+    }
 }

@@ -39,16 +39,9 @@ pub(super) fn version_of(module: &Module) -> u32 {
             version = version.max(known.map_or(OLDEST, |&(_, since)| since));
         });
     }
-    let idents = module.named_metadata("llvm.ident").unwrap_or_default().iter();
-    let clang_versions = idents.filter_map(|&node| {
-        let ident = module.text(module.node(node).get(0)?.as_string()?);
-        let (vendor, number) = ident.split_once("clang version ")?;
-        // The version numbers of Apple's clang are not LLVM's.
-        number.split('.').next().filter(|_| !vendor.contains("Apple"))?.parse().ok()
-    });
     let by_records =
         (version < FIRST_WITH_RECORDS && has_records(module)).then_some(FIRST_WITH_RECORDS);
-    clang_versions.chain(by_records).fold(version, u32::max)
+    module.clang_versions().chain(by_records).fold(version, u32::max)
 }
 
 fn has_records(module: &Module) -> bool {
@@ -56,16 +49,19 @@ fn has_records(module: &Module) -> bool {
     bodies.any(|(_, body)| body.insts().any(|inst| matches!(body[inst].op, Op::DebugRecord(_))))
 }
 
-/// Makes a module fit for LLVM `version`. `protection` gives the flags of the input that a function came from.
-pub(super) fn upgrade(
+/// Makes a module fit for LLVM `version`. `input_of` gives the input that a global came from.
+pub(super) fn upgrade<'i>(
     module: &mut Module,
     version: u32,
-    protection: impl Fn(GlobalId) -> BranchProtection,
+    input_of: impl Fn(GlobalId) -> &'i super::Input,
 ) {
     debug_info::upgrade(module, version);
     constants::upgrade(module, version);
     attributes::upgrade(module, version);
     if version >= 22 {
-        branch_protection::move_to_functions(module, protection);
+        branch_protection::move_to_functions(module, |id| input_of(id).branch_protection);
+    }
+    if version >= 23 {
+        attributes::add_target_memory(module, |id| input_of(id).version < 23);
     }
 }
