@@ -2,7 +2,9 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::process::{ExitCode, ExitStatus};
+use std::process::ExitCode;
+
+use kerf_launcher::naming::reason;
 
 use crate::files::output;
 
@@ -52,9 +54,8 @@ pub enum Failure {
     Pass(&'static str, kerf_passes::PassError),
     #[error("error: {0}")]
     Table(#[from] kerf_splitter::TableError),
-    /// `code` is kerf's own exit status then.
-    #[error("error: {tool} failed with {status}")]
-    Job { tool: String, status: ExitStatus, code: u8 },
+    #[error("error: {0}")]
+    Launcher(#[from] kerf_launcher::Error),
     #[error("error: cannot start threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
 }
@@ -94,12 +95,6 @@ impl Failure {
             Self::Verbatim(ref message) => output::to_stderr(&format!("{}\n", message.trim_end())),
             _ => output::to_stderr(&format!("{tool}: {self}\n")),
         }
-        if let Self::Job { code, .. } = self { code.into() } else { ExitCode::FAILURE }
+        if let Self::Launcher(error) = self { error.exit_code().into() } else { ExitCode::FAILURE }
     }
-}
-
-/// The system's words for an error, without the number that Rust adds.
-pub fn reason(error: &io::Error) -> String {
-    let text = error.to_string();
-    text.split(" (os error").next().unwrap_or_default().to_owned()
 }

@@ -3,7 +3,6 @@
 mod commands;
 mod failure;
 mod files;
-mod launcher;
 mod llvm_args;
 mod pipeline;
 mod process;

@@ -2,8 +2,12 @@
 #![no_main]
 
 #[expect(dead_code)]
-#[path = "../../cli/src/launcher/plan.rs"]
+#[path = "../../cli/launcher/src/jobs/job.rs"]
+mod job;
+#[path = "../../cli/launcher/src/driver/plan.rs"]
 mod plan;
+
+use job::Job;
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let Ok(plan) = plan::parse(text) else { return };

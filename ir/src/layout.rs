@@ -164,9 +164,10 @@ impl DataLayout {
             if self.known.contains_key(&next) {
                 pending.pop();
             } else if open.insert(next)
-                && matches!(module.shape(next), Type::Struct { .. } | Type::Array { .. })
+                && matches!(module.resolved_type(next), Type::Struct { .. } | Type::Array { .. })
             {
-                pending.extend(module.shape(next).children().filter(|it| !open.contains(it)));
+                pending
+                    .extend(module.resolved_type(next).children().filter(|it| !open.contains(it)));
             } else {
                 // A struct that holds itself finds that member missing.
                 let layout = self.lay_out(module, next).ok_or_else(|| no_size(next))?;
@@ -184,7 +185,7 @@ impl DataLayout {
         index: u64,
     ) -> Result<u64, LayoutError> {
         self.of(module, aggregate)?;
-        let offset = match (&self.known[&aggregate].1, module.shape(aggregate)) {
+        let offset = match (&self.known[&aggregate].1, module.resolved_type(aggregate)) {
             (Some(offsets), _) => offsets.get(index as usize).copied(),
             (_, Type::Array { element, .. }) => {
                 self.of(module, *element)?.alloc_size.checked_mul(index)
@@ -231,7 +232,7 @@ impl DataLayout {
     /// Needs the layouts of the members.
     fn lay_out(&self, module: &Module, ty: TypeId) -> Option<WithOffsets> {
         let member = |ty| self.known.get(ty).map(|it| it.0);
-        let (store_size, align, offsets) = match module.shape(ty) {
+        let (store_size, align, offsets) = match module.resolved_type(ty) {
             Type::Array { len, element } => {
                 (member(element)?.alloc_size.checked_mul(*len)?, member(element)?.align, None)
             }

@@ -78,7 +78,7 @@ fn prune_registered_kernels(module: &mut Module) {
     let Some(&[list]) = module.named_metadata(REGISTERED_KERNELS) else { return };
     let is_present = |&entry: &NodeId| {
         let name = module.node(entry).get(1).and_then(Metadata::as_string);
-        name.and_then(|it| module.global_named(it)).is_some()
+        name.and_then(|it| module.global_by_symbol(it)).is_some()
     };
     let entries = Vec::from_iter(module.node(list).children().filter(is_present));
     let list = module.tuple(entries.into_iter().map(Metadata::Node));

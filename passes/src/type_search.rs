@@ -22,7 +22,7 @@ impl TypeSearch {
         // A type comes up twice: to enter its members, and to combine their answers.
         let mut pending = vec![(ty, false)];
         while let Some((next, is_entered)) = pending.pop() {
-            let shape = module.shape(next);
+            let shape = module.resolved_type(next);
             if is_entered {
                 let found = (self.test)(shape) || shape.children().any(|it| self.known[&it]);
                 self.known.insert(next, found);

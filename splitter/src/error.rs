@@ -84,3 +84,24 @@ pub enum Warning {
     /// It has calls of `invoke_simd`, which a later tool has to lower.
     InvokeSimdNotLowered,
 }
+
+impl Warning {
+    /// The warning as one sentence or two. `place` is what it calls the image.
+    pub fn message(&self, place: &str) -> String {
+        match self {
+            Self::UndefinedFunction(name) => {
+                format!(
+                    "Undefined function {name} found in {place}. This may result in runtime errors."
+                )
+            }
+            Self::UndefinedVtable(name) => format!(
+                "no device code defines {name}, a vtable that a kernel needs. Define the class's \
+                 virtual functions inline, or in a file whose kernels construct it."
+            ),
+            Self::InvokeSimdNotLowered => {
+                format!("{place} has calls of invoke_simd, which kerf does not lower.")
+            }
+            Self::EsimdNotLowered => format!("{place} has ESIMD code, which kerf does not lower."),
+        }
+    }
+}

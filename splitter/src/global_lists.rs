@@ -82,7 +82,7 @@ impl RegisteredKernels {
     pub fn new(source: &Module) -> Option<Self> {
         let mut index = ListIndex::default();
         for (position, entry) in registrations(source)?.enumerate() {
-            if let Some(id) = source.global_named(entry.function_name) {
+            if let Some(id) = source.global_by_symbol(entry.function_name) {
                 index.by_global.entry(id).or_default().push((position, entry.node));
             }
         }

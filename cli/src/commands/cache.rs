@@ -4,7 +4,6 @@ use indicatif::HumanBytes;
 
 use crate::failure::Result;
 use crate::files::output;
-use crate::launcher::cache::{self, Shelf, Store};
 
 /// Show or empty the cache of 'kerf run'
 #[derive(clap::Args)]
@@ -29,33 +28,22 @@ enum Action {
 
 impl Cache {
     pub fn run(self) -> Result {
-        let store = cache::open()?;
+        let cache = kerf_launcher::Cache::open()?;
         let text = match self.action {
-            Action::Stats => stats(&store),
+            Action::Stats => stats(&cache),
             Action::Clear => {
-                store.clear().map(|()| format!("Emptied {}\n", store.folder.display()))?
+                cache.clear().map(|()| format!("Emptied {}\n", cache.folder().display()))?
             }
-            Action::Trim => {
-                format!("Freed {}\n", HumanBytes(store.trim(store.limit, store.limit)?))
-            }
+            Action::Trim => format!("Freed {}\n", HumanBytes(cache.trim()?)),
         };
         output::to_stdout(|out| out.write_all(text.as_bytes()))
     }
 }
 
-fn stats(store: &Store) -> String {
-    let (listing, tally) = (store.list(), store.tally());
-    let results = listing
-        .entries
-        .iter()
-        .filter(|it| it.shelf == Shelf::Results && !it.is_temporary())
-        .count();
-    let size = HumanBytes(listing.space());
+fn stats(cache: &kerf_launcher::Cache) -> String {
+    let kerf_launcher::Statistics { results, size, limit, hits, misses, .. } = cache.statistics();
+    let (folder, size, limit) = (cache.folder().display(), HumanBytes(size), HumanBytes(limit));
     format!(
-        "folder   {}\nresults  {results}\nsize     {size} of {}\nhits     {}\nmisses   {}\n",
-        store.folder.display(),
-        HumanBytes(store.limit),
-        tally.hits,
-        tally.misses
+        "folder   {folder}\nresults  {results}\nsize     {size} of {limit}\nhits     {hits}\nmisses   {misses}\n"
     )
 }

@@ -6,26 +6,26 @@ use std::path::PathBuf;
 use anstream::ColorChoice;
 
 use super::StandIn;
-use super::upstream::{self, Common};
 use crate::failure::Result;
 use crate::files::ir_file::Format;
 use crate::files::link_input::OtherMembers;
-use crate::files::response_file;
-use crate::llvm_args::{NotUnderstood, Opt, Syntax};
+use crate::llvm_args;
 use crate::pipeline::link_job::{LinkJob, LinkSettings};
 use crate::process::threads::Threads;
+use kerf_launcher::command_line::common::{self, Common};
+use kerf_launcher::command_line::syntax::{NotUnderstood, Opt, Syntax};
 
 pub const COMMAND: StandIn = StandIn {
     command: "llvm-link",
     program: Some("llvm-link"),
     about: SYNTAX.about,
-    options: || SYNTAX.for_completion(),
+    options: || llvm_args::for_completion(&SYNTAX),
     run,
 };
 
 /// A command line that kerf can honour in full.
-pub struct Request {
-    pub job: LinkJob,
+struct Request {
+    job: LinkJob,
     threads: Threads,
     colour: Option<ColorChoice>,
 }
@@ -56,7 +56,7 @@ const SYNTAX: Syntax<Settings> = Syntax {
             it.output = Some(path.into());
             Ok(())
         }),
-        upstream::text_option(),
+        common::text_option(),
         Opt::flag("f", "Allow bitcode on a terminal", |it, on| it.link.allows_terminal = on),
         Opt::flag("only-needed", "After the first input, take only what is needed", |it, on| {
             it.link.only_needed = on
@@ -87,8 +87,8 @@ const SYNTAX: Syntax<Settings> = Syntax {
             it.link.skips_verifier = on
         }),
         Opt::flag("disable-lazy-loading", "Accepted; the result is the same", |_, _| {}),
-        upstream::jobs_option(),
-        upstream::timings_option(),
+        common::jobs_option(),
+        common::timings_option(),
         Opt::refused_flag("disable-debug-info-type-map", "kerf always merges debug types"),
         Opt::refused_flag("preserve-bc-uselistorder", NO_USE_LISTS),
         Opt::refused_flag("preserve-ll-uselistorder", NO_USE_LISTS),
@@ -105,11 +105,15 @@ fn parse(args: Vec<OsString>) -> Result<Request, NotUnderstood> {
     }
     link.inputs = operands.into_iter().map(PathBuf::from).collect();
     let (output, format) = (output.unwrap_or("-".into()), Format::from_flag(common.text));
-    Ok(Request { job: LinkJob { settings: link, output, format }, threads: common.threads, colour })
+    Ok(Request {
+        job: LinkJob { settings: link, output, format },
+        threads: Threads::of(&common),
+        colour,
+    })
 }
 
-pub fn request(tool: &str, args: &[OsString]) -> Result<Request> {
-    parse(response_file::expand(args)?).map_err(|it| SYNTAX.answer(tool, it))
+fn request(tool: &str, args: &[OsString]) -> Result<Request> {
+    parse(llvm_args::expand(args)?).map_err(|it| llvm_args::answer(&SYNTAX, tool, it))
 }
 
 fn run(tool: &str, args: &[OsString]) -> Result {

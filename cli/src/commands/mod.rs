@@ -9,7 +9,6 @@ mod completions;
 mod extract;
 mod fmt;
 mod graph;
-pub mod in_process;
 mod info;
 mod link;
 mod llvm_link;
@@ -20,7 +19,6 @@ mod run;
 mod shims;
 mod split;
 mod table;
-mod upstream;
 mod verify;
 mod why;
 
@@ -30,7 +28,6 @@ use std::path::Path;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::failure::{Failure, Result};
-use crate::launcher;
 
 /// Link SYCL programs sooner, and split device code in LLVM IR with no LLVM installed
 #[derive(Parser)]
@@ -112,7 +109,7 @@ impl Invocation {
             }
         } else {
             let is_launcher = args.get(1).is_some_and(|it| it == "run");
-            let tool = if is_launcher { launcher::TOOL } else { "kerf" };
+            let tool = if is_launcher { run::TOOL } else { "kerf" };
             Self { tool: tool.to_owned(), stand_in: None, args }
         }
     }

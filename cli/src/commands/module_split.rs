@@ -6,20 +6,22 @@ use std::path::PathBuf;
 use kerf_splitter::Pipeline;
 
 use super::StandIn;
-use super::upstream::{self, Common};
 use crate::failure::Result;
 use crate::files::image_files::{Column, ImageFiles, Table, with_suffix};
 use crate::files::ir_file::{self, Format};
 use crate::files::output;
-use crate::llvm_args::{Opt, Syntax};
+use crate::llvm_args;
 use crate::pipeline::splitting;
+use crate::process::threads::Threads;
 use crate::report::wording;
+use kerf_launcher::command_line::common::{self, Common};
+use kerf_launcher::command_line::syntax::{Opt, Syntax};
 
 pub const COMMAND: StandIn = StandIn {
     command: "module-split",
     program: Some("sycl-module-split"),
     about: SYNTAX.about,
-    options: || SYNTAX.for_completion(),
+    options: || llvm_args::for_completion(&SYNTAX),
     run,
 };
 
@@ -44,26 +46,26 @@ const SYNTAX: Syntax<Settings> = Syntax {
             it.prefix = Some(prefix.into());
             Ok(())
         }),
-        upstream::text_option(),
-        upstream::split_option(),
-        upstream::dependencies_option(),
-        upstream::dynamic_linking_option(),
-        upstream::compat_option(),
-        upstream::prune_option(),
-        upstream::canonical_option(),
-        upstream::jobs_option(),
-        upstream::timings_option(),
+        common::text_option(),
+        common::split_option(),
+        common::dependencies_option(),
+        common::dynamic_linking_option(),
+        common::compat_option(),
+        common::prune_option(),
+        common::canonical_option(),
+        common::jobs_option(),
+        common::timings_option(),
     ],
     examples: &["-split=kernel -S linked.ll -o images/app"],
 };
 
 fn run(tool: &str, args: &[OsString]) -> Result {
-    let (settings, operands) = SYNTAX.parse(tool, args)?;
-    settings.common.threads.run(|| split(settings, upstream::input(operands)))
+    let (settings, operands) = llvm_args::parse(&SYNTAX, tool, args)?;
+    Threads::of(&settings.common).run(|| split(settings, common::input(operands)))
 }
 
 fn split(settings: Settings, input: PathBuf) -> Result {
-    let mut options = settings.common.options()?;
+    let mut options = settings.common.options().map_err(crate::failure::Failure::Usage)?;
     options.pipeline = Pipeline::SplitOnly;
 
     let module = ir_file::read(&input)?;

@@ -7,19 +7,21 @@ use std::path::PathBuf;
 use kerf_passes::Pass;
 
 use super::StandIn;
-use super::upstream::{self, Common};
 use crate::failure::Result;
 use crate::files::ir_file::{self, Format};
 use crate::files::output;
-use crate::llvm_args::{Opt, Syntax};
+use crate::llvm_args;
 use crate::pipeline::passes;
+use crate::process::threads::Threads;
+use kerf_launcher::command_line::common::{self, Common};
+use kerf_launcher::command_line::syntax::{Opt, Syntax};
 
 /// It gets no shim, which would hide LLVM's own `opt` from the driver.
 pub const COMMAND: StandIn = StandIn {
     command: "opt",
     program: None,
     about: SYNTAX.about,
-    options: || SYNTAX.for_completion(),
+    options: || llvm_args::for_completion(&SYNTAX),
     run,
 };
 
@@ -60,7 +62,7 @@ const SYNTAX: Syntax<Settings> = Syntax {
             it.output = Some(path.into());
             Ok(())
         }),
-        upstream::text_option(),
+        common::text_option(),
         Opt::flag("f", "Allow bitcode on a terminal", |it, on| it.force = on),
         Opt::value("mtriple", "TRIPLE", "Replace the module's target triple", |it, triple| {
             it.triple = Some(triple.into());
@@ -77,14 +79,14 @@ const SYNTAX: Syntax<Settings> = Syntax {
             it.passes.extend(on.then_some(Pass::GLOBAL_OFFSET))
         }),
         Opt::flag("bugpoint-enable-legacy-pm", "Accepted with that spelling", |_, _| {}),
-        upstream::jobs_option(),
-        upstream::timings_option(),
+        common::jobs_option(),
+        common::timings_option(),
     ],
     examples: &["-passes=sycl-infer-aspects,globaloffset -S device.ll -o lowered.ll", "--list"],
 };
 
 fn run(tool: &str, args: &[OsString]) -> Result {
-    let (mut settings, operands) = SYNTAX.parse(tool, args)?;
+    let (mut settings, operands) = llvm_args::parse(&SYNTAX, tool, args)?;
     if settings.list {
         return output::to_stdout(|out| out.write_all(passes::list().as_bytes()));
     }
@@ -92,7 +94,7 @@ fn run(tool: &str, args: &[OsString]) -> Result {
         let offset_passes = settings.passes.iter_mut().filter(|it| **it == Pass::GLOBAL_OFFSET);
         offset_passes.for_each(|it| *it = Pass::GLOBAL_OFFSET_REMOVAL);
     }
-    settings.common.threads.run(|| transform(settings, upstream::input(operands)))
+    Threads::of(&settings.common).run(|| transform(settings, common::input(operands)))
 }
 
 fn transform(settings: Settings, input: PathBuf) -> Result {

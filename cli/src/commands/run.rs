@@ -3,11 +3,18 @@
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::process::Command;
+use std::time::Instant;
+
+use kerf_launcher::command_line::response_file;
+use kerf_launcher::{Job, Outcome, Settings, Timeline};
 
 use crate::failure::{Failure, Result};
-use crate::files::response_file;
-use crate::launcher::{self, Job, Settings};
-use crate::process::threads::Threads;
+use crate::files::{inputs, output};
+use crate::report::events::Console;
+use crate::report::timeline;
+
+pub const TOOL: &str = "kerf run";
 
 /// Run a SYCL link command sooner: its images in parallel, and unchanged ones from a cache
 #[derive(clap::Args)]
@@ -57,23 +64,53 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Result {
-        let own = [
-            ("-prune-debug-info", self.prune_debug_info),
-            ("-merge-image-scope", self.merge_image_scope),
-        ];
-        let settings = Settings {
-            threads: Threads { jobs: self.jobs, timings: false },
-            timings: self.timings,
-            trace: self.trace,
-            explain: self.explain,
-            use_cache: !self.no_cache,
-            check_cache: self.check_cache,
-            job_prefix: response_file::words(&self.job_prefix.unwrap_or_default()),
-            temp_dir: self.temp_dir,
-            post_link_options: own.into_iter().filter(|it| it.1).map(|it| it.0.into()).collect(),
+        let command = Job::from_words(self.command.clone())
+            .ok_or_else(|| Failure::usage("there is no command"))?;
+        if let Some(trace) = &self.trace {
+            self.command.iter().for_each(|word| inputs::reserve(word.as_ref()));
+            inputs::check_spared(trace)?;
+        }
+        let (console, timeline, start) = (Console::new(TOOL), Timeline::default(), Instant::now());
+        let outcome =
+            kerf_launcher::run(&command, &self.settings(), &|event| console.show(event), &timeline);
+        if let Ok(Outcome::HandOver(command)) = outcome {
+            return hand_over(command);
+        }
+        let spans = timeline.into_spans();
+        if self.timings {
+            output::to_stderr(&timeline::table(&spans, start.elapsed()));
+        }
+        let write_trace = |path: &PathBuf| {
+            output::replace(path, |out| {
+                out.write_all(timeline::trace(&spans).to_string().as_bytes())
+            })
         };
-        let command =
-            Job::from_words(self.command).ok_or_else(|| Failure::usage("there is no command"))?;
-        launcher::run(&command, &settings)
+        outcome.map_err(Failure::from).and(self.trace.as_ref().map_or(Ok(()), write_trace))
     }
+
+    fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.jobs = self.jobs;
+        settings.explain = self.explain;
+        settings.no_cache = self.no_cache;
+        settings.check_cache = self.check_cache;
+        settings.job_prefix = response_file::words(self.job_prefix.as_deref().unwrap_or_default());
+        settings.temp_dir = self.temp_dir.clone();
+        settings.prune_debug_info = self.prune_debug_info;
+        settings.merge_image_scope = self.merge_image_scope;
+        settings
+    }
+}
+
+/// Runs a command as it would run without kerf. On Unix it takes the place of this process.
+fn hand_over(mut command: Command) -> Result {
+    #[cfg(unix)]
+    let error = std::os::unix::process::CommandExt::exec(&mut command);
+    #[cfg(not(unix))]
+    let error = match command.status() {
+        Ok(status) => std::process::exit(status.code().unwrap_or(1)),
+        Err(error) => error,
+    };
+    Err(kerf_launcher::Error::File { action: "run", path: command.get_program().into(), error }
+        .into())
 }

@@ -7,15 +7,17 @@ use clap_lex::OsStrExt;
 use kerf_splitter::{FileTable, TableError};
 
 use super::StandIn;
-use crate::failure::{Failure, Result, reason};
+use crate::failure::{Failure, Result};
 use crate::files::{inputs, output};
-use crate::llvm_args::{Opt, Syntax};
+use crate::llvm_args;
+use kerf_launcher::command_line::syntax::{Opt, Syntax};
+use kerf_launcher::naming::reason;
 
 pub const COMMAND: StandIn = StandIn {
     command: "table",
     program: Some("file-table-tform"),
     about: SYNTAX.about,
-    options: || SYNTAX.for_completion(),
+    options: || llvm_args::for_completion(&SYNTAX),
     run,
 };
 
@@ -105,7 +107,7 @@ fn usage<T>(message: impl Into<String>) -> Result<T, Problem> {
 }
 
 fn run(tool: &str, args: &[OsString]) -> Result {
-    let (settings, operands) = SYNTAX.parse(tool, args)?;
+    let (settings, operands) = llvm_args::parse(&SYNTAX, tool, args)?;
     let Some(path) = &settings.output else {
         return Err(Failure::Usage("for the -o option: must be specified at least once!".into()));
     };

@@ -17,7 +17,7 @@ use super::destination::directory_of;
 use super::image_files::with_suffix;
 use super::inputs;
 use crate::failure::{Failure, Result};
-use crate::process::interruption;
+use kerf_launcher::process::interruption;
 
 /// The named metadata that every image has, and no module from a compiler.
 const IMAGE_MARK: &str = "sycl-esimd-split-status";

@@ -13,10 +13,8 @@ use crate::files::output;
 use crate::process::progress::Progress;
 use crate::targets::Target;
 
-const BFLOAT16_LIBRARIES: [(Bfloat16Library, &str); 2] = [
-    (Bfloat16Library::Fallback, "libsycl-fallback-bfloat16.bc"),
-    (Bfloat16Library::Native, "libsycl-native-bfloat16.bc"),
-];
+const BFLOAT16_LIBRARIES: [Bfloat16Library; 2] =
+    [Bfloat16Library::Fallback, Bfloat16Library::Native];
 
 /// One of the files that each image has, and its column in a table.
 pub enum Column {
@@ -94,8 +92,8 @@ impl ImageFiles<'_> {
         };
         let mut written = splitter.map_images(write)?;
         if let Some(directory) = self.library_directory.filter(|_| written.iter().any(|it| it.1)) {
-            for (library, name) in BFLOAT16_LIBRARIES {
-                let module = ir_file::read(&directory.join(name))?;
+            for library in BFLOAT16_LIBRARIES {
+                let module = ir_file::read(&directory.join(library.file_name()))?;
                 written.push(write(splitter.library_image(library, module))?);
             }
         }
@@ -119,7 +117,9 @@ impl ImageFiles<'_> {
         // Rather than after all the work, fail now at a path that no table can hold.
         FileTable::new([self.prefix.as_os_str().as_encoded_bytes()])?;
         if let Some(directory) = self.library_directory {
-            BFLOAT16_LIBRARIES.iter().for_each(|it| inputs::reserve(&directory.join(it.1)));
+            BFLOAT16_LIBRARIES
+                .iter()
+                .for_each(|library| inputs::reserve(&directory.join(library.file_name())));
         }
         self.tables.iter().try_for_each(Table::check_spares_inputs)?;
 

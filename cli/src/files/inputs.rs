@@ -42,11 +42,6 @@ pub fn reserve(path: &Path) {
     record(Identity::of_path(path), path);
 }
 
-/// Starts afresh, for a step that stands for a program of its own.
-pub fn forget() {
-    inputs().clear();
-}
-
 pub fn contains(path: &Path) -> bool {
     check_spared(path).is_err()
 }

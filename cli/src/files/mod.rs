@@ -11,4 +11,3 @@ pub mod link_input;
 pub mod output;
 mod prefix_lock;
 mod provisional;
-pub mod response_file;

@@ -10,8 +10,8 @@ use super::destination::{self, Destination};
 use super::inputs;
 use super::provisional::Provisional;
 use crate::failure::{Failure, Result};
-use crate::process::interruption;
 use crate::report::style;
+use kerf_launcher::process::{interruption, ordinary_file};
 
 /// Whether a path stands for standard input or output.
 pub fn is_standard_stream(path: &Path) -> bool {
@@ -69,14 +69,6 @@ fn write_to(
 ) -> Result {
     let mut out = opened.map_err(|error| Failure::Create { path: path.into(), error })?;
     write(&mut out).map_err(|error| Failure::Write { path: path.into(), error })
-}
-
-/// Makes a file with a fresh name and the rights of any new file. A temporary one would be private.
-pub fn ordinary_file<'a, 'b>() -> tempfile::Builder<'a, 'b> {
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    builder
 }
 
 fn replace_file(

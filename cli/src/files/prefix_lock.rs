@@ -8,7 +8,7 @@ use super::image_files::with_suffix;
 use super::provisional::Provisional;
 use super::{inputs, output};
 use crate::failure::{Failure, Result};
-use crate::process::interruption::{self, Registry};
+use kerf_launcher::process::interruption::{self, Registry};
 
 /// Leaves room for the suffix in a file name. Prefixes that agree this far merely share a lock.
 const MAX_NAME_LENGTH: usize = 200;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::process::interruption::{self, Cleanup, Registry};
+use kerf_launcher::process::interruption::{self, Cleanup, Registry};
 
 pub struct Provisional {
     path: PathBuf,

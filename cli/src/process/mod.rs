@@ -1,9 +1,5 @@
-//! The running process: its threads, its progress, its cost and its end by a signal.
+//! The running process: its threads, its progress and its cost.
 
-pub mod descendants;
-mod heap;
-pub mod interruption;
 pub mod progress;
 pub mod threads;
 pub mod timings;
-pub mod tokens;

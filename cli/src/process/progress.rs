@@ -33,9 +33,10 @@ impl Progress {
         self.bar.inc(1);
     }
 
-    /// Keeps the bar current while a long job runs.
-    pub fn tick(&self) {
+    /// Also keeps the bar current while a long job runs.
+    pub fn set(&self, done: usize) {
         self.reveal_if_due();
+        self.bar.set_position(done as u64);
         self.bar.tick();
     }
 

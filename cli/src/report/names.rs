@@ -1,10 +1,9 @@
 //! Showing the names of globals, and finding the one that a user means.
 
-use std::fmt::Write;
-
 use indexmap::IndexSet;
 use kerf_ir::{GlobalId, GlobalKind, Module, Symbol, Type};
-use kerf_passes::sycl::{self, Kernels};
+pub use kerf_launcher::naming::{demangled, printable};
+use kerf_passes::sycl::Kernels;
 use rayon::prelude::*;
 use regex_lite::Regex;
 
@@ -15,31 +14,6 @@ const MAX_LISTED_CANDIDATES: usize = 20;
 
 /// How much longer than twice a misspelt name its correction may be.
 const MAX_EXTRA_LENGTH: usize = 16;
-
-/// Bytes as text. What is not UTF-8, or would act on a terminal, is escaped as in LLVM IR: `\E9`.
-pub fn printable(bytes: &[u8]) -> String {
-    let escape = |text: &mut String, bytes: &[u8]| {
-        bytes.iter().for_each(|byte| _ = write!(text, "\\{byte:02X}"));
-    };
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        for char in chunk.valid().chars() {
-            if char.is_control() {
-                escape(&mut text, char.encode_utf8(&mut [0; 4]).as_bytes());
-            } else {
-                text.push(char);
-            }
-        }
-        escape(&mut text, chunk.invalid());
-    }
-    text
-}
-
-/// A symbol as its source spells it.
-pub fn demangled(symbol: &[u8]) -> String {
-    let symbol = printable(symbol);
-    sycl::demangle(&symbol).unwrap_or(symbol)
-}
 
 /// The name of a global in the IR.
 pub fn symbol(module: &Module, id: GlobalId) -> String {

@@ -160,7 +160,7 @@ impl Module {
                 let first = pending.len();
                 let push = &mut |part| pending.push((part, false));
                 match id {
-                    Id::Type(ty) => self.shape(ty).visit(push),
+                    Id::Type(ty) => self.resolved_type(ty).visit(push),
                     Id::Constant(constant) => self.constant(constant).visit(push),
                     Id::Attributes(set) => self.attributes(set).visit(push),
                     Id::Signature(signature) => self.signature(signature).visit(push),

@@ -240,7 +240,7 @@ impl<'m> Cursor<'_, 'm> {
     }
 
     /// A call of `llvm.memcpy`, which is declared if need be. Each pointer comes with its alignment.
-    pub fn copy(&mut self, to: (Operand, Align), from: (Operand, Align), bytes: u64) -> InstId {
+    pub fn memcpy(&mut self, to: (Operand, Align), from: (Operand, Align), bytes: u64) -> InstId {
         let types = [to.0, from.0].map(|it| self.editor.type_of(it));
         let args = [to.0, from.0, self.int(TypeId::I64, bytes as i64), self.int(TypeId::I1, 0)];
         let module = &mut *self.editor.module;

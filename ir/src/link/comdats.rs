@@ -132,7 +132,7 @@ impl Import<'_> {
             _ => return Err(error(self, "has different kinds")),
         };
         let leader = |module: &Module, name| {
-            let id = base_object(module, module.global_named(name)?);
+            let id = base_object(module, module.global_by_symbol(name)?);
             Some((module.global(id).variable()?.initializer?, size_of(module, id, module)?))
         };
         let (Some(new), Some(old)) =

@@ -140,7 +140,7 @@ impl<'l> Import<'l> {
         let name = self.symbol(name);
         let linked = &self.linker.module;
         let other =
-            linked.global_named(name).filter(|&it| !linked.global(it).linkage.is_local())?;
+            linked.global_by_symbol(name).filter(|&it| !linked.global(it).linkage.is_local())?;
         // Versions of LLVM may give one intrinsic different types. Its reader tells them apart.
         let is_intrinsic =
             linked.text(name).starts_with("llvm.") && linked.global(other).function().is_some();
@@ -234,10 +234,11 @@ impl<'l> Import<'l> {
         let linkage = if form == Form::OwnCopy { Linkage::Internal } else { linkage };
         let mut name = name.remapped(self);
         let linker = &mut *self.linker;
-        if let Some(holder) = name.and_then(|it| linker.module.global_named(it)) {
+        if let Some(holder) = name.and_then(|it| linker.module.global_by_symbol(it)) {
             let wanted = linker.module.global_name(holder).to_owned();
-            let fresh =
-                Some(linker.fresh_name(&wanted, |module, it| module.global_named(it).is_some()));
+            let fresh = Some(
+                linker.fresh_name(&wanted, |module, it| module.global_by_symbol(it).is_some()),
+            );
             match !linkage.is_local() && linker.module.global(holder).linkage.is_local() {
                 true => linker.module.rename_global(holder, fresh),
                 false => name = fresh,

@@ -146,11 +146,11 @@ impl Module {
 
     /// The global with this name, which has no `@`.
     pub fn find_global(&self, name: impl AsRef<[u8]>) -> Option<GlobalId> {
-        self.global_named(self.symbol(name)?)
+        self.global_by_symbol(self.symbol(name)?)
     }
 
     /// The global whose name is this symbol.
-    pub fn global_named(&self, name: Symbol) -> Option<GlobalId> {
+    pub fn global_by_symbol(&self, name: Symbol) -> Option<GlobalId> {
         let (listed, lent) = (self.globals.by_name.get(&name), self.globals.lent.map(|it| it.0));
         let has_name = |&id: &GlobalId| Some(id) != lent || self.global(id).name == Some(name);
         listed.copied().into_iter().chain(lent).find(has_name)
@@ -195,7 +195,7 @@ impl Module {
     /// The global with this name. If there is none, a function with this signature is declared.
     pub fn declare_function(&mut self, name: impl AsRef<[u8]>, signature: Signature) -> GlobalId {
         let name = self.intern(name);
-        self.global_named(name).unwrap_or_else(|| {
+        self.global_by_symbol(name).unwrap_or_else(|| {
             let function = GlobalKind::Function(Function::new(self.intern_signature(signature)));
             let address_space = DefaultSpaces::of(self).program;
             self.add_global(Global { address_space, ..Global::new(Some(name), function) })

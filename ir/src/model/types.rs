@@ -261,7 +261,7 @@ impl Module {
     #[track_caller]
     pub fn define_struct(&mut self, opaque: TypeId, body: TypeId) {
         assert!(
-            matches!(self.shape(opaque), Type::Named(_)),
+            matches!(self.resolved_type(opaque), Type::Named(_)),
             "only an opaque struct can get a body"
         );
         assert!(matches!(self.ty(body), Type::Struct { .. }), "a body must be a literal struct");
@@ -282,7 +282,7 @@ impl Module {
     }
 
     /// Like [`Module::ty`], but an identified struct that has a body gives that body.
-    pub fn shape(&self, id: TypeId) -> &Type {
+    pub fn resolved_type(&self, id: TypeId) -> &Type {
         match self.ty(id) {
             Type::Named(_) => self.ty(self.struct_body(id).unwrap_or(id)),
             ty => ty,
@@ -291,7 +291,7 @@ impl Module {
 
     /// The number of members of a struct, array or fixed-length vector.
     pub fn member_count(&self, aggregate: TypeId) -> Option<u64> {
-        match self.shape(aggregate) {
+        match self.resolved_type(aggregate) {
             Type::Struct { fields, .. } => Some(fields.len() as u64),
             Type::Array { len, .. } => Some(*len),
             Type::Vector { len, scalable: false, .. } => Some(u64::from(*len)),
@@ -301,7 +301,7 @@ impl Module {
 
     /// The type of a member of a struct, array or vector. Only a struct's index is range-checked.
     pub fn member_type(&self, aggregate: TypeId, index: u64) -> Option<TypeId> {
-        match self.shape(aggregate) {
+        match self.resolved_type(aggregate) {
             Type::Struct { fields, .. } => fields.get(usize::try_from(index).ok()?).copied(),
             Type::Array { element, .. } | Type::Vector { element, .. } => Some(*element),
             _ => None,

@@ -41,7 +41,7 @@ impl Printer<'_> {
             }),
             ConstantKind::Undef => self.put("undef"),
             ConstantKind::Poison => self.put("poison"),
-            ConstantKind::Aggregate(members) => match self.module.shape(constant.ty) {
+            ConstantKind::Aggregate(members) => match self.module.resolved_type(constant.ty) {
                 Type::Struct { packed, .. } => {
                     self.braced(members, *packed, |printer, &it| printer.typed_constant(it))
                 }

@@ -108,8 +108,12 @@ impl Finder<'_> {
         let mut pending = vec![root];
         while let Some(ty) = pending.pop() {
             self.structs.extend(matches!(self.module.ty(ty), Type::Named(_)).then_some(ty));
-            let children =
-                self.module.shape(ty).children().rev().filter(|&it| !is_leaf(self.module, it));
+            let children = self
+                .module
+                .resolved_type(ty)
+                .children()
+                .rev()
+                .filter(|&it| !is_leaf(self.module, it));
             pending.extend(children.filter(|&it| self.seen.insert(TypeSource::Type(it))));
         }
     }

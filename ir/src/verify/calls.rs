@@ -247,7 +247,7 @@ impl Verifier<'_> {
             }
         }
         let result = module.function_type(signature.ty).0;
-        let returned = match module.shape(result) {
+        let returned = match module.resolved_type(result) {
             Type::Void => 0,
             Type::Struct { fields, .. } => fields.len(),
             _ => 1,

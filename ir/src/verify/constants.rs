@@ -27,7 +27,8 @@ impl Verifier<'_> {
 
     fn check_one_constant(&self, constant: &Constant) -> Verdict {
         const MISSING: &str = "a global is mentioned that is not in the module";
-        let (module, ty, shape) = (self.module, constant.ty, self.module.shape(constant.ty));
+        let (module, ty, shape) =
+            (self.module, constant.ty, self.module.resolved_type(constant.ty));
         let needs = |holds: bool, rule: &str, expected: &str| match holds {
             true => Ok(()),
             false => Err(self.unexpected(rule, expected, ty)),

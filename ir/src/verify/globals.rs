@@ -11,7 +11,7 @@ impl Verifier<'_> {
     pub fn check_global(&self, id: GlobalId) -> Verdict {
         let module = self.module;
         let global = module.global(id);
-        let owner = global.name().and_then(|it| module.global_named(it));
+        let owner = global.name().and_then(|it| module.global_by_symbol(it));
         require(owner.is_none_or(|it| it == id), "another global has the same name")?;
         let is_external = matches!(global.linkage, Linkage::External | Linkage::ExternWeak);
         if global.is_declaration() {
@@ -77,7 +77,7 @@ impl Verifier<'_> {
             "llvm.used" | "llvm.compiler.used" => ("an array of pointers", &|it| t.is_pointer(it)),
             "llvm.global_ctors" | "llvm.global_dtors" => {
                 ("an array of `{ i32, ptr, ptr }`", &|it| {
-                    matches!(module.shape(it), Type::Struct { fields, .. }
+                    matches!(module.resolved_type(it), Type::Struct { fields, .. }
                 if matches!(**fields, [TypeId::I32, code, data] if t.is_pointer(code) && t.is_pointer(data)))
                 })
             }

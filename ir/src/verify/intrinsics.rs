@@ -41,7 +41,7 @@ impl Form {
 
     fn fits(&self, module: &Module, t: &Types<'_>, ty: TypeId) -> bool {
         let (result, params, variadic) = module.function_type(ty);
-        let results = match (self.results.len(), module.shape(result)) {
+        let results = match (self.results.len(), module.resolved_type(result)) {
             (0, Type::Void) => &[][..],
             (2.., Type::Struct { fields, .. }) => fields,
             _ => std::slice::from_ref(&result),

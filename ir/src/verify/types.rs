@@ -32,14 +32,14 @@ impl<'m> Types<'m> {
             } else if types.facts[ty.index()].is_empty() {
                 types.facts[ty.index()] = Facts::ENTERED;
                 pending.push((ty, true));
-                pending.extend(module.shape(ty).children().map(|it| (it, false)));
+                pending.extend(module.resolved_type(ty).children().map(|it| (it, false)));
             }
         }
         types
     }
 
     fn gather(&self, ty: TypeId) -> Facts {
-        let shape = self.module.shape(ty);
+        let shape = self.module.resolved_type(ty);
         let mut facts = shape.children().fold(Facts::FINISHED, |all, part| {
             let facts = self.facts[part.index()];
             // A part that is unfinished contains the whole.
@@ -217,7 +217,7 @@ impl<'m> Types<'m> {
     ) -> bool {
         let has_lanes =
             |&ty: &TypeId| self.lanes(ty).is_none_or(|it| Some(it) == self.lanes(result));
-        let step = |ty: TypeId, index: &Operand| match self.module.shape(ty) {
+        let step = |ty: TypeId, index: &Operand| match self.module.resolved_type(ty) {
             Type::Struct { .. } => {
                 let index = self.module.constant(index.as_const()?);
                 let lanes = index.operands();

@@ -139,7 +139,7 @@ fn add_kernel_parameter(editor: &mut Editor<'_>, target: Target) -> Operand {
     let mut cursor = editor.at(Position::Start(BlockId::ENTRY));
     let copy = cursor.alloca(ty, ALIGN, target.private_space()).into();
     let source = cursor.cast(CastOp::AddrSpaceCast, param, constant_pointer);
-    cursor.copy((copy, ALIGN), (source, Align::ONE), DIMENSIONS * 4);
+    cursor.memcpy((copy, ALIGN), (source, Align::ONE), DIMENSIONS * 4);
     copy
 }
 

@@ -68,7 +68,7 @@ fn add_clones(
         }
         let name = module.global(original).name().map(|it| [&module.bytes(it), SUFFIX].concat());
         let name = name.map(|it| module.intern(it));
-        if let Some(taken) = name.and_then(|it| module.global_named(it)) {
+        if let Some(taken) = name.and_then(|it| module.global_by_symbol(it)) {
             let reason =
                 format!("the name of its clone, '{}', is taken", module.global_name(taken));
             return Err(PassError::in_function(module, original, reason));

@@ -137,7 +137,7 @@ fn source_of(editor: &Editor<'_>, inst: InstId) -> Option<Operand> {
 
 /// The matrix in a wrapper, and how many structs are around it.
 fn wrapped_matrix(module: &Module, wrapper: TypeId) -> Option<(TypeId, usize)> {
-    let only_member = |&ty: &TypeId| match module.shape(ty) {
+    let only_member = |&ty: &TypeId| match module.resolved_type(ty) {
         Type::Struct { fields, .. } if fields.len() == 1 => Some(fields[0]),
         _ => None,
     };

@@ -62,7 +62,7 @@ impl Member {
     /// What is within all structs of one member.
     fn peeled(&self, module: &Module) -> Self {
         let mut inner = self.clone();
-        while let Type::Struct { fields, .. } = module.shape(inner.ty)
+        while let Type::Struct { fields, .. } = module.resolved_type(inner.ty)
             && let [only] = **fields
             && inner.path.len() < MAX_NESTING
         {
@@ -74,7 +74,7 @@ impl Member {
 
     fn members(&self, module: &Module) -> Vec<Self> {
         let Self { ty, path } = self.peeled(module);
-        let Type::Struct { fields, .. } = module.shape(ty) else { return Vec::new() };
+        let Type::Struct { fields, .. } = module.resolved_type(ty) else { return Vec::new() };
         let member = |(&ty, index)| Self { ty, path: [&path[..], &[index]].concat() };
         fields.iter().zip(0..).map(member).collect()
     }

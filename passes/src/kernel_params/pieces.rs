@@ -134,7 +134,7 @@ impl Planner {
             return Ok(known);
         }
         let mut is_needed = has_accessor_name(module, ty);
-        match module.shape(ty) {
+        match module.resolved_type(ty) {
             _ if depth > MAX_NESTING => return Err(Problem::TooManyMembers),
             shape @ (Type::Struct { .. } | Type::Array { .. }) => {
                 is_needed |=
@@ -247,7 +247,7 @@ impl Planner {
 }
 
 fn is_aggregate(module: &Module, ty: TypeId) -> bool {
-    matches!(module.shape(ty), Type::Struct { .. } | Type::Array { .. })
+    matches!(module.resolved_type(ty), Type::Struct { .. } | Type::Array { .. })
 }
 
 fn suffix(path: &[u32]) -> String {

@@ -145,9 +145,11 @@ impl Builder<'_, '_, '_> {
             let align = align.min(of_offset).min(layout.align);
             match piece.by_value {
                 // A load would lose what a union keeps in the padding of its IR type.
-                Some(_) => {
-                    self.cursor.copy((address, align), (id.into(), layout.align), layout.store_size)
-                }
+                Some(_) => self.cursor.memcpy(
+                    (address, align),
+                    (id.into(), layout.align),
+                    layout.store_size,
+                ),
                 None => self.cursor.store(id, address, align),
             };
         }

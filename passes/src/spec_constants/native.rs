@@ -59,7 +59,9 @@ fn descriptors(
                 (id, described) = (id + 1, end);
             }
             PartKind::Composite { members: 0 } => described = end,
-            PartKind::Composite { .. } if matches!(module.shape(part.ty), Type::Struct { .. }) => {
+            PartKind::Composite { .. }
+                if matches!(module.resolved_type(part.ty), Type::Struct { .. }) =>
+            {
                 if end > described {
                     descriptors.push(Descriptor::filler(described, end - described));
                 }

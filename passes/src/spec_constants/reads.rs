@@ -59,7 +59,7 @@ pub(super) struct Read {
 impl Read {
     pub fn default(&self, module: &mut Module) -> Result<ConstId, Problem> {
         let holder = module.constant(self.holder.ok_or(Problem::NoDefault)?);
-        let ty = match module.shape(holder.ty) {
+        let ty = match module.resolved_type(holder.ty) {
             Type::Struct { fields, .. } => *fields.first().ok_or(Problem::NoDefault)?,
             _ => return Err(Problem::NoDefault),
         };

@@ -91,14 +91,14 @@ fn fixed_names(module: &Module, words: &Words, entry_points: &[GlobalId]) -> FxH
     let mut fixed = words.globals(module);
     fixed.extend(entry_points);
     let registered = registrations(module).into_iter().flatten();
-    fixed.extend(registered.filter_map(|it| module.global_named(it.function_name)));
+    fixed.extend(registered.filter_map(|it| module.global_by_symbol(it.function_name)));
     for (id, global) in module.globals() {
         let is_described = sycl::has_attribute(module, id, attribute::UNIQUE_ID)
             || global.attachments.iter().any(|it| DESCRIBED_BY.contains(&module.text(it.kind)));
         fixed.extend(is_described.then_some(id));
         // Other modules find such a comdat by its name, which is that of one of its members.
         let comdat = global.comdat.filter(|it| it.kind != ComdatKind::NoDeduplicate);
-        fixed.extend(comdat.and_then(|it| module.global_named(it.name)));
+        fixed.extend(comdat.and_then(|it| module.global_by_symbol(it.name)));
     }
     fixed
 }

@@ -15,6 +15,16 @@ pub enum Bfloat16Library {
     Native,
 }
 
+impl Bfloat16Library {
+    /// The name of its file among the compiler's device libraries.
+    pub fn file_name(self) -> &'static str {
+        match self {
+            Self::Fallback => "libsycl-fallback-bfloat16.bc",
+            Self::Native => "libsycl-native-bfloat16.bc",
+        }
+    }
+}
+
 pub(super) fn describe_library(
     image: &Image<'_>,
     library: Bfloat16Library,

@@ -245,7 +245,7 @@ impl Reader<'_> {
         if matches!(global.linkage, Linkage::Private | Linkage::Internal) {
             (global.visibility, global.dll_storage) = (Visibility::Default, None);
         }
-        if name.is_some_and(|it| self.module.global_named(it).is_some()) {
+        if name.is_some_and(|it| self.module.global_by_symbol(it).is_some()) {
             return fail("two globals have the same name");
         }
         let id = self.module.add_global(global);

@@ -55,7 +55,8 @@ impl Encoder<'_> {
             } else if order.contains(id) {
             } else if open.insert(id) {
                 pending.push((id, true));
-                pending.extend(self.module.shape(id).children().rev().map(|it| (it, false)));
+                pending
+                    .extend(self.module.resolved_type(id).children().rev().map(|it| (it, false)));
             } else {
                 *recursive = Some(id);
             }
@@ -73,7 +74,7 @@ impl Encoder<'_> {
             {
                 out.text_record(ty::NAME, &[], &module.bytes(*name));
             }
-            let shape = module.shape(id);
+            let shape = module.resolved_type(id);
             let (code, first) = match *shape {
                 Type::Void => (ty::VOID, None),
                 Type::Label => (ty::LABEL, None),

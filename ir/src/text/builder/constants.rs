@@ -141,7 +141,7 @@ impl Builder<'_> {
     }
 
     fn fits(&self, ty: TypeId, bracket: Bracket, members: &[ConstId]) -> bool {
-        let expected = match self.module.shape(ty) {
+        let expected = match self.module.resolved_type(ty) {
             Type::Array { .. } => Bracket::Array,
             Type::Vector { .. } => Bracket::Vector,
             Type::Struct { packed: true, .. } => Bracket::Packed,

@@ -1,0 +1,81 @@
+//! Why a job missed: how its key differs from the nearest earlier one for the same kernels.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+
+use bstr::ByteSlice;
+
+use super::key::{Digest, Key, digest};
+use super::store::{Shelf, Store};
+
+/// Enough for a few targets and configurations that share a cache.
+const KEYS_KEPT: usize = 16;
+
+/// The variables part of a key: a line for each, with its name and the digest of its value.
+#[derive(Clone)]
+pub struct VariableList(Vec<u8>);
+
+impl VariableList {
+    pub fn new(variables: &BTreeMap<OsString, Digest>) -> Self {
+        let line = |(name, value): (&OsString, &Digest)| {
+            let value = blake3::Hash::from(*value).to_hex();
+            [name.as_encoded_bytes(), b"=", value.as_bytes(), b"\0"].concat()
+        };
+        Self(variables.iter().flat_map(line).collect())
+    }
+
+    pub fn digest(&self) -> Digest {
+        digest("kerf variables", [&self.0])
+    }
+
+    /// The names of those that differ.
+    fn changes(&self, other: &Self) -> BTreeSet<String> {
+        let [own, others] = [self, other].map(|it| BTreeSet::from_iter(it.0.split_str("\0")));
+        let names = own.symmetric_difference(&others).filter_map(|it| it.rsplit_once_str("="));
+        names.map(|it| it.0.to_str_lossy().into_owned()).collect()
+    }
+}
+
+/// Notes that a tool ran with `key` for these kernels, and says why it had to.
+pub fn explain_and_record(
+    store: &Store,
+    tool: &str,
+    kernels: &[u8],
+    key: Key,
+    variables: &VariableList,
+) -> String {
+    let subject = digest("kerf earlier keys", [tool.as_bytes(), kernels]);
+    let [known] = store.get(Shelf::History, subject).unwrap_or_default();
+    let mut keys: Vec<[Digest; 4]> = known.as_chunks().0.as_chunks().0.to_vec();
+    let distance =
+        |old: &&[Digest; 4]| old.iter().zip(key.parts()).filter(|it| *it.0 != it.1).count();
+    let explanation = match keys.iter().min_by_key(distance) {
+        Some(&nearest) => explain(store, Key::from_parts(nearest), key, variables),
+        None => "the image is new".into(),
+    };
+    keys.retain(|it| *it != key.parts());
+    keys.insert(0, key.parts());
+    keys.truncate(KEYS_KEPT);
+    store.put(Shelf::History, subject, [keys.as_flattened().as_flattened()]);
+    if store.get::<1>(Shelf::History, key.variables).is_none() {
+        store.put(Shelf::History, key.variables, [&variables.0]);
+    }
+    explanation
+}
+
+fn explain(store: &Store, old: Key, new: Key, variables: &VariableList) -> String {
+    let mut changed = Vec::new();
+    changed.extend((old.tool != new.tool).then(|| "the tool".to_owned()));
+    changed.extend((old.options != new.options).then(|| "the options".to_owned()));
+    if old.variables != new.variables {
+        match store.get(Shelf::History, old.variables) {
+            Some([list]) => changed.extend(variables.changes(&VariableList(list))),
+            None => changed.push("a variable".into()),
+        }
+    }
+    changed.extend((old.image != new.image).then(|| "the image".to_owned()));
+    match changed.is_empty() {
+        true => "its result was trimmed, damaged or never kept".into(),
+        false => format!("{} changed", changed.join(" and ")),
+    }
+}

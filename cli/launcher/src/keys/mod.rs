@@ -1,0 +1,166 @@
+//! The keys of per-image jobs. A wrong hit is a miscompile, so a job with any input in doubt gets no key.
+//!
+//! | File | What it adds to a key |
+//! |---|---|
+//! | [`tool`] | Which tools are cached at all, and the fixed files that each reads |
+//! | [`options`], [`settings`] | The arguments, if each is known to touch no further file |
+//! | [`loader`], [`libraries`] | The libraries that the tool loads |
+//! | [`variables`] | The variables that it could read |
+//! | [`toolchain`], [`fingerprint`], [`stamp`] | The digests of all those files, and whether one has changed |
+
+mod fingerprint;
+mod libraries;
+mod loader;
+mod options;
+mod settings;
+mod stamp;
+mod tool;
+mod toolchain;
+mod variables;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::SystemTime;
+use std::{env, fs, io};
+
+use self::libraries::Requests;
+use self::loader::{STARTS_PROGRAMS, Trace};
+use self::options::{Host, PROCESSOR_VARIABLE};
+use self::tool::Tool;
+use self::toolchain::{Installation, Toolchain};
+use crate::cache::{Cache, Digest, Key, VariableList, digest};
+use crate::command_line::foreach::Foreach;
+use crate::jobs::tool_name;
+use crate::process::interruption;
+
+/// Where jobs run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Machine {
+    This,
+    Unknown,
+}
+
+/// Makes the keys for the jobs of one loop.
+pub struct KeyMaker<'a> {
+    cache: &'a Cache,
+    name: &'a str,
+    options: Digest,
+    installation: Installation<'a>,
+    /// Where the cache has the requests that jobs like these made of the loader.
+    requests_key: Digest,
+    /// It grows when a job makes a new request.
+    known: Mutex<Arc<Known>>,
+    /// Why the first job that could not be kept was not.
+    refusal: OnceLock<String>,
+}
+
+struct Known {
+    toolchain: Toolchain,
+    tool: Digest,
+    variables: VariableList,
+    variables_digest: Digest,
+}
+
+/// Records what one job loads.
+pub struct Watch {
+    folder: PathBuf,
+    start: SystemTime,
+}
+
+impl Watch {
+    pub fn start(scratch: &Path) -> io::Result<Self> {
+        let folder = interruption::postponed(|_| tempfile::tempdir_in(scratch))?.keep();
+        Ok(Self { folder, start: SystemTime::now() })
+    }
+
+    /// What the job needs in its environment.
+    pub fn variables(&self) -> [(&'static str, PathBuf); 2] {
+        Trace::variables(&self.folder)
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        _ = fs::remove_dir_all(&self.folder);
+    }
+}
+
+impl Known {
+    fn new(name: &str, toolchain: Toolchain) -> Arc<Self> {
+        let variables = VariableList::new(&toolchain.variables);
+        let tool = digest("kerf named tool", [name.as_bytes(), &toolchain.files]);
+        Arc::new(Self { tool, variables_digest: variables.digest(), variables, toolchain })
+    }
+}
+
+impl<'a> KeyMaker<'a> {
+    /// `None` for a tool that is never cached. The error says why these jobs of one that is cannot be.
+    /// `is_private` tells whether all their files are in kerf's own folder.
+    pub fn new(
+        cache: &'a Cache,
+        foreach: &'a Foreach,
+        machine: Machine,
+        is_private: bool,
+    ) -> Option<Result<Self, String>> {
+        let name = tool_name(&foreach.tool.program);
+        let tool = Tool::named(name)?;
+        let open = || {
+            if tool == Tool::GpuCompiler && !is_private {
+                return Err("it may read and write files beside the ones that are kept".into());
+            }
+            let processor = (machine == Machine::This).then(tool::processor).flatten();
+            let chosen = env::var_os(PROCESSOR_VARIABLE);
+            let host =
+                Host { processor: processor.as_deref(), chosen_processor: chosen.as_deref() };
+            let options = options::options_digest(tool, foreach, &host)?;
+            let installation = Installation::new(tool, &foreach.tool.program, cache)?;
+            let requests_key = digest("kerf requests", [installation.program()?, options]);
+            let [requests] = cache.recall(requests_key).unwrap_or_default();
+            let toolchain = installation.survey(Requests::from_bytes(&requests))?;
+            let (known, refusal) = (Mutex::new(Known::new(name, toolchain)), OnceLock::new());
+            Ok(Self { cache, name, options, installation, requests_key, known, refusal })
+        };
+        Some(open())
+    }
+
+    fn known(&self) -> MutexGuard<'_, Arc<Known>> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn key_under(&self, known: &Known, image: Digest) -> Key {
+        Key { tool: known.tool, options: self.options, variables: known.variables_digest, image }
+    }
+
+    pub fn key(&self, image: &[u8]) -> Key {
+        let image = blake3::hash(image).into();
+        self.key_under(&self.known(), image)
+    }
+
+    /// The key that covers all that a finished job read, which may be more than the one that it missed.
+    /// `None` if there is none.
+    pub fn key_after(&self, missed: Key, watch: &Watch, has_run_programs: bool) -> Option<Key> {
+        let cover = || {
+            if has_run_programs {
+                return Err(STARTS_PROGRAMS.to_owned());
+            }
+            let (trace, mut known) = (Trace::read(&watch.folder)?, self.known());
+            if let Some(wider) = self.installation.cover(&known.toolchain, &trace, watch.start)? {
+                self.cache.remember(self.requests_key, [&wider.requests.to_bytes()]);
+                *known = Known::new(self.name, wider);
+            }
+            Ok(self.key_under(&known, missed.image))
+        };
+        // After one refusal nothing more is kept, so that a changed tool is not surveyed for each job.
+        self.refusal().is_none().then(cover)?.map_err(|reason| _ = self.refusal.set(reason)).ok()
+    }
+
+    pub fn refusal(&self) -> Option<&str> {
+        self.refusal.get().map(|it| &**it)
+    }
+
+    /// The key that a job would have now, when more may be known of the tool, and the variables in it.
+    pub fn as_of_now(&self, key: Key) -> (Key, VariableList) {
+        let known = self.known().clone();
+        (self.key_under(&known, key.image), known.variables.clone())
+    }
+}

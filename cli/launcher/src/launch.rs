@@ -1,0 +1,121 @@
+//! The way of one command: ask the driver for its plan, describe that as steps, and run them.
+
+use std::ffi::OsString;
+use std::process::Command;
+use std::time::Instant;
+use std::{env, fs};
+
+use clap_lex::OsStrExt;
+
+use crate::command_line::response_file;
+use crate::error::Result;
+use crate::execution::{Context, Execution};
+use crate::front_end::{self, Decision};
+use crate::jobs::Scratch;
+use crate::process::{descendants, tokens};
+use crate::steps::Step;
+use crate::{Cache, Event, Job, Reporter, Settings, Timeline, driver};
+
+/// These make the driver itself report on each job.
+const DRIVERS_OWN_VARIABLES: [&str; 2] = ["CC_PRINT_OPTIONS", "CC_PRINT_PROC_STAT"];
+
+/// How [`run`] dealt with a command.
+#[derive(Debug)]
+pub enum Outcome {
+    /// The link is done.
+    Linked,
+    /// kerf has done nothing. The caller runs this, as it would without kerf.
+    HandOver(Command),
+}
+
+/// Runs a link command, or hands it back if kerf cannot speed it up.
+///
+/// Call it before the process opens any file, because it takes over the descriptors of a jobserver that
+/// `MAKEFLAGS` names. It also catches the signals that end a process, to stop its jobs and remove its files.
+pub fn run(
+    command: &Job,
+    settings: &Settings,
+    report: &Reporter<'_>,
+    timeline: &Timeline,
+) -> Result<Outcome> {
+    let hand_over = || Ok(Outcome::HandOver(command.to_command()));
+    if !driver::is_sycl_driver(&command.program) {
+        if settings.explain {
+            report(Event::Note(
+                "running the command without kerf: it is no SYCL compiler's driver",
+            ));
+        }
+        return hand_over();
+    }
+    tokens::jobserver();
+    let start = Instant::now();
+    let _adoption = descendants::Adoption::begin();
+    let scratch = Scratch::new(settings.temp_dir.as_deref())?;
+    // A pipe can be read only once, and the driver reads its inputs even to make a plan.
+    let has_pipe = command.args.iter().any(is_pipe);
+    let args = (!has_pipe)
+        .then(|| response_file::expand(&command.args, &|path| fs::File::open(path)).ok());
+    let args = args.flatten().unwrap_or_else(|| command.args.clone());
+    let decision = match has_pipe {
+        true => Decision::HandOver("one of its files is a pipe".into()),
+        false => decide(command, &args, settings, &scratch)?,
+    };
+    match decision {
+        Decision::Run { steps, messages } => {
+            timeline.record("plan", None, start, String::new());
+            report(Event::Printed { stdout: &[], stderr: &messages });
+            let cache = (!settings.no_cache).then(Cache::open).transpose()?;
+            execute(
+                &steps,
+                &args,
+                Context { settings, scratch: &scratch, cache: cache.as_ref(), report, timeline },
+            )?;
+            Ok(Outcome::Linked)
+        }
+        Decision::HandOver(reason) => {
+            report(Event::Note(&format!("running the command without kerf: {reason}")));
+            hand_over()
+        }
+        Decision::NoDeviceLink => hand_over(),
+    }
+}
+
+fn is_pipe(arg: &OsString) -> bool {
+    let Ok(metadata) = fs::metadata(arg.strip_prefix("@").unwrap_or(arg)) else { return false };
+    #[cfg(unix)]
+    if std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type()) {
+        return true;
+    }
+    arg.starts_with("@") && !metadata.is_file()
+}
+
+/// `args` are those of the command, with response files read.
+fn decide(
+    command: &Job,
+    args: &[OsString],
+    settings: &Settings,
+    scratch: &Scratch,
+) -> Result<Decision> {
+    if args.iter().any(|arg| arg == "-###") {
+        return Ok(Decision::NoDeviceLink);
+    }
+    let answer = driver::ask(command, scratch)?;
+    let set_variable = DRIVERS_OWN_VARIABLES.iter().find(|name| env::var_os(name).is_some());
+    Ok(match (front_end::decide(args, &answer.printed, settings, scratch.path()), set_variable) {
+        (Decision::Run { .. }, _) if !answer.is_success => {
+            Decision::HandOver("the driver reports an error".into())
+        }
+        (Decision::Run { .. }, Some(name)) => {
+            Decision::HandOver(format!("only the driver can honour {name}"))
+        }
+        (decision, _) => decision,
+    })
+}
+
+fn execute(steps: &[Step], args: &[OsString], context: Context<'_>) -> Result {
+    let outcome = Execution::new(context).run_all(steps, args);
+    for warning in context.cache.into_iter().flat_map(Cache::close) {
+        (context.report)(Event::Warning(&warning));
+    }
+    outcome
+}

@@ -1,0 +1,40 @@
+//! How many threads a piece of work gets.
+
+use std::num::NonZeroUsize;
+use std::{iter, thread};
+
+use rayon::{ThreadPoolBuildError, ThreadPoolBuilder};
+
+use super::heap;
+use super::tokens::jobserver;
+
+/// Room for input that is nested as deeply as the reader allows. Only what is used costs memory.
+const STACK_SIZE: usize = 64 << 20;
+
+/// Idle threads look for work in all the others, so thousands would never finish.
+const MAX_THREADS_BEYOND_CORES: usize = 32;
+
+pub(crate) fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Does some work on a pool of at most `limit` threads, and then gives the jobserver's tokens back.
+pub fn install<T: Send>(
+    limit: Option<NonZeroUsize>,
+    work: impl FnOnce() -> T + Send,
+) -> Result<T, ThreadPoolBuildError> {
+    let cores = cores();
+    let wanted = limit.map_or(cores, |limit| limit.get().min(cores.max(MAX_THREADS_BEYOND_CORES)));
+    // The first thread runs on the token with which kerf was started. Waiting for more would only
+    // hold up the build.
+    let tokens = jobserver()
+        .map(|server| Vec::from_iter(iter::from_fn(|| server.try_token().ok()?).take(wanted - 1)));
+    let count = tokens.as_ref().map_or(wanted, |tokens| 1 + tokens.len());
+    let pool = ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_SIZE);
+    Ok(pool.start_handler(|_| heap::prepare()).build()?.install(work))
+}
+
+/// Frees a large value on another thread. The tools that follow need the memory, but need not wait for it.
+pub(crate) fn drop_later(value: impl Send + 'static) {
+    _ = thread::Builder::new().spawn(|| drop(value));
+}

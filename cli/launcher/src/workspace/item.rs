@@ -1,0 +1,112 @@
+//! One module, image or side file, in memory or on disk.
+
+use std::borrow::Cow;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bstr::ByteSlice;
+use kerf_ir::Module;
+
+use crate::error::{Error, Result};
+use crate::naming;
+
+const KERNELS_SHOWN: usize = 3;
+
+#[derive(Clone)]
+pub(crate) struct Item {
+    pub content: Content,
+    /// For an image, and for what was made from one.
+    pub origin: Option<Arc<Origin>>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Content {
+    Module(Arc<Module>, Format),
+    /// With the extension that a file of them gets.
+    Bytes(Arc<Vec<u8>>, Arc<str>),
+    File(PathBuf),
+}
+
+/// The form that a module has as a file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Format {
+    Text,
+    Bitcode,
+}
+
+/// What an image holds, for messages.
+#[derive(Default)]
+pub(crate) struct Origin {
+    /// The source file of its first kernel.
+    pub source: Option<String>,
+    /// Its symbol list: a name on each line.
+    pub kernels: Vec<u8>,
+}
+
+impl Format {
+    pub fn encode(self, module: &Module) -> Result<Vec<u8>> {
+        let mut text = Vec::new();
+        match self {
+            Self::Text => {
+                module.write_text(&mut text).map(|()| text).map_err(|error| error.to_string())
+            }
+            Self::Bitcode => module.to_bitcode().map_err(|error| error.to_string()),
+        }
+        .map_err(Error::Module)
+    }
+}
+
+impl Item {
+    pub fn bytes(bytes: Vec<u8>, extension: impl Into<Arc<str>>) -> Self {
+        Self { content: Content::Bytes(bytes.into(), extension.into()), origin: None }
+    }
+
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self { content: Content::File(path.into()), origin: None }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        if let Content::File(path) = &self.content { Some(path) } else { None }
+    }
+
+    pub fn extension(&self) -> &str {
+        match &self.content {
+            Content::Module(_, Format::Text) => "ll",
+            Content::Module(_, Format::Bitcode) => "bc",
+            Content::Bytes(_, extension) => extension,
+            Content::File(path) => path.extension().and_then(|text| text.to_str()).unwrap_or("out"),
+        }
+    }
+
+    /// What a file of it holds.
+    pub fn read(&self) -> Result<Cow<'_, [u8]>> {
+        Ok(match &self.content {
+            Content::Module(module, format) => format.encode(module)?.into(),
+            Content::Bytes(bytes, _) => bytes[..].into(),
+            Content::File(path) => fs::read(path).map_err(Error::file("read", path))?.into(),
+        })
+    }
+
+    pub fn kernels(&self) -> &[u8] {
+        self.origin.as_ref().map_or(&[], |origin| &origin.kernels)
+    }
+
+    /// `file.cpp: first, second, third and 4 more`
+    pub fn label(&self) -> String {
+        let kernels = Vec::from_iter(self.kernels().lines().filter(|name| !name.is_empty()));
+        let (shown, others) = kernels.split_at(kernels.len().min(KERNELS_SHOWN));
+        let shown = shown.iter().map(|name| naming::shortened(&naming::demangled(name)));
+        let names = match (Vec::from_iter(shown).join(", "), self.path().and_then(Path::file_name))
+        {
+            (names, _) if !others.is_empty() => format!("{names} and {} more", others.len()),
+            (names, _) if !names.is_empty() => names,
+            (_, Some(file)) => file.display().to_string(),
+            (_, None) => "an image without kernels".into(),
+        };
+        match self.origin.as_ref().and_then(|origin| origin.source.as_ref()) {
+            Some(source) => format!("{source}: {names}"),
+            None => names,
+        }
+    }
+}
