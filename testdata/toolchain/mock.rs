@@ -29,12 +29,14 @@ fn values<'a>(args: &'a [String], option: &str) -> Vec<&'a str> {
     args.windows(2).filter(|it| it[0] == option).map(|it| &*it[1]).collect()
 }
 
+fn expand(arg: String) -> Vec<String> {
+    let Some(file) = arg.strip_prefix('@') else { return vec![arg] };
+    let text = fs::read_to_string(file).unwrap();
+    text.split_whitespace().flat_map(|word| expand(word.trim_matches('"').into())).collect()
+}
+
 fn main() {
     let program = env::args().next().unwrap();
-    let expand = |arg: String| match arg.strip_prefix('@') {
-        Some(file) => fs::read_to_string(file).unwrap().split_whitespace().map(Into::into).collect(),
-        None => vec![arg],
-    };
     let args: Vec<String> = env::args().skip(1).flat_map(expand).collect();
     let (folder, name) = program.rsplit_once('/').unwrap();
     let output = values(&args, "-o").pop().unwrap_or_default();
@@ -47,7 +49,9 @@ fn main() {
         }
         "sycl-post-link" => {
             log(name);
-            fs::write(output, format!("[Code]\n{}\n", args.last().unwrap())).unwrap();
+            let input = args.last().unwrap();
+            assert!(fs::metadata(input).unwrap().len() > 0);
+            fs::write(output, format!("[Code]\n{input}\n")).unwrap();
         }
         "ld" => {
             let lists = args[2..].iter().map(|it| fs::read_to_string(it).unwrap());
@@ -73,11 +77,15 @@ fn main() {
     }
 }
 
-/// `--tool NAME` adds a target, `-Xtool`, `-Xlink` and `-Xsplit` pass a word on, and `--line` adds text.
+/// `--tool NAME` adds a target, `-Xtool`, `-Xlink` and `-Xsplit` pass a word on, and `--line` adds
+/// text. `--library FILE` adds a second link, and `--bitcode` asks for images in that form.
+/// `-B FOLDER` is searched for all tools but `llvm-foreach`.
 fn print_plan(bin: &str, args: &[String], output: &str) {
     let temporary = |name: &str| format!("{}/{}-{name}", env::var("TMPDIR").unwrap(), std::process::id());
     let job = |name: &str, parts: &[&[&str]]| {
-        let program = format!("{bin}/{name}");
+        let own = values(args, "-B").pop().map(|folder| format!("{folder}/{name}"));
+        let own = own.filter(|path| name != "llvm-foreach" && Path::new(path).exists());
+        let program = own.unwrap_or(format!("{bin}/{name}"));
         for word in [&*program].iter().chain(&parts.concat()) {
             eprint!(" \"{}\"", word.replace('\\', "\\\\").replace('"', "\\\"").replace('$', "\\$"));
         }
@@ -95,7 +103,13 @@ fn print_plan(bin: &str, args: &[String], output: &str) {
     let inputs = Vec::from_iter(args.iter().map(|it| &**it).filter(|it| it.ends_with(".ll")));
     let [linked, table, code] = ["linked.bc", "all.table", "code.txt"].map(temporary);
     job("llvm-link", &[&inputs, &values(args, "-Xlink"), &["-o", &linked]]);
-    let split = ["-split=kernel", "-symbols", "-device-globals", "-S", "-o", &table, &linked];
+    let [libraries, completed] = [values(args, "--library").join(" "), temporary("completed.bc")];
+    if !libraries.is_empty() {
+        job("llvm-link", &[&["-only-needed", &linked], &Vec::from_iter(libraries.split(' ')), &["-o", &completed]]);
+    }
+    let module = if libraries.is_empty() { &linked } else { &completed };
+    let form = if args.iter().any(|it| it == "--bitcode") { "-S=false" } else { "-S" };
+    let split = ["-split=kernel", "-symbols", "-device-globals", form, "-o", &table, module];
     job("sycl-post-link", &[&values(args, "-Xsplit"), &split]);
     job("file-table-tform", &[&["-extract=Code", "-drop_titles", "-o", &code, &table]]);
     let mut tools = values(args, "--tool");

@@ -216,7 +216,7 @@ fn an_override_replaces_a_definition() {
 fn an_invalid_result_is_an_error_unless_the_verifier_is_off() {
     let sandbox =
         Sandbox::new("define i8 @f() {\n %a = add i8 %b, 1\n %b = add i8 1, 1\n ret i8 %a }");
-    fail(&sandbox, "link in.ll", &["the linked module is invalid"]);
+    fail(&sandbox, "link in.ll", &["in.ll:2:2: error: in @f"]);
     assert_eq!(definitions(&succeed(&sandbox, "llvm-link -S -disable-verify in.ll")), ["f"]);
 }
 

@@ -84,7 +84,7 @@ fn a_damaged_entry_is_a_miss() {
         fs::write(entry, damaged).unwrap();
         let link = project.link("", "");
         assert_eq!((link.runs_of("llvm-spirv"), &*link.printed, &link.program), (1, "", &expected));
-        assert_eq!(fs::read(entry).unwrap(), sound);
+        assert_eq!(project.link("", "").log, [""; 0]);
     }
 }
 
@@ -137,10 +137,7 @@ fn a_read_only_cache_still_hits() {
 #[test]
 fn no_room_for_temporary_files_is_an_error() {
     let link = Project::new("one").link("--temp-dir in.ll/tmp", "");
-    assert!(
-        link.status == Some(1) && link.printed.contains("error creating the directory"),
-        "{link:?}"
-    );
+    assert!(link.status == Some(1) && link.printed.contains("cannot make a folder in"), "{link:?}");
 }
 
 #[test]

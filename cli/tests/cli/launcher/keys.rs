@@ -7,7 +7,7 @@ fn assert_miss(project: &Project, args: &str, variables: &[(&str, &str)], reason
     let link =
         |options| project.finish(project.command(options, args).envs(variables.iter().copied()));
     let cached = link("--explain");
-    assert!(cached.printed.ends_with(&format!(" ran for k: {reason}\n")), "{cached:?}");
+    assert!(cached.printed.ends_with(&format!(" ran for a.cpp: k: {reason}\n")), "{cached:?}");
     assert_eq!(cached.program, link("--no-cache").program);
     assert_eq!(link("").log, [""; 0]);
 }
@@ -171,7 +171,7 @@ fn checking_the_cache_finds_an_input_that_the_key_lacks() {
     let link = project.finish(project.command("--check-cache", "").env("MOCK_UNKNOWN", "1"));
     assert_eq!(
         link.printed,
-        "kerf run: error: llvm-spirv gives another result than the cache had for k\n"
+        "kerf run: error: llvm-spirv gives another result than the cache had for a.cpp: k\n"
     );
     assert_eq!((link.status, project.results().len()), (Some(1), 0));
 }

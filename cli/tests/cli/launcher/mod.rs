@@ -5,6 +5,7 @@ mod folder;
 mod hazards;
 mod keys;
 mod running;
+mod steps;
 mod wrappers;
 
 use std::path::{Path, PathBuf};

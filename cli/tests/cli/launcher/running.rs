@@ -38,7 +38,7 @@ fn a_relink_compiles_only_what_changed() {
 
     project.write("front.ll", kernels("added"));
     let added = project.link("--explain", "front.ll");
-    assert_eq!(added.printed, "kerf run: llvm-spirv ran for added: the image is new\n");
+    assert_eq!(added.printed, "kerf run: llvm-spirv ran for a.cpp: added: the image is new\n");
     assert_eq!(added.program, project.link("--no-cache", "front.ll").program);
 }
 
@@ -99,7 +99,7 @@ fn a_failure_has_the_tools_status_and_is_not_kept() {
         assert_eq!((link.status, link.runs_of("llvm-spirv"), &*link.program), (Some(3), runs, ""));
         assert_eq!(
             link.printed,
-            "cannot compile this\nkerf run: error: llvm-spirv failed with exit status: 3\n"
+            "cannot compile this\nkerf run: error: llvm-spirv failed for a.cpp: bad with exit status: 3\n"
         );
         assert_eq!(project.0.outputs("tmp"), [""; 0]);
     }
@@ -117,7 +117,7 @@ fn messages_of_the_driver_and_of_cached_jobs_are_shown() {
             (done, unused, link.runs_of("llvm-spirv")),
             ("done", "driver: warning: unused", runs)
         );
-        assert!(odd.starts_with("warning: /") && odd.ends_with("all_0.ll is odd"), "{odd}");
+        assert_eq!(odd, "warning: a.cpp: chatty is odd");
     }
 }
 
@@ -225,17 +225,14 @@ fn timings_and_the_trace_have_each_step() {
     project.write("more.ll", kernels("\"a\\22<b\""));
     let link = project.link("--timings --trace trace.json", "more.ll");
     let steps = Vec::from_iter(link.printed.lines().filter_map(|it| it.split(' ').next()));
-    assert_eq!(
-        steps,
-        ["plan", "llvm-link", "sycl-post-link", "file-table-tform", "llvm-spirv", "ld", "total"]
-    );
-    assert!(link.printed.contains(" s  2 of 3 images from the cache\n"), "{link:?}");
+    assert_eq!(steps, ["plan", "link", "split", "translate", "host", "total"]);
+    assert!(link.printed.contains(" s  llvm-spirv: 2 of 3 images from the cache\n"), "{link:?}");
 
     let trace: serde_json::Value = serde_json::from_str(&project.0.read("trace.json")).unwrap();
     let events = trace["traceEvents"].as_array().unwrap();
     let jobs = Vec::from_iter(
         events.iter().filter(|it| it["cat"] == "job").map(|it| &it["args"]["detail"]),
     );
-    assert_eq!((events.len(), jobs), (7, vec![&"a\"<b".into()]));
+    assert_eq!((events.len(), jobs), (7, vec![&"a.cpp: a\"<b".into()]));
     assert!(project.link("--trace in.ll", "").printed.contains("would overwrite the input"));
 }
