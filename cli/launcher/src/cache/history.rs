@@ -30,9 +30,9 @@ impl VariableList {
 
     /// The names of those that differ.
     fn changes(&self, other: &Self) -> BTreeSet<String> {
-        let [own, others] = [self, other].map(|it| BTreeSet::from_iter(it.0.split_str("\0")));
-        let names = own.symmetric_difference(&others).filter_map(|it| it.rsplit_once_str("="));
-        names.map(|it| it.0.to_str_lossy().into_owned()).collect()
+        let [own, others] = [self, other].map(|list| BTreeSet::from_iter(list.0.split_str("\0")));
+        let names = own.symmetric_difference(&others).filter_map(|line| line.rsplit_once_str("="));
+        names.map(|halves| halves.0.to_str_lossy().into_owned()).collect()
     }
 }
 
@@ -48,12 +48,12 @@ pub fn explain_and_record(
     let [known] = store.get(Shelf::History, subject).unwrap_or_default();
     let mut keys: Vec<[Digest; 4]> = known.as_chunks().0.as_chunks().0.to_vec();
     let distance =
-        |old: &&[Digest; 4]| old.iter().zip(key.parts()).filter(|it| *it.0 != it.1).count();
+        |old: &&[Digest; 4]| old.iter().zip(key.parts()).filter(|pair| *pair.0 != pair.1).count();
     let explanation = match keys.iter().min_by_key(distance) {
         Some(&nearest) => explain(store, Key::from_parts(nearest), key, variables),
         None => "the image is new".into(),
     };
-    keys.retain(|it| *it != key.parts());
+    keys.retain(|other| *other != key.parts());
     keys.insert(0, key.parts());
     keys.truncate(KEYS_KEPT);
     store.put(Shelf::History, subject, [keys.as_flattened().as_flattened()]);

@@ -89,8 +89,10 @@ impl Store {
             fields.push(field);
             rest = after;
         }
-        let fields: [_; N] =
-            fields.try_into().ok().filter(|it| rest.is_empty() && checksum(key, it) == *stated)?;
+        let fields: [_; N] = fields
+            .try_into()
+            .ok()
+            .filter(|fields| rest.is_empty() && checksum(key, fields) == *stated)?;
         mark_used(&file);
         Some(fields.map(<[u8]>::to_vec))
     }
@@ -124,9 +126,10 @@ impl Store {
             })
         };
         // Another process may clear the cache meanwhile, and so remove an empty folder.
-        let has_vanished =
-            |it: &io::Result<_>| it.as_ref().is_err_and(|it| it.kind() == io::ErrorKind::NotFound);
-        (0..5).map(|_| attempt()).find(|it| !has_vanished(it)).unwrap_or_else(attempt)
+        let has_vanished = |outcome: &io::Result<_>| {
+            outcome.as_ref().is_err_and(|outcome| outcome.kind() == io::ErrorKind::NotFound)
+        };
+        (0..5).map(|_| attempt()).find(|outcome| !has_vanished(outcome)).unwrap_or_else(attempt)
     }
 
     /// Gives the disk space of the folders that are new.
@@ -150,7 +153,8 @@ impl Store {
 
     pub fn remove(&self, shelf: Shelf, key: Digest) {
         let path = self.path(shelf, key);
-        if path.ancestors().skip(1).take_while(|it| *it != self.folder).all(is_real_folder) {
+        if path.ancestors().skip(1).take_while(|folder| *folder != self.folder).all(is_real_folder)
+        {
             _ = fs::remove_file(path);
         }
     }
@@ -160,7 +164,7 @@ impl Store {
     }
 
     pub fn fault(&self) -> Option<&str> {
-        self.fault.get().map(|it| &**it)
+        self.fault.get().map(|text| &**text)
     }
 }
 
@@ -185,7 +189,7 @@ fn mark_used(file: &File) {
 }
 
 pub(super) fn is_real_folder(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|it| it.is_dir())
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
 }
 
 /// A file takes whole blocks. One that was just written may not have them yet.

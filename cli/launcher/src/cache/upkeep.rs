@@ -52,7 +52,7 @@ impl Entry {
     fn is_kerfs(&self) -> bool {
         let mut start = Vec::new();
         let read = File::open(&self.path)
-            .and_then(|it| it.take(MAGIC.len() as u64).read_to_end(&mut start));
+            .and_then(|file| file.take(MAGIC.len() as u64).read_to_end(&mut start));
         read.is_ok() && MAGIC.starts_with(&start)
     }
 }
@@ -67,19 +67,20 @@ pub struct Listing {
 
 impl Listing {
     pub fn space(&self) -> u64 {
-        self.entries.iter().map(|it| it.space).chain(self.folders.values().copied()).sum()
+        self.entries.iter().map(|entry| entry.space).chain(self.folders.values().copied()).sum()
     }
 }
 
 /// The entries of a folder with their names and their own metadata, which is not that of a link's target.
 fn entries_in(folder: &Path) -> impl Iterator<Item = (String, PathBuf, fs::Metadata)> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries
-        .filter_map(|it| Some((it.file_name().into_string().ok()?, it.path(), it.metadata().ok()?)))
+    entries.filter_map(|entry| {
+        Some((entry.file_name().into_string().ok()?, entry.path(), entry.metadata().ok()?))
+    })
 }
 
 fn is_hex(name: &str, digits: usize) -> bool {
-    name.len() == digits && name.bytes().all(|it| matches!(it, b'0'..=b'9' | b'a'..=b'f'))
+    name.len() == digits && name.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f'))
 }
 
 impl Store {
@@ -97,14 +98,14 @@ impl Store {
             .ok()?;
         let numbers = text.strip_prefix(LISTED).unwrap_or(&text);
         // A crash can leave zero bytes at the end of a file.
-        numbers.bytes().all(|it| matches!(it, b'0'..=b'9' | b' ' | b'\n' | 0)).then_some(text)
+        numbers.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b' ' | b'\n' | 0)).then_some(text)
     }
 
     /// The sum of the ledger's lines.
     pub fn tally(&self) -> Tally {
         let mut sum = Tally::default();
         for line in self.read_ledger().unwrap_or_default().lines() {
-            let numbers = line.split(' ').map(|it| it.parse().unwrap_or(0));
+            let numbers = line.split(' ').map(|number| number.parse().unwrap_or(0));
             for (total, number) in
                 [&mut sum.bytes, &mut sum.hits, &mut sum.misses].into_iter().zip(numbers)
             {
@@ -121,7 +122,7 @@ impl Store {
         if earlier.is_some() {
             let line = Tally { bytes: self.bytes_added(), ..link }.line();
             let ledger = File::options().append(true).create(true).open(self.ledger());
-            if ledger.and_then(|mut it| it.write_all(line.as_bytes())).is_err() {
+            if ledger.and_then(|mut file| file.write_all(line.as_bytes())).is_err() {
                 return;
             }
         }
@@ -135,12 +136,14 @@ impl Store {
 
     pub fn list(&self) -> Listing {
         let mut listing = Listing::default();
-        let is_real = |&it: &Shelf| is_real_folder(&self.root()) && is_real_folder(&self.shelf(it));
+        let is_real =
+            |&shelf: &Shelf| is_real_folder(&self.root()) && is_real_folder(&self.shelf(shelf));
         for shelf in Shelf::ALL.into_iter().filter(is_real) {
-            let folders =
-                entries_in(&self.shelf(shelf)).filter(|it| is_hex(&it.0, 2) && it.2.is_dir());
+            let folders = entries_in(&self.shelf(shelf))
+                .filter(|entry| is_hex(&entry.0, 2) && entry.2.is_dir());
             for (_, folder, metadata) in folders {
-                for (name, path, metadata) in entries_in(&folder).filter(|it| it.2.is_file()) {
+                for (name, path, metadata) in entries_in(&folder).filter(|entry| entry.2.is_file())
+                {
                     let is_temporary =
                         name.starts_with(TEMPORARY_NAME[0]) && name.ends_with(TEMPORARY_NAME[1]);
                     if let Ok(used) = metadata.modified()
@@ -177,12 +180,12 @@ impl Store {
     /// Gives the disk space before and after.
     fn remove_entries(&self, limit: u64, goal: u64) -> Result<(u64, u64)> {
         let mut listing = self.list();
-        listing.entries.sort_by_key(|it| it.used);
+        listing.entries.sort_by_key(|entry| entry.used);
         let before = listing.space();
         let mut space = before;
         for entry in &listing.entries {
             let is_due = match entry.is_temporary() {
-                true => entry.used.elapsed().is_ok_and(|it| it > ABANDONED_AFTER),
+                true => entry.used.elapsed().is_ok_and(|age| age > ABANDONED_AFTER),
                 false => before > limit && space > goal,
             };
             if !is_due {
@@ -192,8 +195,8 @@ impl Store {
             if entry.is_kerfs() {
                 remove(&entry.path)?;
                 // This fails unless the entry was its last.
-                let emptied = entry.path.parent().filter(|it| fs::remove_dir(it).is_ok());
-                space -= emptied.and_then(|it| listing.folders.remove(it)).unwrap_or(0);
+                let emptied = entry.path.parent().filter(|folder| fs::remove_dir(folder).is_ok());
+                space -= emptied.and_then(|folder| listing.folders.remove(folder)).unwrap_or(0);
             }
         }
         Ok((before, space))

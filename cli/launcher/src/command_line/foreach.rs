@@ -50,7 +50,7 @@ pub enum Placeholder {
 impl Foreach {
     /// The loop, or why it has to be left to the real tool.
     pub fn parse(args: &[OsString]) -> Result<Self, String> {
-        let end = args.iter().position(|it| it == "--").ok_or("it has no `--`")?;
+        let end = args.iter().position(|arg| arg == "--").ok_or("it has no `--`")?;
         let job = Job::from_words(args[end + 1..].iter().cloned()).ok_or("it names no program")?;
         let (mut this, mut marks) =
             (Self { output_extension: "out".into(), ..Self::default() }, Vec::new());
@@ -59,7 +59,8 @@ impl Foreach {
         for option in &args[..end] {
             let unknown = || format!("kerf does not know its option '{}'", option.display());
             let plain = option.strip_prefix("--").or(option.strip_prefix("-"));
-            let (name, value) = plain.and_then(|it| it.split_once("=")).ok_or_else(unknown)?;
+            let (name, value) =
+                plain.and_then(|option| option.split_once("=")).ok_or_else(unknown)?;
             match name.to_str().unwrap_or_default() {
                 "in-file-list" if value != "-" => this.input_lists.push(value.into()),
                 "in-replace" => marks.push((value, Placeholder::Input(marks.len()))),
@@ -68,8 +69,9 @@ impl Foreach {
                 "out-ext" => this.output_extension = value.to_str().ok_or_else(unknown)?.into(),
                 "out-dir" => this.output_folder = Some(value.into()),
                 "jobs" | "j" => {
-                    this.jobs =
-                        Some(value.to_str().and_then(|it| it.parse().ok()).ok_or_else(unknown)?)
+                    this.jobs = Some(
+                        value.to_str().and_then(|count| count.parse().ok()).ok_or_else(unknown)?,
+                    )
                 }
                 _ => return Err(unknown()),
             }
@@ -77,17 +79,17 @@ impl Foreach {
         if marks.is_empty() || marks.len() != this.input_lists.len() {
             return Err("its lists and placeholders are not equal in number".into());
         }
-        let inputs = Vec::from_iter(marks.iter().map(|it| it.1));
+        let inputs = Vec::from_iter(marks.iter().map(|mark| mark.1));
         this.output_stem =
-            output_mark.map(|it| Path::new(it.0).file_stem().unwrap_or_default().into());
+            output_mark.map(|mark| Path::new(mark.0).file_stem().unwrap_or_default().into());
         marks.extend(output_mark);
         this.tool.words =
-            job.args.into_iter().map(|it| Word::new(it, &marks)).collect::<Result<_, _>>()?;
+            job.args.into_iter().map(|arg| Word::new(arg, &marks)).collect::<Result<_, _>>()?;
 
         // The real tool pairs lists with arguments in their order, and replaces only one output.
         let placeholders = this.tool.words.iter().filter_map(Word::placeholder);
         let (outputs, found): (Vec<_>, Vec<_>) =
-            placeholders.partition(|&it| it == Placeholder::Output);
+            placeholders.partition(|&found| found == Placeholder::Output);
         match found == inputs && outputs.len() == usize::from(output_mark.is_some()) {
             true => Ok(this),
             false => Err("its placeholders do not each occur once and in order".into()),
@@ -122,7 +124,7 @@ impl Word {
         for &(mark, placeholder) in marks {
             let mark = mark
                 .to_str()
-                .filter(|it| !it.is_empty())
+                .filter(|mark| !mark.is_empty())
                 .ok_or("a placeholder is empty or not Unicode")?;
             if let Some((before, after)) = text.split_once(mark) {
                 found.push(Self::Varying {

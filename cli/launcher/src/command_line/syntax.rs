@@ -123,10 +123,10 @@ impl<S: Default> Syntax<S> {
         while let Some(arg) = args.next() {
             if arg == "--" {
                 operands.extend(args.by_ref());
-            } else if let Some(option) = arg.strip_prefix("-").filter(|it| !it.is_empty()) {
+            } else if let Some(option) = arg.strip_prefix("-").filter(|rest| !rest.is_empty()) {
                 let option = option.strip_prefix("-").unwrap_or(option);
                 let (name, value) = name_and_value(option);
-                let Some(option) = self.options.iter().find(|it| name == it.name) else {
+                let Some(option) = self.options.iter().find(|option| name == option.name) else {
                     return Err(match name.to_str() {
                         Some("help" | "h") => NotUnderstood::Help,
                         Some("version") => NotUnderstood::Version,
@@ -149,7 +149,7 @@ impl<S: Default> Syntax<S> {
 
 fn name_and_value(option: &OsStr) -> (&OsStr, Option<&OsStr>) {
     let starts_with_digit =
-        |it: &&OsStr| it.as_encoded_bytes().first().is_some_and(u8::is_ascii_digit);
+        |rest: &&OsStr| rest.as_encoded_bytes().first().is_some_and(u8::is_ascii_digit);
     match (option.split_once("="), option.strip_prefix("j").filter(starts_with_digit)) {
         (Some((name, value)), _) => (name, Some(value)),
         // As make takes it: `-j8`.
@@ -162,7 +162,7 @@ fn name_and_value(option: &OsStr) -> (&OsStr, Option<&OsStr>) {
 pub fn choose<T: Copy>(value: &OsStr, choices: &[(&str, T)]) -> Result<T, String> {
     let choice = choices.iter().find(|(word, _)| value == *word);
     choice
-        .map(|&(_, it)| it)
+        .map(|&(_, meaning)| meaning)
         .ok_or_else(|| format!("Cannot find option named '{}'!", value.display()))
 }
 

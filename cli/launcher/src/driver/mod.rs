@@ -27,14 +27,16 @@ const TOOL_FOLDERS: [&str; 3] = [".", "compiler", "../bin-llvm"];
 /// Whether `program` leads to a binary with a driver's name that is installed with the tools for SYCL.
 /// A wrapper that only borrows the name lacks one of these.
 pub fn is_sycl_driver(program: &Path) -> bool {
-    let Some(real) = locate(program).and_then(|it| it.canonicalize().ok()) else { return false };
-    let name =
-        tool_name(&real).trim_end_matches(|it: char| it.is_ascii_digit() || "-.".contains(it));
+    let Some(real) = locate(program).and_then(|path| path.canonicalize().ok()) else {
+        return false;
+    };
+    let name = tool_name(&real)
+        .trim_end_matches(|letter: char| letter.is_ascii_digit() || "-.".contains(letter));
     let has_tools = |folder: &&str| {
         let tool = |name| format!("{name}{}", env::consts::EXE_SUFFIX);
         [POST_LINK, NEW_DRIVER]
             .iter()
-            .any(|it| real.with_file_name(folder).join(tool(it)).is_file())
+            .any(|name| real.with_file_name(folder).join(tool(name)).is_file())
     };
     DRIVER_NAMES.contains(&name) && is_binary(&real) && TOOL_FOLDERS.iter().any(has_tools)
 }
@@ -56,24 +58,25 @@ pub(crate) fn ask(command: &Job, scratch: &Scratch) -> Result<Answer> {
 fn is_binary(path: &Path) -> bool {
     const MAGICS: [&[u8]; 3] = [b"\x7FELF", b"MZ", b"\xCF\xFA\xED\xFE"];
     let mut start = [0; 4];
-    fs::File::open(path).and_then(|mut it| it.read_exact(&mut start)).is_ok()
-        && MAGICS.iter().any(|it| start.starts_with(it))
+    fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && MAGICS.iter().any(|magic| start.starts_with(magic))
 }
 
 /// The file that starting `program` runs.
 pub fn locate(program: &Path) -> Option<PathBuf> {
     let on_path = || {
         env::split_paths(&env::var_os("PATH")?)
-            .map(|it| it.join(program))
-            .find(|it| is_executable(it))
+            .map(|folder| folder.join(program))
+            .find(|path| is_executable(path))
     };
     if program.components().count() > 1 { Some(program.into()) } else { on_path() }
 }
 
 fn is_executable(path: &Path) -> bool {
     #[cfg(unix)]
-    let has_right = |it: &fs::Metadata| std::os::unix::fs::MetadataExt::mode(it) & 0o111 != 0;
+    let has_right =
+        |metadata: &fs::Metadata| std::os::unix::fs::MetadataExt::mode(metadata) & 0o111 != 0;
     #[cfg(not(unix))]
     let has_right = |_: &fs::Metadata| true;
-    fs::metadata(path).is_ok_and(|it| it.is_file() && has_right(&it))
+    fs::metadata(path).is_ok_and(|metadata| metadata.is_file() && has_right(&metadata))
 }

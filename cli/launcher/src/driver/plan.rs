@@ -48,7 +48,8 @@ pub fn parse(mut text: &[u8]) -> Result<Plan, String> {
         }
         let line = text.lines_with_terminator().next().unwrap_or(text);
         text = &text[line.len()..];
-        let is_message = ["warning: ", "note: ", "remark: "].iter().any(|it| line.contains_str(it));
+        let is_message =
+            ["warning: ", "note: ", "remark: "].iter().any(|label| line.contains_str(label));
         if HEADER_KEYS.iter().any(|key| line.starts_with_str(key)) {
             is_past_version = true;
         } else if is_message {

@@ -23,7 +23,7 @@ const TRIED: [Release; 4] = [
 pub fn tried(banner: &str) -> Option<&'static Release> {
     let (_, rest) = banner.split_once("oneAPI DPC++/C++ Compiler ")?;
     let version = rest.split_whitespace().next()?;
-    TRIED.iter().find(|it| it.version == version)
+    TRIED.iter().find(|release| release.version == version)
 }
 
 #[cfg(test)]
@@ -34,7 +34,7 @@ mod tests {
     fn only_the_very_release_counts() {
         let compat = |version| {
             super::tried(&format!("Intel(R) oneAPI DPC++/C++ Compiler {version} (x)\n"))
-                .map(|it| it.compat)
+                .map(|release| release.compat)
         };
         let versions = ["2024.2.1", "2025.3.2", "2025.3.20", "2025.3", "2026.0.0"];
         assert_eq!(versions.map(compat), [Some(Mid2024), Some(Late2025), None, None, None]);

@@ -21,10 +21,11 @@ impl PendingOutputs {
     pub fn of(jobs: &[Job], command: &[OsString], scratch: &Path) -> Self {
         let named = jobs.iter().flat_map(|job| outputs(&job.args));
         let mut paths = Vec::from_iter(named.map(|(_, path)| PathBuf::from(path)));
-        paths.retain(|it| !it.starts_with(scratch) && !is_input(it, command));
+        paths.retain(|path| !path.starts_with(scratch) && !is_input(path, command));
         let doomed = paths.clone();
-        let cleanup = (!paths.is_empty())
-            .then(|| interruption::postponed(|it| it.on_signal(move |_| remove(&doomed))));
+        let cleanup = (!paths.is_empty()).then(|| {
+            interruption::postponed(|registry| registry.on_signal(move |_| remove(&doomed)))
+        });
         Self { paths, _cleanup: cleanup }
     }
 
@@ -41,30 +42,33 @@ impl Drop for PendingOutputs {
 
 /// As the driver does, it spares anything but a regular file, such as `/dev/null`.
 fn remove(paths: &[PathBuf]) {
-    paths.iter().filter(|it| it.is_file()).for_each(|it| _ = fs::remove_file(it));
+    paths.iter().filter(|path| path.is_file()).for_each(|path| _ = fs::remove_file(path));
 }
 
 /// Each with the position of the argument that holds it.
 fn outputs(args: &[OsString]) -> impl Iterator<Item = (usize, &OsStr)> {
     args.iter().enumerate().filter_map(|(index, arg)| {
-        let attached = ["-o=", "-output=", "--output="].iter().find_map(|it| arg.strip_prefix(it));
+        let attached =
+            ["-o=", "-output=", "--output="].iter().find_map(|option| arg.strip_prefix(option));
         let follows_option =
-            index > 0 && ["-o", "--output"].iter().any(|it| args[index - 1] == *it);
+            index > 0 && ["-o", "--output"].iter().any(|option| args[index - 1] == *option);
         Some((index, attached.or(follows_option.then_some(arg))?))
     })
 }
 
 fn is_input(path: &Path, command: &[OsString]) -> bool {
     let Ok(real) = path.canonicalize() else { return false };
-    let outputs = Vec::from_iter(outputs(command).map(|it| it.0));
+    let outputs = Vec::from_iter(outputs(command).map(|output| output.0));
     // These options' values are names, which often equal that of the output.
     let is_name = |index: usize| {
         index > 0
-            && ["-Xlinker", "-MT", "-MQ", "-soname"].iter().any(|it| command[index - 1] == *it)
+            && ["-Xlinker", "-MT", "-MQ", "-soname"]
+                .iter()
+                .any(|option| command[index - 1] == *option)
     };
     command.iter().enumerate().any(|(index, arg)| {
         !outputs.contains(&index)
             && !is_name(index)
-            && Path::new(arg).canonicalize().is_ok_and(|it| it == real)
+            && Path::new(arg).canonicalize().is_ok_and(|other| other == real)
     })
 }

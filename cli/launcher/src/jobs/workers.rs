@@ -54,6 +54,6 @@ pub fn for_each<T: Sync, R: Send>(
             }
         }
     });
-    results.sort_by_key(|it| it.0);
-    results.into_iter().map(|it| it.1).collect()
+    results.sort_by_key(|result| result.0);
+    results.into_iter().map(|result| result.1).collect()
 }

@@ -43,17 +43,17 @@ pub struct Fingerprint {
 
 impl Fingerprint {
     pub fn of(path: &Path, stamp: &Stamp, names: &[&[u8]], cache: &Cache) -> io::Result<Self> {
-        let is_settled = stamp.last_change().elapsed().is_ok_and(|it| it > SETTLING_TIME);
+        let is_settled = stamp.last_change().elapsed().is_ok_and(|age| age > SETTLING_TIME);
         let key = MACHINE
             .as_deref()
             .filter(|_| is_settled)
             .map(|machine| digest("kerf fingerprint", [machine, format!("{stamp:?}").as_bytes()]));
         // The cache may be shared, so it gets only digests of the names in this environment.
-        let hidden = Vec::from_iter(names.iter().map(|it| *blake3::hash(it).as_bytes()));
-        let stored = key.and_then(|it| cache.recall(it));
+        let hidden = Vec::from_iter(names.iter().map(|name| *blake3::hash(name).as_bytes()));
+        let stored = key.and_then(|key| cache.recall(key));
         let [contents, known] = stored.unwrap_or_default();
         let mut known = decode(&known);
-        let occurrences = hidden.iter().map(|it| known.get(it).copied()).collect();
+        let occurrences = hidden.iter().map(|name| known.get(name).copied()).collect();
         if let (Ok(contents), Some(occurrences)) = (contents.try_into(), occurrences) {
             return Ok(Self { contents, occurrences });
         }
@@ -86,7 +86,7 @@ fn search(bytes: &[u8], names: &[&[u8]]) -> io::Result<Vec<Occurrence>> {
     let searcher = builder.kind(Some(AhoCorasickKind::DFA)).build(names.iter().map(pattern));
     for found in searcher.map_err(io::Error::other)?.find_overlapping_iter(bytes) {
         let (index, start) = (found.pattern().as_usize(), found.start());
-        let is_whole = bytes[..start].last().is_none_or(|it| !it.is_ascii_graphic())
+        let is_whole = bytes[..start].last().is_none_or(|byte| !byte.is_ascii_graphic())
             && bytes.get(start + names[index].len()) == Some(&0);
         let occurrence = if is_whole { Occurrence::Whole } else { Occurrence::Partial };
         occurrences[index] = occurrences[index].max(occurrence);
@@ -95,7 +95,10 @@ fn search(bytes: &[u8], names: &[&[u8]]) -> io::Result<Vec<Occurrence>> {
 }
 
 fn encode(known: &BTreeMap<Digest, Occurrence>) -> Vec<u8> {
-    known.iter().flat_map(|(name, &it)| name.iter().copied().chain([it as u8])).collect()
+    known
+        .iter()
+        .flat_map(|(name, &occurrence)| name.iter().copied().chain([occurrence as u8]))
+        .collect()
 }
 
 fn decode(bytes: &[u8]) -> BTreeMap<Digest, Occurrence> {

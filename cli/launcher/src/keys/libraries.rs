@@ -15,26 +15,33 @@ pub struct Requests(BTreeSet<Request>);
 impl Requests {
     /// `drivers` are looked up anew in each link, so the requests for them are left out.
     pub fn with(&self, made: &BTreeSet<Request>, drivers: &[Vec<PathBuf>]) -> Self {
-        let is_driver = |it: &Request| drivers.iter().flatten().any(|driver| *driver == it.library);
+        let is_driver =
+            |request: &Request| drivers.iter().flatten().any(|driver| *driver == request.library);
         let movable = |Request { caller, library }: &Request| {
-            let beside = caller.parent().filter(|it| it.is_absolute());
-            let beside = beside.and_then(|it| library.strip_prefix(it).ok());
+            let beside = caller.parent().filter(|folder| folder.is_absolute());
+            let beside = beside.and_then(|folder| library.strip_prefix(folder).ok());
             Request {
                 caller: caller.file_name().unwrap_or_default().into(),
-                library: beside.map_or_else(|| library.clone(), |it| Path::new(BESIDE).join(it)),
+                library: beside
+                    .map_or_else(|| library.clone(), |rest| Path::new(BESIDE).join(rest)),
             }
         };
-        let made = made.iter().filter(|it| !is_driver(it)).map(movable);
+        let made = made.iter().filter(|request| !is_driver(request)).map(movable);
         Self(self.0.iter().cloned().chain(made).collect())
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let paths = self.0.iter().flat_map(|it| [&it.caller, &it.library]);
-        paths.flat_map(|it| [it.as_os_str().as_encoded_bytes(), b"\0"]).flatten().copied().collect()
+        let paths = self.0.iter().flat_map(|request| [&request.caller, &request.library]);
+        paths
+            .flat_map(|path| [path.as_os_str().as_encoded_bytes(), b"\0"])
+            .flatten()
+            .copied()
+            .collect()
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Self {
-        let paths = Vec::from_iter(bytes.split_str("\0").map(|it| it.to_path_lossy().into_owned()));
+        let paths =
+            Vec::from_iter(bytes.split_str("\0").map(|path| path.to_path_lossy().into_owned()));
         let request = |[caller, library]: &[PathBuf; 2]| Request {
             caller: caller.clone(),
             library: library.clone(),
@@ -75,12 +82,14 @@ pub fn find(
     let mut next = 0;
     while let Some(callers) = groups.get(next).cloned() {
         next += 1;
-        for caller in callers.iter().filter(|&it| asked.insert(it.clone())) {
-            let own =
-                requests.0.iter().filter(|it| caller.file_name() == Some(it.caller.as_os_str()));
-            let placed = |it: &Request| match it.library.strip_prefix(BESIDE) {
+        for caller in callers.iter().filter(|&caller| asked.insert(caller.clone())) {
+            let own = requests
+                .0
+                .iter()
+                .filter(|request| caller.file_name() == Some(request.caller.as_os_str()));
+            let placed = |request: &Request| match request.library.strip_prefix(BESIDE) {
                 Ok(rest) => caller.with_file_name(rest),
-                Err(_) => it.library.clone(),
+                Err(_) => request.library.clone(),
             };
             let opened = Vec::from_iter(own.map(placed));
             if !opened.is_empty() {
@@ -97,10 +106,12 @@ pub fn find(
 
 /// What `caller` gets by opening these libraries.
 fn open(loader: &Loader, caller: &Path, libraries: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
-    let (by_path, by_name): (Vec<_>, Vec<_>) =
-        libraries.iter().map(PathBuf::as_path).partition(|it| it.components().count() > 1);
+    let (by_path, by_name): (Vec<_>, Vec<_>) = libraries
+        .iter()
+        .map(PathBuf::as_path)
+        .partition(|library| library.components().count() > 1);
     let mut files = if by_name.is_empty() { Vec::new() } else { loader.list(caller, &by_name)? };
-    for library in by_path.into_iter().filter(|it| it.is_file()) {
+    for library in by_path.into_iter().filter(|path| path.is_file()) {
         files.push(library.to_owned());
         files.extend(loader.list(library, &[])?);
     }

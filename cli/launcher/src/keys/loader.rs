@@ -48,7 +48,7 @@ impl Trace {
 
     pub fn read(folder: &Path) -> Result<Self, String> {
         let files = fs::read_dir(folder).into_iter().flatten().flatten();
-        match &Vec::from_iter(files.filter_map(|it| fs::read(it.path()).ok()))[..] {
+        match &Vec::from_iter(files.filter_map(|entry| fs::read(entry.path()).ok()))[..] {
             [text] => Self::parse(text),
             [] => Err("the loader did not say what it loads".into()),
             _ => Err(STARTS_PROGRAMS.into()),
@@ -58,11 +58,13 @@ impl Trace {
     fn parse(text: &[u8]) -> Result<Self, String> {
         let (mut trace, mut starts, mut has_ended) = (Self::default(), 0, false);
         let path = |text: &[u8]| {
-            let text =
-                text.rsplit_once_str(" [").filter(|_| text.ends_with(b"]")).map_or(text, |it| it.0);
+            let text = text
+                .rsplit_once_str(" [")
+                .filter(|_| text.ends_with(b"]"))
+                .map_or(text, |halves| halves.0);
             text.to_path_lossy().into_owned()
         };
-        for (_, line) in text.lines().filter_map(|it| it.split_once_str(":\t")) {
+        for (_, line) in text.lines().filter_map(|line| line.split_once_str(":\t")) {
             let request = line.strip_prefix(b"file=");
             if line.starts_with(b"transferring control: ") {
                 starts += 1;
@@ -71,7 +73,7 @@ impl Trace {
             } else if let Some(library) = line.strip_prefix(b"calling fini: ") {
                 has_ended |= library.starts_with(b" [");
             } else if let Some((library, caller)) =
-                request.and_then(|it| it.split_once_str(";  dynamically loaded by "))
+                request.and_then(|rest| rest.split_once_str(";  dynamically loaded by "))
             {
                 trace.requests.insert(Request { caller: path(caller), library: path(library) });
             }
@@ -90,9 +92,10 @@ impl Loader {
             let file = ReadCache::new(fs::File::open(program).ok()?);
             let elf = ElfFile64::<object::Endianness, _>::parse(&file).ok()?;
             let mut headers = elf.elf_program_headers().iter();
-            let path = headers.find_map(|it| it.interpreter(elf.endian(), &file).ok()?)?;
+            let path =
+                headers.find_map(|header| header.interpreter(elf.endian(), &file).ok()?)?;
             // Another loader would ignore the variables used here, and run the program.
-            let is_glibcs = ["/ld-linux", "/ld64.so"].iter().any(|it| path.contains_str(it));
+            let is_glibcs = ["/ld-linux", "/ld64.so"].iter().any(|name| path.contains_str(name));
             Some(Self(path.to_path().ok().filter(|_| is_glibcs)?.into()))
         };
         interpreter().ok_or("it is a script, or another program that glibc does not load".into())
@@ -105,7 +108,10 @@ impl Loader {
         let is_one_word =
             |path: &&&Path| path.as_os_str().as_encoded_bytes().find_byteset(b" :").is_none();
         preloaded.extend(
-            opened.iter().filter(is_one_word).flat_map(|it| [OsStr::new(" "), it.as_os_str()]),
+            opened
+                .iter()
+                .filter(is_one_word)
+                .flat_map(|library| [OsStr::new(" "), library.as_os_str()]),
         );
         let mut command = Command::new(&self.0);
         command.arg(file).env("LD_TRACE_LOADED_OBJECTS", "1").env("LD_PRELOAD", preloaded);
@@ -114,8 +120,8 @@ impl Loader {
         // A line is `NAME => PATH (ADDRESS)`, or just `PATH (ADDRESS)`.
         let path_in = |line: &[u8]| {
             let (line, _) = line.rsplit_once_str(" (0x")?;
-            let path = line.split_once_str(" => ").map_or(line.trim_ascii(), |it| it.1);
-            path.to_path().ok().filter(|it| it.is_file()).map(Path::to_owned)
+            let path = line.split_once_str(" => ").map_or(line.trim_ascii(), |halves| halves.1);
+            path.to_path().ok().filter(|path| path.is_file()).map(Path::to_owned)
         };
         Ok(listed.stdout.lines().filter_map(path_in).collect())
     }

@@ -155,7 +155,7 @@ impl<'a> KeyMaker<'a> {
     }
 
     pub fn refusal(&self) -> Option<&str> {
-        self.refusal.get().map(|it| &**it)
+        self.refusal.get().map(|reason| &**reason)
     }
 
     /// The key that a job would have now, when more may be known of the tool, and the variables in it.

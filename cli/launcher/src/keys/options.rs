@@ -76,8 +76,8 @@ fn check(tool: Tool, words: &[Vec<u8>]) -> Result<(), &[u8]> {
     let mut words = words.iter().map(Vec::as_slice);
     while let Some(word) = words.next() {
         let (name, mut attached) =
-            word.split_once_str("=").map_or((word, None), |it| (it.0, Some(it.1)));
-        let operand = operand_of(tool, name.trim_start_with(|it| it == '-'));
+            word.split_once_str("=").map_or((word, None), |halves| (halves.0, Some(halves.1)));
+        let operand = operand_of(tool, name.trim_start_with(|letter| letter == '-'));
         let Some(operand) = operand.filter(|_| name.starts_with(b"-")) else {
             if !is_file_of_job(word) && !is_in_known_family(tool, word) {
                 return Err(word);
@@ -87,7 +87,7 @@ fn check(tool: Tool, words: &[Vec<u8>]) -> Result<(), &[u8]> {
         let mut next = || attached.take().or_else(|| words.next()).ok_or(word);
         match operand {
             Operand::Nothing => {}
-            Operand::File => _ = next().ok().filter(|it| is_file_of_job(it)).ok_or(word)?,
+            Operand::File => _ = next().ok().filter(|file| is_file_of_job(file)).ok_or(word)?,
             Operand::Name => _ = next()?,
             Operand::BuildOptions => check_build_options(next()?)?,
             Operand::DeviceAndBuildOptions => check_build_options(next().and(next())?)?,
@@ -118,7 +118,7 @@ fn is_in_known_family(tool: Tool, word: &[u8]) -> bool {
     match tool {
         // `-spirv-tools-dis` may run another program.
         Tool::Translator => {
-            ["-spirv-", "--spirv-"].iter().any(|it| word.starts_with_str(it))
+            ["-spirv-", "--spirv-"].iter().any(|start| word.starts_with_str(start))
                 && !word.contains_str("spirv-tools")
         }
         Tool::GpuCompiler | Tool::CpuCompiler => is_plain_build_option(word),
@@ -127,9 +127,9 @@ fn is_in_known_family(tool: Tool, word: &[u8]) -> bool {
 
 /// `-g -igc_opts 'A=1,B=2' -cl-opt-disable`: each word counts, and each flag of the graphics compiler.
 fn check_build_options(options: &[u8]) -> Result<(), &[u8]> {
-    let words = options.split(|it| it.is_ascii_whitespace() || b"\"',;".contains(it));
+    let words = options.split(|byte| byte.is_ascii_whitespace() || b"\"',;".contains(byte));
     let mut is_in_flags = false;
-    for word in words.filter(|it| !it.is_empty()) {
+    for word in words.filter(|word| !word.is_empty()) {
         let is_known = match word.split_once_str("=") {
             Some((name, value)) if is_in_flags && !name.starts_with(b"-") => {
                 settings::touches_no_file(&[b"IGC_", name].concat(), value)
@@ -151,15 +151,15 @@ fn is_plain_build_option(word: &[u8]) -> bool {
     const OPTIONS: &str = "-g -gline-tables-only -w -Werror -vc-codegen -doubleGRF -no-optimize \
         -disable-finalizer-msg -library-compilation -auto-prefetch-level";
     let is_exception =
-        || ["dump", "-dir", "path", "file=", "/", "\0"].iter().any(|it| word.contains_str(it));
+        || ["dump", "-dir", "path", "file=", "/", "\0"].iter().any(|part| word.contains_str(part));
     let name = word.split_str("=").next().unwrap_or(word);
-    (FAMILIES.iter().any(|it| word.starts_with_str(it)) && !is_exception())
-        || OPTIONS.split(' ').any(|it| name == it.as_bytes())
+    (FAMILIES.iter().any(|start| word.starts_with_str(start)) && !is_exception())
+        || OPTIONS.split(' ').any(|option| name == option.as_bytes())
 }
 
 fn names_processor(words: &[Vec<u8>], host: &Host<'_>) -> bool {
     let by_options = words.iter().enumerate().filter_map(|(index, word)| {
-        match word.trim_start_with(|it| it == '-').strip_prefix(b"march")? {
+        match word.trim_start_with(|letter| letter == '-').strip_prefix(b"march")? {
             [b'=', name @ ..] => Some(name),
             _ => words.get(index + 1).map(Vec::as_slice),
         }
@@ -167,7 +167,7 @@ fn names_processor(words: &[Vec<u8>], host: &Host<'_>) -> bool {
     let names =
         Vec::from_iter(by_options.chain(host.chosen_processor.map(OsStr::as_encoded_bytes)));
     !names.is_empty()
-        && names.iter().all(|name| PROCESSORS.split(' ').any(|it| it.as_bytes() == *name))
+        && names.iter().all(|name| PROCESSORS.split(' ').any(|known| known.as_bytes() == *name))
 }
 
 #[cfg(test)]
@@ -183,7 +183,8 @@ mod tests {
         processor: Option<&str>,
     ) -> Result<Digest, String> {
         let args = format!("--in-file-list=IN --in-replace=IN --out-replace=OUT -- {command}");
-        let args = Vec::from_iter(args.split(' ').map(|it| OsString::from(it.replace('+', " "))));
+        let args =
+            Vec::from_iter(args.split(' ').map(|word| OsString::from(word.replace('+', " "))));
         let host = Host {
             processor: processor.map(str::as_bytes),
             chosen_processor: chosen.map(OsStr::new),
@@ -204,7 +205,7 @@ mod tests {
             "llvm-spirv -o OUT -spirv-ext=-all --spirv-preserve-auxdata IN",
             "opencl-aot -o=OUT --device=cpu IN --bo=-g+-cl-opt-disable -march=avx2",
         ];
-        let keys = commands.map(|it| options(it, None, None).unwrap());
+        let keys = commands.map(|command| options(command, None, None).unwrap());
         assert_eq!(std::collections::BTreeSet::from(keys).len(), commands.len());
     }
 

@@ -25,11 +25,12 @@ const WORDS_OF_FILES: &str = "asm binar cache debug dir dump elf file folder log
 
 pub fn touches_no_file(name: &[u8], value: &[u8]) -> bool {
     let is_in = |families: &[&str]| {
-        families.iter().any(|it| name.starts_with_str(it)) && !suggests_file(name)
+        families.iter().any(|start| name.starts_with_str(start)) && !suggests_file(name)
     };
-    let is_word = |words: &[&str]| words.iter().any(|it| value.eq_ignore_ascii_case(it.as_bytes()));
+    let is_word =
+        |words: &[&str]| words.iter().any(|word| value.eq_ignore_ascii_case(word.as_bytes()));
     let is_number = value.iter().all(u8::is_ascii_digit) || is_word(&["true"]);
-    let is_plain = value.iter().all(|it| it.is_ascii_alphanumeric() || b"_-.".contains(it));
+    let is_plain = value.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(byte));
     is_word(&["", "0", "false"])
         || (is_in(&GPU_FAMILIES) && is_number)
         || (is_in(&CPU_FAMILIES) && is_plain)
@@ -37,7 +38,7 @@ pub fn touches_no_file(name: &[u8], value: &[u8]) -> bool {
 
 fn suggests_file(name: &[u8]) -> bool {
     let name = name.to_ascii_lowercase();
-    WORDS_OF_FILES.split(' ').any(|it| name.contains_str(it))
+    WORDS_OF_FILES.split(' ').any(|word| name.contains_str(word))
 }
 
 #[cfg(test)]

@@ -32,14 +32,16 @@ impl Stamp {
     }
 
     pub fn last_change(&self) -> SystemTime {
-        self.links_changed.map_or(self.changed, |it| it.max(self.changed))
+        self.links_changed.map_or(self.changed, |link| link.max(self.changed))
     }
 }
 
 /// When the newest symbolic link on the way to `path` was made.
 fn links_changed(path: &Path, depth: usize) -> Option<SystemTime> {
     let of_link = |link: &Path| {
-        let metadata = fs::symlink_metadata(link).ok().filter(|it| it.is_symlink() && depth > 0)?;
+        let metadata = fs::symlink_metadata(link)
+            .ok()
+            .filter(|metadata| metadata.is_symlink() && depth > 0)?;
         let target = link.parent()?.join(fs::read_link(link).ok()?);
         links_changed(&target, depth - 1).max(Some(changed(&metadata)))
     };

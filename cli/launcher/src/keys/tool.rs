@@ -54,16 +54,19 @@ impl Tool {
         match self {
             Self::Translator => Ok(Vec::new()),
             Self::GpuCompiler => {
-                match GPU_SETTINGS.iter().find(|it| fs::metadata(it).is_ok_and(|it| it.len() > 0)) {
+                match GPU_SETTINGS
+                    .iter()
+                    .find(|file| fs::metadata(file).is_ok_and(|file| file.len() > 0))
+                {
                     Some(path) => Err(format!("it takes settings from '{path}'")),
                     None => Ok(GPU_SETTINGS.map(PathBuf::from).into()),
                 }
             }
             Self::CpuCompiler => {
-                let runtimes = loaded.iter().filter(|it| name_starts_with(it, CPU_RUNTIME));
-                let data = Vec::from_iter(runtimes.flat_map(|it| cpu_runtime_data(it)));
-                let mut settings = data.iter().filter(|it| it.ends_with(CPU_SETTINGS));
-                settings.try_for_each(|it| check_cpu_settings(it))?;
+                let runtimes = loaded.iter().filter(|path| name_starts_with(path, CPU_RUNTIME));
+                let data = Vec::from_iter(runtimes.flat_map(|runtime| cpu_runtime_data(runtime)));
+                let mut settings = data.iter().filter(|path| path.ends_with(CPU_SETTINGS));
+                settings.try_for_each(|path| check_cpu_settings(path))?;
                 Ok(data)
             }
         }
@@ -76,45 +79,48 @@ impl Tool {
             return Vec::new();
         }
         let given = env::var_os("OCL_ICD_FILENAMES").unwrap_or_default();
-        let given = env::split_paths(&given).filter(|it| !it.as_os_str().is_empty()).collect();
-        let chosen =
-            ["OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"].map(|it| env::var_os(it).map(PathBuf::from));
+        let given = env::split_paths(&given).filter(|path| !path.as_os_str().is_empty()).collect();
+        let chosen = ["OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"]
+            .map(|name| env::var_os(name).map(PathBuf::from));
         let prefixes = [
             Some("/".into()),
-            program.parent().map(|it| it.join("..")),
+            program.parent().map(|folder| folder.join("..")),
             env::var_os("CONDA_PREFIX").map(PathBuf::from),
         ];
-        let usual = prefixes.map(|it| Some(it?.join("etc/OpenCL/vendors")));
+        let usual = prefixes.map(|prefix| Some(prefix?.join("etc/OpenCL/vendors")));
         let places = chosen.into_iter().chain(usual);
-        places.map(|it| it.map(drivers_at).unwrap_or_default()).chain([given]).collect()
+        places.map(|place| place.map(drivers_at).unwrap_or_default()).chain([given]).collect()
     }
 }
 
 /// `place` is a folder of `.icd` files, one such file, or a library.
 fn drivers_at(place: PathBuf) -> Vec<PathBuf> {
-    let is_list = |path: &PathBuf| path.extension().is_some_and(|it| it == "icd");
+    let is_list = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "icd");
     if place.is_file() && !is_list(&place) {
         return vec![place];
     }
     let lists = sorted_entries(&place).into_iter().chain([place]).filter(is_list);
     let first_line = |text: Vec<u8>| Some(text.lines().next()?.trim_ascii().to_path().ok()?.into());
-    lists.filter_map(|it| first_line(fs::read(it).ok()?)).collect()
+    lists.filter_map(|list| first_line(fs::read(list).ok()?)).collect()
 }
 
 fn cpu_runtime_data(library: &Path) -> Vec<PathBuf> {
     let places = [Some(library.to_owned()), fs::canonicalize(library).ok()].into_iter().flatten();
-    let folders = places.filter_map(|it| fs::canonicalize(it.parent()?).ok());
+    let folders = places.filter_map(|path| fs::canonicalize(path.parent()?).ok());
     let entries = indexmap::IndexSet::<_>::from_iter(folders).into_iter();
-    let is_data = |path: &PathBuf| CPU_RUNTIME_DATA.iter().any(|it| name_starts_with(path, it));
-    entries.flat_map(|it| sorted_entries(&it)).filter(is_data).collect()
+    let is_data =
+        |path: &PathBuf| CPU_RUNTIME_DATA.iter().any(|start| name_starts_with(path, start));
+    entries.flat_map(|folder| sorted_entries(&folder)).filter(is_data).collect()
 }
 
 /// Each line is `NAME = VALUE` or a comment, and acts as the variable of that name.
 fn check_cpu_settings(path: &Path) -> Result<(), String> {
     let text = fs::read(path).unwrap_or_default();
-    let lines = text.lines().filter(|it| !it.trim_ascii().starts_with(b"#"));
-    let mut settings = lines.filter_map(|it| it.split_once_str("="));
-    match settings.find(|it| !settings::touches_no_file(it.0.trim_ascii(), it.1.trim_ascii())) {
+    let lines = text.lines().filter(|line| !line.trim_ascii().starts_with(b"#"));
+    let mut settings = lines.filter_map(|line| line.split_once_str("="));
+    match settings
+        .find(|setting| !settings::touches_no_file(setting.0.trim_ascii(), setting.1.trim_ascii()))
+    {
         Some((name, _)) => {
             Err(format!("'{}' sets {}", path.display(), name.trim_ascii().as_bstr()))
         }
@@ -123,11 +129,11 @@ fn check_cpu_settings(path: &Path) -> Result<(), String> {
 }
 
 fn name_starts_with(path: &Path, start: &str) -> bool {
-    path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with_str(start))
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with_str(start))
 }
 
 fn sorted_entries(folder: &Path) -> BTreeSet<PathBuf> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path()).collect()
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }
 
 /// The make, model and features of this machine's processor.
@@ -135,8 +141,8 @@ pub fn processor() -> Option<Vec<u8>> {
     const FIELDS: [&str; 7] =
         ["vendor_id", "cpu family", "model\t", "flags", "Features", "CPU implementer", "CPU part"];
     let all = fs::read("/proc/cpuinfo").ok()?;
-    let first = all.lines().take_while(|it| !it.is_empty());
+    let first = all.lines().take_while(|line| !line.is_empty());
     let fields: Vec<_> =
-        first.filter(|line| FIELDS.iter().any(|it| line.starts_with_str(it))).collect();
+        first.filter(|line| FIELDS.iter().any(|field| line.starts_with_str(field))).collect();
     (!fields.is_empty()).then(|| fields.join(&b'\n'))
 }

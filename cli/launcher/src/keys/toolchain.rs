@@ -55,7 +55,7 @@ impl<'a> Installation<'a> {
     }
 
     fn names(&self) -> Vec<&[u8]> {
-        self.variables.iter().map(|it| it.name.as_encoded_bytes()).collect()
+        self.variables.iter().map(|variable| variable.name.as_encoded_bytes()).collect()
     }
 
     fn fingerprint(
@@ -65,7 +65,7 @@ impl<'a> Installation<'a> {
         names: &[&[u8]],
     ) -> Result<Fingerprint, String> {
         Fingerprint::of(path, stamp, names, self.cache)
-            .map_err(|it| format!("'{}' cannot be read: {}", path.display(), reason(&it)))
+            .map_err(|error| format!("'{}' cannot be read: {}", path.display(), reason(&error)))
     }
 
     pub fn survey(&self, requests: Requests) -> Result<Toolchain, String> {
@@ -79,7 +79,7 @@ impl<'a> Installation<'a> {
         let mut variables = BTreeMap::new();
         for (index, variable) in self.variables.iter().enumerate() {
             let occurrences =
-                files.fingerprints.values().filter_map(|it| it.occurrences.get(index));
+                files.fingerprints.values().filter_map(|file| file.occurrences.get(index));
             let occurrence = occurrences.copied().max().unwrap_or(Occurrence::Absent);
             if let Some(paths) = variable.paths(self.tool, occurrence)? {
                 files.add(self, &paths, &[])?;
@@ -87,7 +87,7 @@ impl<'a> Installation<'a> {
                 variables.insert(variable.name.clone(), digest("kerf variable", parts));
             }
         }
-        let groups = digest("kerf groups", groups.iter().map(|it| files.digest(it)));
+        let groups = digest("kerf groups", groups.iter().map(|group| files.digest(group)));
         let tool = digest("kerf tool", [&requests.to_bytes()[..], &groups]);
         Ok(Toolchain { requests, files: tool, variables, stamps: files.stamps })
     }
@@ -107,7 +107,7 @@ impl<'a> Installation<'a> {
         // A file that was first seen after the job may not be what the job saw.
         let is_too_new = |(path, stamp): (&PathBuf, &Option<Stamp>)| {
             !known.stamps.contains_key(path)
-                && stamp.as_ref().is_some_and(|it| it.last_change() + CLOCK_TICK > start)
+                && stamp.as_ref().is_some_and(|stamp| stamp.last_change() + CLOCK_TICK > start)
         };
         if current.stamps.iter().any(is_too_new) || !current.is_unchanged() {
             return Err(CHANGED.into());
@@ -115,7 +115,7 @@ impl<'a> Installation<'a> {
         if wider.is_some() && !known.is_unchanged() {
             return Err(CHANGED.into());
         }
-        match trace.libraries.iter().find(|it| !current.has(it)) {
+        match trace.libraries.iter().find(|library| !current.has(library)) {
             Some(library) => Err(format!("kerf cannot tell why it loads '{}'", library.display())),
             None => Ok(wider),
         }
@@ -129,7 +129,10 @@ impl Toolchain {
 
     fn has(&self, library: &Path) -> bool {
         let is_among_stamps = |wanted: Stamp| {
-            self.stamps.values().flatten().any(|it| it.device_and_inode == wanted.device_and_inode)
+            self.stamps
+                .values()
+                .flatten()
+                .any(|stamp| stamp.device_and_inode == wanted.device_and_inode)
         };
         self.stamps.contains_key(library) || Stamp::of(library).is_some_and(is_among_stamps)
     }
@@ -154,7 +157,7 @@ impl Files {
         for path in paths {
             let stamp = self.stamps.entry(path.clone()).or_insert_with(|| Stamp::of(path)).clone();
             if let Some(stamp) =
-                stamp.filter(|it| !self.fingerprints.contains_key(&it.device_and_inode))
+                stamp.filter(|stamp| !self.fingerprints.contains_key(&stamp.device_and_inode))
             {
                 unread.entry(stamp.device_and_inode).or_insert((path, stamp));
             }

@@ -33,10 +33,10 @@ impl Variable {
     /// All that are not known to be harmless, by name. The error says why one rules out caching.
     pub fn candidates(tool: Tool) -> Result<Vec<Self>, String> {
         let harmless = Vec::from_iter(OF_THE_SESSION.split(' ').chain(SEARCH_PATHS.split(' ')));
-        let all = env::vars_os().filter(|(name, _)| !harmless.iter().any(|it| name == it));
+        let all = env::vars_os().filter(|(name, _)| !harmless.iter().any(|known| name == known));
         let mut all = Vec::from_iter(all.map(|(name, value)| Self { name, value }));
         all.sort_by(|a, b| a.name.cmp(&b.name));
-        match all.iter().find(|it| it.rules_out_caching(tool)) {
+        match all.iter().find(|variable| variable.rules_out_caching(tool)) {
             Some(variable) => Err(format!("{} is set", variable.name.display())),
             None => Ok(all),
         }
@@ -44,12 +44,12 @@ impl Variable {
 
     fn rules_out_caching(&self, tool: Tool) -> bool {
         let (name, value) = (self.name.as_encoded_bytes(), self.value.as_encoded_bytes());
-        OF_THE_LOADER.iter().any(|it| self.name == *it)
+        OF_THE_LOADER.iter().any(|name| self.name == *name)
             || (self.has_prefix_of(tool) && !settings::touches_no_file(name, value))
     }
 
     fn has_prefix_of(&self, tool: Tool) -> bool {
-        tool.prefixes().iter().any(|it| self.name.as_encoded_bytes().starts_with_str(it))
+        tool.prefixes().iter().any(|prefix| self.name.as_encoded_bytes().starts_with_str(prefix))
     }
 
     /// The paths that the tool could take from the value, or `None` if it cannot read the variable.
@@ -63,10 +63,13 @@ impl Variable {
             return Ok(None);
         }
         let value = self.value.as_encoded_bytes();
-        let pieces = [value].into_iter().chain(value.split(|it| b" :;,=@\"'".contains(it)));
-        let pieces = indexmap::IndexSet::<_>::from_iter(pieces.filter(|it| !it.is_empty()));
-        let paths = Vec::from_iter(pieces.into_iter().map(|it| it.to_path_lossy().into_owned()));
-        if occurrence == Occurrence::Whole && paths.iter().any(|it| it.exists() && !it.is_file()) {
+        let pieces = [value].into_iter().chain(value.split(|byte| b" :;,=@\"'".contains(byte)));
+        let pieces = indexmap::IndexSet::<_>::from_iter(pieces.filter(|piece| !piece.is_empty()));
+        let paths =
+            Vec::from_iter(pieces.into_iter().map(|piece| piece.to_path_lossy().into_owned()));
+        if occurrence == Occurrence::Whole
+            && paths.iter().any(|path| path.exists() && !path.is_file())
+        {
             return Err(format!("{} names a folder or a device", self.name.display()));
         }
         Ok(Some(paths))

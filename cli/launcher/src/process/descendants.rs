@@ -59,13 +59,14 @@ mod linux {
     /// Parents come first, so that a shell does not go on to its next command.
     fn living() -> Vec<i32> {
         let ids = fs::read_dir("/proc").into_iter().flatten().flatten();
-        let ids = ids.filter_map(|it| it.file_name().to_str()?.parse().ok());
+        let ids = ids.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
         let all = Vec::from_iter(ids.filter_map(|id| Some((id, Status::of(id)?))));
         let mut found = vec![getpid().as_raw_nonzero().get()];
         let mut next = 0;
         while let Some(&parent) = found.get(next) {
-            let children = all.iter().filter(|it| it.1.parent == parent && !it.1.has_ended);
-            found.extend(children.map(|it| it.0));
+            let children =
+                all.iter().filter(|process| process.1.parent == parent && !process.1.has_ended);
+            found.extend(children.map(|process| process.0));
             next += 1;
         }
         found.split_off(1)
@@ -73,7 +74,7 @@ mod linux {
 
     /// Whether a child, which has ended and is not yet reaped, waited for children of its own.
     pub fn has_run_programs(id: u32) -> bool {
-        Status::of(id as i32).is_some_and(|it| it.faults_of_children > 0)
+        Status::of(id as i32).is_some_and(|status| status.faults_of_children > 0)
     }
 
     struct Status {

@@ -81,7 +81,8 @@ mod signals {
     fn ignored_signals() -> u128 {
         let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
         let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
-        mask.and_then(|it| u128::from_str_radix(it.trim(), 16).ok()).unwrap_or(1 << (SIGHUP - 1))
+        mask.and_then(|digits| u128::from_str_radix(digits.trim(), 16).ok())
+            .unwrap_or(1 << (SIGHUP - 1))
     }
 
     fn end(signal: c_int) {

@@ -35,9 +35,10 @@ fn fifo_with_spaces(flags: &str) -> Option<File> {
     use std::os::unix::fs::{FileTypeExt, OpenOptionsExt};
 
     let rest = flags.rsplit_once("--jobserver-auth=")?.1.strip_prefix("fifo:")?;
-    let ends = rest.match_indices(' ').map(|it| it.0).chain([rest.len()]).skip(1);
+    let ends = rest.match_indices(' ').map(|space| space.0).chain([rest.len()]).skip(1);
     let mut paths = ends.flat_map(|end| [rest[..end].to_owned(), rest[..end].replace("\\ ", " ")]);
-    let path = paths.find(|it| std::fs::metadata(it).is_ok_and(|it| it.file_type().is_fifo()))?;
+    let path =
+        paths.find(|path| std::fs::metadata(path).is_ok_and(|path| path.file_type().is_fifo()))?;
     let never_wait = rustix::fs::OFlags::NONBLOCK.bits() as i32;
     File::options().read(true).write(true).custom_flags(never_wait).open(path).ok()
 }
@@ -53,10 +54,10 @@ impl Jobserver {
         interruption::postponed(|registry| {
             Ok(match self {
                 Self::Inherited(client) => {
-                    client.try_acquire()?.map(|it| registry.on_signal(|_| drop(it)))
+                    client.try_acquire()?.map(|token| registry.on_signal(|_| drop(token)))
                 }
                 Self::Fifo(fifo) => {
-                    FifoToken::take(fifo)?.map(|it| registry.on_signal(|_| drop(it)))
+                    FifoToken::take(fifo)?.map(|token| registry.on_signal(|_| drop(token)))
                 }
             })
         })
