@@ -68,8 +68,8 @@ impl<'a> Execution<'a> {
         let reason = match attempt {
             Ok(Ok(remark)) => return self.save_kept_files().map(|()| remark),
             Ok(Err(Trouble::Failed(error))) => return Err(error),
-            Ok(Err(Trouble::NotForKerf)) => None,
-            Ok(Err(Trouble::Declined(reason))) => Some(reason),
+            Ok(Err(Trouble::SilentFallback)) => None,
+            Ok(Err(Trouble::Fallback(reason))) => Some(reason),
             Err(panic) => Some(format!("kerf has a fault: {panic}")),
         };
         if let Some((reason, job)) = reason.zip(step.stock.first()) {
@@ -102,7 +102,7 @@ impl<'a> Execution<'a> {
     /// A step may use a module up and then fail. The stock tool needs it, so it is made again.
     fn restore(&mut self, path: &Path) -> Result {
         let maker = self.steps.iter().find(|step| step.work.module_output() == Some(path));
-        match maker.filter(|_| self.workspace.is_used_up(path)) {
+        match maker.filter(|_| self.workspace.is_consumed(path)) {
             Some(step) => {
                 self.workspace.forget(path);
                 for input in step

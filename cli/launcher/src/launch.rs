@@ -1,18 +1,17 @@
 //! The way of one command: ask the driver for its plan, describe that as steps, and run them.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
-use std::{env, fs};
-
-use clap_lex::OsStrExt;
+use std::{env, fs, io};
 
 use crate::command_line::response_file;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::execution::{Context, Execution};
 use crate::front_end::{self, Decision};
 use crate::jobs::Scratch;
-use crate::process::{descendants, tokens};
+use crate::process::{descendants, panics, tokens};
 use crate::steps::Step;
 use crate::{Cache, Event, Job, Reporter, Settings, Timeline, driver};
 
@@ -51,46 +50,60 @@ pub fn run(
     let start = Instant::now();
     let _adoption = descendants::Adoption::begin();
     let scratch = Scratch::new(settings.temp_dir.as_deref())?;
-    // A pipe can be read only once, and the driver reads its inputs even to make a plan.
-    let has_pipe = command.args.iter().any(is_pipe);
-    let args = (!has_pipe)
-        .then(|| response_file::expand(&command.args, &|path| fs::File::open(path)).ok());
-    let args = args.flatten().unwrap_or_else(|| command.args.clone());
-    let decision = match has_pipe {
-        true => Decision::HandOver("one of its files is a pipe".into()),
-        false => decide(command, &args, settings, &scratch)?,
+    let (args, decision) = match read_arguments(command) {
+        Ok(args) => {
+            ask_and_describe(command, &args, settings, &scratch).map(|decision| (args, decision))?
+        }
+        Err(reason) => (Vec::new(), Decision::HandOver(reason)),
     };
-    match decision {
+    let reason = match decision {
+        Decision::NoDeviceLink => return hand_over(),
+        Decision::HandOver(reason) => reason,
         Decision::Run { steps, messages } => {
             timeline.record("plan", None, start, String::new());
             report(Event::Printed { stdout: &[], stderr: &messages });
-            let cache = (!settings.no_cache).then(Cache::open).transpose()?;
-            execute(
-                &steps,
-                &args,
-                Context { settings, scratch: &scratch, cache: cache.as_ref(), report, timeline },
-            )?;
-            Ok(Outcome::Linked)
+            let cache = (!settings.no_cache).then(Cache::open).and_then(|opened| {
+                opened
+                    .map_err(|error| report(Event::Warning(&format!("there is no cache: {error}"))))
+                    .ok()
+            });
+            let context =
+                Context { settings, scratch: &scratch, cache: cache.as_ref(), report, timeline };
+            // A module is encoded only when a stock tool needs its file, after the step that made it.
+            // If that fails, the driver starts again from the objects.
+            match panics::catch(|| execute(&steps, &args, context)) {
+                Ok(Err(Error::Module(reason))) => reason,
+                Err(panic) => format!("kerf has a fault: {panic}"),
+                Ok(outcome) => return outcome.map(|()| Outcome::Linked),
+            }
         }
-        Decision::HandOver(reason) => {
-            report(Event::Note(&format!("running the command without kerf: {reason}")));
-            hand_over()
-        }
-        Decision::NoDeviceLink => hand_over(),
-    }
+    };
+    report(Event::Note(&format!("running the command without kerf: {reason}")));
+    hand_over()
+}
+
+/// The arguments with their response files read, or why kerf must leave the command alone.
+fn read_arguments(command: &Job) -> Result<Vec<OsString>, String> {
+    // A pipe can be read only once, and the driver reads its inputs even to make a plan.
+    const PIPE: &str = "one of its files is a pipe";
+    let open = |path: &Path| match fs::metadata(path)?.is_file() {
+        true => fs::File::open(path),
+        false => Err(io::Error::other(PIPE)),
+    };
+    let args = response_file::expand(&command.args, &open)?;
+    if args.iter().any(is_pipe) { Err(PIPE.into()) } else { Ok(args) }
 }
 
 fn is_pipe(arg: &OsString) -> bool {
-    let Ok(metadata) = fs::metadata(arg.strip_prefix("@").unwrap_or(arg)) else { return false };
     #[cfg(unix)]
-    if std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type()) {
-        return true;
-    }
-    arg.starts_with("@") && !metadata.is_file()
+    return fs::metadata(arg)
+        .is_ok_and(|file| std::os::unix::fs::FileTypeExt::is_fifo(&file.file_type()));
+    #[cfg(not(unix))]
+    return arg.as_encoded_bytes().starts_with(br"\\.\pipe\");
 }
 
 /// `args` are those of the command, with response files read.
-fn decide(
+fn ask_and_describe(
     command: &Job,
     args: &[OsString],
     settings: &Settings,

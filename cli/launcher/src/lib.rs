@@ -21,17 +21,21 @@
 //!
 //! # Where things are
 //!
+//! A *stock* tool is the compiler's own. A *loop* is a job of `llvm-foreach`, which runs a tool on each image.
+//!
 //! | Module | Its job |
 //! |---|---|
 //! | `launch` | The way of one command through the others |
 //! | `driver` | Recognises a compiler driver and its release, and reads its plan |
-//! | `front_end` | Describes a plan as steps. A new driver is a new file here |
-//! | `steps` | What kerf does in its own process. A new step is a new file here |
+//! | `front_end` | Describes a plan as steps, with a file for each kind of driver |
+//! | `steps` | What kerf does in its own process, with a file for each step |
 //! | `execution` | Runs each step in kerf, or else by its stock tool |
 //! | `workspace` | The modules, images and tables between steps, in memory until a tool needs a file |
 //! | `jobs` | Starts programs: one, or one for each image in parallel |
 //! | `keys` | Finds all that a tool can read, and makes a key of it |
 //! | `cache` | Keeps values under keys |
+//! | `command_line` | The syntax of the stock tools' options |
+//! | `process` | Threads, jobserver tokens, signals and panics |
 
 mod cache;
 mod driver;

@@ -33,7 +33,7 @@ pub fn remove(prefix: &Path) -> Result {
     // While a table exists, so do its files.
     paths.sort_by_key(|path| (path.extension().is_none_or(|it| it != "table"), *path));
     // Half of an image could not be recognised the next time.
-    interruption::postponed(|_| {
+    interruption::with_signals_deferred(|_| {
         paths.into_iter().try_for_each(|path| {
             fs::remove_file(path).map_err(|error| Failure::Remove { path: path.clone(), error })
         })

@@ -29,7 +29,7 @@ impl FileSet {
         path: &Path,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result {
-        let new = interruption::postponed(|registry| {
+        let new = interruption::with_signals_deferred(|registry| {
             File::create_new(path).inspect(|_| self.0.push(Provisional::new(path.into(), registry)))
         });
         let file = match new {
@@ -79,7 +79,7 @@ fn replace_file(
     let old = fs::metadata(target).ok().map(|it| it.permissions());
     let mut builder = if old.is_none() { ordinary_file() } else { tempfile::Builder::new() };
     builder.prefix(".kerf-").suffix(".tmp");
-    let created = interruption::postponed(|registry| {
+    let created = interruption::with_signals_deferred(|registry| {
         let temporary = builder.tempfile_in(destination::directory_of(target))?;
         let doomed = temporary.path().to_owned();
         Ok((registry.on_signal(move |_| _ = fs::remove_file(doomed)), temporary))
@@ -88,7 +88,9 @@ fn replace_file(
         created.map_err(|error| Failure::Create { path: path.into(), error })?;
     write(temporary.as_file_mut())
         .and_then(|()| old.map_or(Ok(()), |old| temporary.as_file().set_permissions(old)))
-        .and_then(|()| interruption::postponed(|_| Ok(temporary.persist(target).map(drop)?)))
+        .and_then(|()| {
+            interruption::with_signals_deferred(|_| Ok(temporary.persist(target).map(drop)?))
+        })
         .map_err(|error| Failure::Write { path: path.into(), error })
 }
 

@@ -36,7 +36,7 @@ impl PrefixLock {
         inputs::check_spared(&path)?;
         let mut has_waited = false;
         loop {
-            match interruption::postponed(|registry| attempt(&path, registry)) {
+            match interruption::with_signals_deferred(|registry| attempt(&path, registry)) {
                 Attempt::Locked(lock) => return Ok(Some(lock)),
                 Attempt::Impossible => return Ok(None),
                 Attempt::Obsolete => {}

@@ -20,7 +20,9 @@ impl Provisional {
 
     /// Keeps all of them, or none if a signal came first.
     pub fn keep(files: Vec<Self>) {
-        interruption::postponed(|_| files.into_iter().for_each(|mut it| it.cleanup = None));
+        interruption::with_signals_deferred(|_| {
+            files.into_iter().for_each(|mut it| it.cleanup = None)
+        });
     }
 }
 
@@ -28,7 +30,7 @@ impl Drop for Provisional {
     fn drop(&mut self) {
         if let Some(cleanup) = self.cleanup.take() {
             // In one step, or a signal could remove a file that another process has made since.
-            interruption::postponed(|_| {
+            interruption::with_signals_deferred(|_| {
                 _ = fs::remove_file(&self.path);
                 drop(cleanup);
             });

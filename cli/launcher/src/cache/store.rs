@@ -119,7 +119,7 @@ impl Store {
             let space_of_folders = self.make_folder(folder)?;
             let mut builder = ordinary_file();
             builder.prefix(TEMPORARY_NAME[0]).suffix(TEMPORARY_NAME[1]);
-            interruption::postponed(|_| {
+            interruption::with_signals_deferred(|_| {
                 let mut file = builder.tempfile_in(folder)?;
                 file.as_file_mut().write_all(bytes)?;
                 Ok::<_, io::Error>(space_of_folders + disk_space(&file.persist(path)?.metadata()?))

@@ -24,7 +24,7 @@ pub struct Settings {
     pub force: bool,
     pub symbols: bool,
     properties: bool,
-    has_old_driver: bool,
+    uses_2023_spelling: bool,
     only_kernels: bool,
     id_queries_range: IdQueriesRange,
     pub(crate) merge_image_scope: bool,
@@ -151,7 +151,7 @@ pub const SYNTAX: Syntax<Settings> = Syntax {
             "Lower specialization constants",
             |it, mode| {
                 let old = choose(mode, &OLD_SPEC_CONSTANT_MODES);
-                it.has_old_driver = old.is_ok();
+                it.uses_2023_spelling = old.is_ok();
                 it.spec_constants = Some(old.or_else(|_| choose(mode, &SPEC_CONSTANT_MODES))?);
                 Ok(())
             },
@@ -261,7 +261,7 @@ impl Settings {
 
     /// Drivers up to 2024 expect them without asking.
     pub fn writes_properties(&self, compat: Compat) -> bool {
-        self.properties || self.has_old_driver || compat == Compat::Mid2024
+        self.properties || self.uses_2023_spelling || compat == Compat::Mid2024
     }
 
     pub fn property_options(&self) -> PropertyOptions {

@@ -192,14 +192,15 @@ impl<'a> Batch<'a> {
                     }
                 } else {
                     if let Some((output, watch)) = result.zip(watch)
-                        && let Some(key) = keys.key_after(key, &watch, ending.has_run_programs)
+                        && let Some(key) =
+                            keys.key_for_storing(key, &watch, ending.has_run_programs)
                     {
                         cache.put(
                             key,
                             &Value { output, printed: printed.clone(), duration: start.elapsed() },
                         );
                     }
-                    let (key, variables) = keys.as_of_now(key);
+                    let (key, variables) = keys.current_key(key);
                     explanation =
                         Some(cache.record_miss(self.name, miss.image.kernels(), key, &variables));
                 }

@@ -63,7 +63,7 @@ impl Scratch {
             let mut command = job.to_command();
             command.envs(TEMP_VARIABLES.iter().map(|name| (name, self.path())));
             redirect(&mut command)?;
-            interruption::postponed(|registry| {
+            interruption::with_signals_deferred(|registry| {
                 let child = command.spawn()?;
                 let id = child.id();
                 Ok::<_, io::Error>((
@@ -80,7 +80,7 @@ impl Scratch {
         }?;
         // Until it is reaped its id is not reused, so a signal cannot reach another process.
         system::await_end(&child);
-        interruption::postponed(|_| drop(cleanup));
+        interruption::with_signals_deferred(|_| drop(cleanup));
         let has_run_programs = descendants::has_run_programs(child.id());
         Ok(Ending { status: child.wait()?, has_run_programs })
     }

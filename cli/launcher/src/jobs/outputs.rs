@@ -24,7 +24,9 @@ impl PendingOutputs {
         paths.retain(|path| !path.starts_with(scratch) && !is_input(path, command));
         let doomed = paths.clone();
         let cleanup = (!paths.is_empty()).then(|| {
-            interruption::postponed(|registry| registry.on_signal(move |_| remove(&doomed)))
+            interruption::with_signals_deferred(|registry| {
+                registry.on_signal(move |_| remove(&doomed))
+            })
         });
         Self { paths, _cleanup: cleanup }
     }

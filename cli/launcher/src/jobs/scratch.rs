@@ -25,7 +25,7 @@ pub(crate) struct Scratch {
 impl Scratch {
     pub fn new(parent: Option<&Path>) -> Result<Self> {
         let parent = parent.map_or_else(env::temp_dir, Path::to_owned);
-        let made = interruption::postponed(|registry| {
+        let made = interruption::with_signals_deferred(|registry| {
             fs::create_dir_all(&parent)?;
             let mut builder = tempfile::Builder::new();
             #[cfg(unix)]
@@ -60,11 +60,13 @@ impl Scratch {
 
     /// The driver makes its temporary folders and empty files before any job, and `-###` took them away.
     pub fn make_files_of(&self, job: &Job) -> Result {
-        for readings in
-            self.mentions(job).iter().filter(|readings| !readings.iter().any(|path| path.exists()))
+        for candidates in self
+            .mentions(job)
+            .iter()
+            .filter(|candidates| !candidates.iter().any(|path| path.exists()))
         {
-            let path = &readings[0];
-            let made = interruption::postponed(|_| {
+            let path = &candidates[0];
+            let made = interruption::with_signals_deferred(|_| {
                 path.parent().map_or(Ok(()), fs::create_dir_all)?;
                 path.extension().map_or(Ok(()), |_| fs::write(path, ""))
             });
@@ -99,7 +101,7 @@ impl Scratch {
         prefix.push("-");
         let suffix = format!(".{}", foreach.output_extension);
         let folder = foreach.output_folder.as_deref().unwrap_or(self.path());
-        let made = interruption::postponed(|_| {
+        let made = interruption::with_signals_deferred(|_| {
             if self.holds(folder) {
                 fs::create_dir_all(folder)?;
             }
@@ -113,10 +115,10 @@ impl Scratch {
 }
 
 /// The paths within `folder` that a job's arguments hold. A comma may end a path, as in `-outputs=A,B`,
-/// or be a part of its name. So each mention has all its readings, the shortest first.
+/// or be a part of its name. So each mention has all its candidates, the shortest first.
 pub(crate) fn mentions(job: &Job, folder: &Path) -> Vec<Vec<PathBuf>> {
     let Some(prefix) = folder.to_str() else { return Vec::new() };
-    let readings = |rest: &OsStr| {
+    let candidates = |rest: &OsStr| {
         let mut path = OsString::from(folder);
         let longer = rest.split(",").enumerate().map(|(position, piece)| {
             path.extend([if position == 0 { "" } else { "," }.as_ref(), piece]);
@@ -124,13 +126,13 @@ pub(crate) fn mentions(job: &Job, folder: &Path) -> Vec<Vec<PathBuf>> {
         });
         Vec::from_iter(longer.filter(|path| path.starts_with(folder)))
     };
-    let all = job.args.iter().flat_map(|arg| arg.split(prefix).skip(1).map(readings));
-    all.filter(|readings| !readings.is_empty()).collect()
+    let all = job.args.iter().flat_map(|arg| arg.split(prefix).skip(1).map(candidates));
+    all.filter(|candidates| !candidates.is_empty()).collect()
 }
 
 /// No file may appear in the folder once a signal has begun to remove it.
 pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result {
-    let opened = interruption::postponed(|_| {
+    let opened = interruption::with_signals_deferred(|_| {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         // Truncating a file, even an empty one, makes ext4 flush it on closing.
         let has_content = fs::metadata(path).is_ok_and(|metadata| metadata.len() > 0);

@@ -17,7 +17,7 @@ use crate::cache::{Cache, Digest, digest};
 const SETTLING_TIME: Duration = Duration::from_secs(3);
 
 /// Any shorter name is somewhere in a large program by chance, so it counts only at the end of a string.
-const SHORTEST_TELLING_NAME: usize = 8;
+const MIN_DISTINCTIVE_LENGTH: usize = 8;
 
 const MOST_NAMES_KEPT: usize = 1000;
 
@@ -78,7 +78,7 @@ fn search(bytes: &[u8], names: &[&[u8]]) -> io::Result<Vec<Occurrence>> {
     if names.is_empty() {
         return Ok(occurrences);
     }
-    let pattern = |name: &&[u8]| match name.len() < SHORTEST_TELLING_NAME {
+    let pattern = |name: &&[u8]| match name.len() < MIN_DISTINCTIVE_LENGTH {
         true => [name, &b"\0"[..]].concat(),
         false => name.to_vec(),
     };

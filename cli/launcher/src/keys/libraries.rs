@@ -13,10 +13,9 @@ use super::loader::{Loader, Request};
 pub struct Requests(BTreeSet<Request>);
 
 impl Requests {
-    /// `drivers` are looked up anew in each link, so the requests for them are left out.
-    pub fn with(&self, made: &BTreeSet<Request>, drivers: &[Vec<PathBuf>]) -> Self {
-        let is_driver =
-            |request: &Request| drivers.iter().flatten().any(|driver| *driver == request.library);
+    /// `icds` are looked up anew in each link, so the requests for them are left out.
+    pub fn with(&self, made: &BTreeSet<Request>, icds: &[Vec<PathBuf>]) -> Self {
+        let is_icd = |request: &Request| icds.iter().flatten().any(|icd| *icd == request.library);
         let movable = |Request { caller, library }: &Request| {
             let beside = caller.parent().filter(|folder| folder.is_absolute());
             let beside = beside.and_then(|folder| library.strip_prefix(folder).ok());
@@ -26,7 +25,7 @@ impl Requests {
                     .map_or_else(|| library.clone(), |rest| Path::new(BESIDE).join(rest)),
             }
         };
-        let made = made.iter().filter(|request| !is_driver(request)).map(movable);
+        let made = made.iter().filter(|request| !is_icd(request)).map(movable);
         Self(self.0.iter().cloned().chain(made).collect())
     }
 
@@ -61,19 +60,19 @@ pub fn find(
     loader: &Loader,
     program: &Path,
     requests: &Requests,
-    drivers: &[Vec<PathBuf>],
+    icds: &[Vec<PathBuf>],
 ) -> Result<Vec<Vec<PathBuf>>, String> {
     // The loader takes the program's own folder from its real path.
     let real = program.canonicalize().map_err(|_| "it cannot be read")?;
     let mut groups = vec![[vec![program.to_owned()], loader.list(&real, &[])?].concat()];
     let mut found = BTreeMap::new();
-    for place in drivers {
+    for place in icds {
         let mut group = Vec::new();
-        for driver in place {
-            if !found.contains_key(driver) {
-                found.insert(driver, open(loader, &real, std::slice::from_ref(driver))?);
+        for icd in place {
+            if !found.contains_key(icd) {
+                found.insert(icd, open(loader, &real, std::slice::from_ref(icd))?);
             }
-            group.extend_from_slice(&found[driver]);
+            group.extend_from_slice(&found[icd]);
         }
         groups.push(group);
     }

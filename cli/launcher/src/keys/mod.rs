@@ -69,7 +69,7 @@ pub struct Watch {
 
 impl Watch {
     pub fn start(scratch: &Path) -> io::Result<Self> {
-        let folder = interruption::postponed(|_| tempfile::tempdir_in(scratch))?.keep();
+        let folder = interruption::with_signals_deferred(|_| tempfile::tempdir_in(scratch))?.keep();
         Ok(Self { folder, start: SystemTime::now() })
     }
 
@@ -116,7 +116,7 @@ impl<'a> KeyMaker<'a> {
             let installation = Installation::new(tool, &foreach.tool.program, cache)?;
             let requests_key = digest("kerf requests", [installation.program()?, options]);
             let [requests] = cache.recall(requests_key).unwrap_or_default();
-            let toolchain = installation.survey(Requests::from_bytes(&requests))?;
+            let toolchain = installation.hash_inputs(Requests::from_bytes(&requests))?;
             let (known, refusal) = (Mutex::new(Known::new(name, toolchain)), OnceLock::new());
             Ok(Self { cache, name, options, installation, requests_key, known, refusal })
         };
@@ -138,13 +138,20 @@ impl<'a> KeyMaker<'a> {
 
     /// The key that covers all that a finished job read, which may be more than the one that it missed.
     /// `None` if there is none.
-    pub fn key_after(&self, missed: Key, watch: &Watch, has_run_programs: bool) -> Option<Key> {
+    pub fn key_for_storing(
+        &self,
+        missed: Key,
+        watch: &Watch,
+        has_run_programs: bool,
+    ) -> Option<Key> {
         let cover = || {
             if has_run_programs {
                 return Err(STARTS_PROGRAMS.to_owned());
             }
             let (trace, mut known) = (Trace::read(&watch.folder)?, self.known());
-            if let Some(wider) = self.installation.cover(&known.toolchain, &trace, watch.start)? {
+            if let Some(wider) =
+                self.installation.check_trace(&known.toolchain, &trace, watch.start)?
+            {
                 self.cache.remember(self.requests_key, [&wider.requests.to_bytes()]);
                 *known = Known::new(self.name, wider);
             }
@@ -159,7 +166,7 @@ impl<'a> KeyMaker<'a> {
     }
 
     /// The key that a job would have now, when more may be known of the tool, and the variables in it.
-    pub fn as_of_now(&self, key: Key) -> (Key, VariableList) {
+    pub fn current_key(&self, key: Key) -> (Key, VariableList) {
         let known = self.known().clone();
         (self.key_under(&known, key.image), known.variables.clone())
     }

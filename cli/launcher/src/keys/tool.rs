@@ -74,7 +74,7 @@ impl Tool {
 
     /// The libraries that the OpenCL loader may pick for `program`, by path or by name, for each place
     /// in which it looks. A job's trace cannot tell these, since a text file names them.
-    pub fn opencl_drivers(self, program: &Path) -> Vec<Vec<PathBuf>> {
+    pub fn opencl_icds(self, program: &Path) -> Vec<Vec<PathBuf>> {
         if self != Self::CpuCompiler {
             return Vec::new();
         }
@@ -89,12 +89,12 @@ impl Tool {
         ];
         let usual = prefixes.map(|prefix| Some(prefix?.join("etc/OpenCL/vendors")));
         let places = chosen.into_iter().chain(usual);
-        places.map(|place| place.map(drivers_at).unwrap_or_default()).chain([given]).collect()
+        places.map(|place| place.map(icds_at).unwrap_or_default()).chain([given]).collect()
     }
 }
 
 /// `place` is a folder of `.icd` files, one such file, or a library.
-fn drivers_at(place: PathBuf) -> Vec<PathBuf> {
+fn icds_at(place: PathBuf) -> Vec<PathBuf> {
     let is_list = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "icd");
     if place.is_file() && !is_list(&place) {
         return vec![place];

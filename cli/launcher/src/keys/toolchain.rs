@@ -26,7 +26,7 @@ pub struct Installation<'a> {
     tool: Tool,
     program: PathBuf,
     loader: Loader,
-    drivers: Vec<Vec<PathBuf>>,
+    icds: Vec<Vec<PathBuf>>,
     variables: Vec<Variable>,
     cache: &'a Cache,
 }
@@ -45,7 +45,7 @@ impl<'a> Installation<'a> {
     pub fn new(tool: Tool, program: &Path, cache: &'a Cache) -> Result<Self, String> {
         let program = crate::driver::locate(program).ok_or("it is not on the PATH")?;
         let (loader, variables) = (Loader::of(&program)?, Variable::candidates(tool)?);
-        Ok(Self { tool, drivers: tool.opencl_drivers(&program), program, loader, variables, cache })
+        Ok(Self { tool, icds: tool.opencl_icds(&program), program, loader, variables, cache })
     }
 
     /// The digest of the program alone.
@@ -68,8 +68,8 @@ impl<'a> Installation<'a> {
             .map_err(|error| format!("'{}' cannot be read: {}", path.display(), reason(&error)))
     }
 
-    pub fn survey(&self, requests: Requests) -> Result<Toolchain, String> {
-        let mut groups = libraries::find(&self.loader, &self.program, &requests, &self.drivers)?;
+    pub fn hash_inputs(&self, requests: Requests) -> Result<Toolchain, String> {
+        let mut groups = libraries::find(&self.loader, &self.program, &requests, &self.icds)?;
         let loaded = groups.concat();
         groups.push(self.tool.fixed_files(&loaded)?);
         let mut files = Files::default();
@@ -94,14 +94,14 @@ impl<'a> Installation<'a> {
 
     /// Checks that `known` has all that a job loaded, which began at `start`. If the job made new
     /// requests, gives a toolchain that does.
-    pub fn cover(
+    pub fn check_trace(
         &self,
         known: &Toolchain,
         trace: &Trace,
         start: SystemTime,
     ) -> Result<Option<Toolchain>, String> {
-        let requests = known.requests.with(&trace.requests, &self.drivers);
-        let wider = (requests != known.requests).then(|| self.survey(requests)).transpose()?;
+        let requests = known.requests.with(&trace.requests, &self.icds);
+        let wider = (requests != known.requests).then(|| self.hash_inputs(requests)).transpose()?;
         let current = wider.as_ref().unwrap_or(known);
 
         // A file that was first seen after the job may not be what the job saw.

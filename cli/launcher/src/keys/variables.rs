@@ -11,7 +11,7 @@ use super::settings;
 use super::tool::Tool;
 
 /// These differ between shells, users and CI jobs, and are known not to change a tool's output.
-const OF_THE_SESSION: &str = "_ PWD OLDPWD SHLVL TERM COLORTERM COLUMNS LINES HOME USER LOGNAME HOSTNAME CI TMPDIR TMP TEMP \
+const SESSION_VARIABLES: &str = "_ PWD OLDPWD SHLVL TERM COLORTERM COLUMNS LINES HOME USER LOGNAME HOSTNAME CI TMPDIR TMP TEMP \
     XDG_CACHE_HOME XDG_RUNTIME_DIR";
 
 /// A library that one of these selects is itself in the key. No job reads a header or links an archive.
@@ -21,7 +21,7 @@ const SEARCH_PATHS: &str = "PATH LD_LIBRARY_PATH OCL_ICD_FILENAMES OCL_ICD_VENDO
     HIP_PATH";
 
 /// With one of these the loader's trace would be incomplete, or is the user's own.
-const OF_THE_LOADER: [&str; 4] = ["LD_AUDIT", "LD_DEBUG", "LD_DEBUG_OUTPUT", "LD_PROFILE"];
+const LOADER_VARIABLES: [&str; 4] = ["LD_AUDIT", "LD_DEBUG", "LD_DEBUG_OUTPUT", "LD_PROFILE"];
 
 #[derive(Debug)]
 pub struct Variable {
@@ -32,7 +32,7 @@ pub struct Variable {
 impl Variable {
     /// All that are not known to be harmless, by name. The error says why one rules out caching.
     pub fn candidates(tool: Tool) -> Result<Vec<Self>, String> {
-        let harmless = Vec::from_iter(OF_THE_SESSION.split(' ').chain(SEARCH_PATHS.split(' ')));
+        let harmless = Vec::from_iter(SESSION_VARIABLES.split(' ').chain(SEARCH_PATHS.split(' ')));
         let all = env::vars_os().filter(|(name, _)| !harmless.iter().any(|known| name == known));
         let mut all = Vec::from_iter(all.map(|(name, value)| Self { name, value }));
         all.sort_by(|a, b| a.name.cmp(&b.name));
@@ -44,7 +44,7 @@ impl Variable {
 
     fn rules_out_caching(&self, tool: Tool) -> bool {
         let (name, value) = (self.name.as_encoded_bytes(), self.value.as_encoded_bytes());
-        OF_THE_LOADER.iter().any(|name| self.name == *name)
+        LOADER_VARIABLES.iter().any(|name| self.name == *name)
             || (self.has_prefix_of(tool) && !settings::touches_no_file(name, value))
     }
 

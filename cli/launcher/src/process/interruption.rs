@@ -1,6 +1,6 @@
 //! Cleaning up when Ctrl-C, `SIGQUIT`, `SIGTERM` or `SIGHUP` ends the process, since no destructor runs then.
 //!
-//! Whatever must not outlive kerf (a file, a folder, a child process) is made within [`postponed`]
+//! Whatever must not outlive kerf (a file, a folder, a child process) is made within [`with_signals_deferred`]
 //! and gets a [`Cleanup`] there. A command that registers none pays nothing.
 
 use std::collections::BTreeMap;

@@ -12,7 +12,7 @@ use super::tokens::jobserver;
 const STACK_SIZE: usize = 64 << 20;
 
 /// Idle threads look for work in all the others, so thousands would never finish.
-const MAX_THREADS_BEYOND_CORES: usize = 32;
+const MOST_THREADS: usize = 32;
 
 pub(crate) fn cores() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
@@ -24,7 +24,7 @@ pub fn install<T: Send>(
     work: impl FnOnce() -> T + Send,
 ) -> Result<T, ThreadPoolBuildError> {
     let cores = cores();
-    let wanted = limit.map_or(cores, |limit| limit.get().min(cores.max(MAX_THREADS_BEYOND_CORES)));
+    let wanted = limit.map_or(cores, |limit| limit.get().min(cores.max(MOST_THREADS)));
     // The first thread runs on the token with which kerf was started. Waiting for more would only
     // hold up the build.
     let tokens = jobserver()

@@ -51,7 +51,7 @@ fn fifo_with_spaces(_: &str) -> Option<File> {
 impl Jobserver {
     /// A token, if one is free. It goes back when it is dropped, and also when a signal ends kerf.
     pub fn try_token(&'static self) -> io::Result<Option<Cleanup>> {
-        interruption::postponed(|registry| {
+        interruption::with_signals_deferred(|registry| {
             Ok(match self {
                 Self::Inherited(client) => {
                     client.try_acquire()?.map(|token| registry.on_signal(|_| drop(token)))

@@ -82,9 +82,9 @@ pub(crate) trait Work {
 /// Why kerf did not do a step.
 pub(crate) enum Trouble {
     /// It is the stock tool's business, and nothing needs saying.
-    NotForKerf,
+    SilentFallback,
     /// The stock tool does it, and the user is told this reason.
-    Declined(String),
+    Fallback(String),
     /// The link has failed, and the stock tool would fail too.
     Failed(Error),
 }
@@ -93,7 +93,7 @@ pub(crate) enum Trouble {
 /// its message is the one that users know.
 impl<E: std::error::Error> From<E> for Trouble {
     fn from(error: E) -> Self {
-        Self::Declined(error.to_string())
+        Self::Fallback(error.to_string())
     }
 }
 
@@ -102,6 +102,6 @@ pub(crate) struct LeftToStock(pub Option<String>);
 
 impl Work for LeftToStock {
     fn run(&self, _: &mut Execution<'_>) -> Result<String, Trouble> {
-        Err(self.0.clone().map_or(Trouble::NotForKerf, Trouble::Declined))
+        Err(self.0.clone().map_or(Trouble::SilentFallback, Trouble::Fallback))
     }
 }

@@ -19,7 +19,7 @@ pub(super) fn inputs_of(
         .map(|path| workspace.list(path))
         .collect::<Result<Vec<_>, _>>()?;
     if lists.iter().any(|list| list.len() != lists[0].len()) {
-        return Err(Trouble::Declined("its lists differ in length".into()));
+        return Err(Trouble::Fallback("its lists differ in length".into()));
     }
     Ok((0..lists[0].len())
         .map(|line| lists.iter().map(|list| list[line].clone()).collect())

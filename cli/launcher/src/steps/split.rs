@@ -35,7 +35,7 @@ pub(crate) struct SplitOutput {
 type Row = (Item, Option<Item>, Option<Item>);
 
 /// What one image adds to the step's results.
-struct Made {
+struct ImageResult {
     /// By output: the rows that it takes.
     rows: Vec<Vec<Row>>,
     warnings: Vec<String>,
@@ -43,25 +43,25 @@ struct Made {
 }
 
 impl Split {
-    fn split(&self, module: Module) -> Result<Vec<Made>, Trouble> {
+    fn split(&self, module: Module) -> Result<Vec<ImageResult>, Trouble> {
         if kerf_splitter::has_esimd(&module) {
-            return Err(Trouble::Declined("the program has ESIMD code".into()));
+            return Err(Trouble::Fallback("the program has ESIMD code".into()));
         }
         let splitter = Splitter::new(module, self.options.clone())?;
-        let mut made = splitter.map_images(|image| self.describe(image, &splitter))?;
+        let mut made = splitter.map_images(|image| self.result_of(image, &splitter))?;
         if let Some(folder) =
             self.library_folder.as_ref().filter(|_| made.iter().any(|image| image.needs_library))
         {
             for library in [Bfloat16Library::Fallback, Bfloat16Library::Native] {
                 let module = Module::read(Item::file(folder.join(library.file_name())).read()?)?;
-                made.push(self.describe(splitter.library_image(library, module), &splitter)?);
+                made.push(self.result_of(splitter.library_image(library, module), &splitter)?);
             }
         }
         threads::drop_later(splitter);
         Ok(made)
     }
 
-    fn describe(&self, image: Image<'_>, splitter: &Splitter) -> Result<Made, Trouble> {
+    fn result_of(&self, image: Image<'_>, splitter: &Splitter) -> Result<ImageResult, Trouble> {
         let kernels = image.symbol_list()?;
         let symbols = self.has_symbols.then(|| Item::bytes(kernels.clone(), "sym"));
         let properties =
@@ -72,7 +72,7 @@ impl Split {
                 .as_ref()
                 .is_none_or(|device| device.unmet(&image.requirements()).is_empty())
         };
-        let takers =
+        let matching_outputs =
             Vec::from_iter(self.outputs.iter().map(|output| is_runnable(output).then_some(output)));
         let (warnings, needs_library) = (image.warnings(), image.needs_bfloat16_library());
 
@@ -88,8 +88,11 @@ impl Split {
             });
             (code.clone(), text.map(|text| Item::bytes(text, "prop")), symbols.clone())
         };
-        Ok(Made {
-            rows: takers.into_iter().map(|output| Vec::from_iter(output.map(row))).collect(),
+        Ok(ImageResult {
+            rows: matching_outputs
+                .into_iter()
+                .map(|output| Vec::from_iter(output.map(row)))
+                .collect(),
             warnings: warnings.iter().map(|warning| warning.message(&code.label())).collect(),
             needs_library,
         })

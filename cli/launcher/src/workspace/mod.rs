@@ -34,23 +34,23 @@ pub(crate) enum Value {
     List(Vec<Item>),
     Table(Table),
     /// A module that a step has taken, to change it without a copy.
-    UsedUp,
+    Consumed,
 }
 
 pub(crate) struct Workspace<'a> {
     scratch: &'a Scratch,
     values: HashMap<PathBuf, Value>,
     /// The paths of values that lie outside the folder of temporary files.
-    kept: Vec<PathBuf>,
+    user_paths: Vec<PathBuf>,
 }
 
 impl<'a> Workspace<'a> {
     pub fn new(scratch: &'a Scratch) -> Self {
-        Self { scratch, values: HashMap::new(), kept: Vec::new() }
+        Self { scratch, values: HashMap::new(), user_paths: Vec::new() }
     }
 
     pub fn put(&mut self, path: &Path, value: Value) {
-        self.kept.extend((!self.scratch.holds(path)).then(|| path.to_owned()));
+        self.user_paths.extend((!self.scratch.holds(path)).then(|| path.to_owned()));
         self.values.insert(path.into(), value);
     }
 
@@ -68,12 +68,12 @@ impl<'a> Workspace<'a> {
             return None;
         };
         let module = module.clone();
-        *value = Value::UsedUp;
+        *value = Value::Consumed;
         Some(Arc::unwrap_or_clone(module))
     }
 
-    pub fn is_used_up(&self, path: &Path) -> bool {
-        matches!(self.values.get(path), Some(Value::UsedUp))
+    pub fn is_consumed(&self, path: &Path) -> bool {
+        matches!(self.values.get(path), Some(Value::Consumed))
     }
 
     pub fn forget(&mut self, path: &Path) {
@@ -120,8 +120,8 @@ impl<'a> Workspace<'a> {
         mentioned.filter(|path| self.values.contains_key(path)).collect()
     }
 
-    pub fn take_kept_paths(&mut self) -> Vec<PathBuf> {
-        std::mem::take(&mut self.kept)
+    pub fn take_user_paths(&mut self) -> Vec<PathBuf> {
+        std::mem::take(&mut self.user_paths)
     }
 
     /// Moves a value to the disk, where a tool may also change it. The items of a list or table that
@@ -139,17 +139,18 @@ impl<'a> Workspace<'a> {
             };
             items.par_iter().enumerate().map(save).collect()
         };
-        match self.values.remove(path) {
-            None | Some(Value::UsedUp) => Ok(()),
+        let saved = match self.values.get(path) {
+            None | Some(Value::Consumed) => Ok(()),
             Some(Value::One(item)) => write_file(path, &item.read()?),
             Some(Value::Table(table)) => write_file(path, &table.to_file(path, save_all)?),
             Some(Value::List(items)) => {
-                let paths = save_all(&items)?;
+                let paths = save_all(items)?;
                 let lines =
                     paths.iter().flat_map(|path| [path.as_os_str().as_encoded_bytes(), b"\n"]);
                 write_file(path, &Vec::from_iter(lines).concat())
             }
-        }
+        };
+        saved.map(|()| self.forget(path))
     }
 
     pub fn into_values(self) -> impl Send + 'static {
