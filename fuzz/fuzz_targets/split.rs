@@ -24,7 +24,7 @@ libfuzzer_sys::fuzz_target!(init: kerf_fuzz::use_one_thread(), |source: &[u8]| {
     if is_valid && source.len().is_multiple_of(2) && run_passes(&mut module).is_err() {
         return;
     }
-    let mut options = Options::default();
+    let mut options = Options::upstream();
     options.mode = [Mode::Kernel, Mode::Source, Mode::None][source.len() % 3];
     options.allow_dependencies = source.len().is_multiple_of(4);
     if is_valid {

@@ -1,4 +1,4 @@
-//! The optional device features that functions use.
+//! The optional device features that functions use. `aspects.tsv` has their usual numbers.
 
 use kerf_ir::{
     Attribute, Body, FloatKind, GlobalId, InstId, Metadata, Module, NodeId, Op, Operand, Signature,

@@ -1,4 +1,4 @@
-//! Removing the globals that nothing needs.
+//! Removing the globals that nothing needs: the step of an image's clean-up after `internalize`.
 
 use kerf_ir::{GlobalId, Module, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -3,7 +3,7 @@
 use kerf_ir::{GlobalId, Linkage, Metadata, Module, NodeId};
 use rustc_hash::FxHashSet;
 
-use crate::sycl::metadata::REGISTERED_KERNELS;
+use crate::metadata_lists::{RegisteredKernels, set_unless_empty, subjects};
 use crate::{CallGraph, DebugInfoPruner, SelfCheck};
 
 /// Removes every global that `roots` do not need, and the metadata that was only about those.
@@ -15,7 +15,9 @@ pub fn extract(module: &mut Module, roots: &[GlobalId]) {
     let needed = needed_by(module, roots);
     prune_lists(module, &needed);
     module.retain_globals(|id| needed.contains(&id));
-    prune_registered_kernels(module);
+    if let Some(kernels) = RegisteredKernels::new(module) {
+        kernels.prune(module);
+    }
     debug_info.prune(module);
     roots.iter().for_each(|&id| make_undiscardable(module, id));
     check.after("extract", module);
@@ -56,33 +58,13 @@ fn for_each_global_below(
 /// Drops the entries of lists such as `!nvvm.annotations` that are about a global that goes.
 fn prune_lists(module: &mut Module, needed: &FxHashSet<GlobalId>) {
     for list in module.all_named_metadata().to_vec() {
-        let stays = |&entry: &NodeId| {
-            let mut stays = true;
-            for constant in module.node(entry).values().filter_map(Metadata::as_const) {
-                module.for_each_global_in(constant, |id| stays &= needed.contains(&id));
-            }
-            stays
-        };
+        let stays = |&entry: &NodeId| subjects(module, entry).iter().all(|id| needed.contains(id));
         let entries = Vec::from_iter(list.nodes.iter().copied().filter(stays));
         let name = module.text(list.name).to_owned();
-        match entries.len() {
-            len if len == list.nodes.len() => {}
-            0 => module.remove_named_metadata(&name),
-            _ => module.set_named_metadata(&name, entries),
+        if entries.len() < list.nodes.len() {
+            set_unless_empty(module, &name, entries);
         }
     }
-}
-
-/// These entries name their function in a string.
-fn prune_registered_kernels(module: &mut Module) {
-    let Some(&[list]) = module.named_metadata(REGISTERED_KERNELS) else { return };
-    let is_present = |&entry: &NodeId| {
-        let name = module.node(entry).get(1).and_then(Metadata::as_string);
-        name.and_then(|it| module.global_by_symbol(it)).is_some()
-    };
-    let entries = Vec::from_iter(module.node(list).children().filter(is_present));
-    let list = module.tuple(entries.into_iter().map(Metadata::Node));
-    module.set_named_metadata(REGISTERED_KERNELS, [list]);
 }
 
 fn make_undiscardable(module: &mut Module, id: GlobalId) {

@@ -1,4 +1,7 @@
-//! What each global needs, and for what reason.
+//! What each function, variable and alias needs, with the reason on each edge.
+//!
+//! Each signature of an indirect call is a vertex between the callers and the candidates. So 100
+//! such calls and 100 functions whose address is taken make 200 edges, not 10,000.
 
 use std::iter::successors;
 

@@ -1,9 +1,10 @@
-//! Hiding the functions that other modules have no business with.
+//! Giving internal linkage to the functions that an image does not export: the first step of its
+//! clean-up, which lets the next one remove those that are unused.
 
 use kerf_ir::{ComdatKind, DllStorage, GlobalId, Linkage, Module, Symbol, Visibility};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::used_lists::LLVM_USED;
+use crate::used_lists::{self, LLVM_USED};
 
 #[derive(Default)]
 struct ComdatUse {
@@ -16,10 +17,7 @@ struct ComdatUse {
 /// As in LLVM, it also spares functions that are `available_externally`, `dllexport`, listed in
 /// `@llvm.used`, or in a comdat with something that stays visible.
 pub fn internalize(module: &mut Module, is_exported: impl Fn(&Module, GlobalId) -> bool) {
-    let mut used = FxHashSet::default();
-    if let Some(list) = module.find_global(LLVM_USED) {
-        module.for_each_mention(list, |id| used.extend([id]));
-    }
+    let used: FxHashSet<_> = used_lists::members(module, LLVM_USED).collect();
 
     let mut comdats: FxHashMap<Symbol, ComdatUse> = FxHashMap::default();
     let mut hidden = Vec::new();

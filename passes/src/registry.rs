@@ -1,4 +1,4 @@
-//! The passes that can be asked for by name.
+//! The passes that can be asked for by name, as in `kerf opt -passes=NAME`.
 
 use kerf_ir::Module;
 

@@ -1,4 +1,4 @@
-//! Catching the step that breaks a module.
+//! Catching the step that breaks a module: debug builds verify after each pass and for each image.
 
 use kerf_ir::Module;
 

@@ -24,7 +24,7 @@ pub mod attribute {
     /// The size of a `device_global`, which only those have.
     pub const DEVICE_GLOBAL_SIZE: &str = "sycl-device-global-size";
     /// Whether a `device_global` lives in an image and not in memory that the runtime allocates.
-    pub const DEVICE_IMAGE_SCOPE: &str = "sycl-device-image-scope";
+    pub(crate) const DEVICE_IMAGE_SCOPE: &str = "sycl-device-image-scope";
     /// The size of a host pipe, which only those have.
     pub const HOST_PIPE_SIZE: &str = "sycl-host-pipe-size";
     /// The name by which the host knows a variable.
@@ -62,9 +62,9 @@ pub mod metadata {
     /// For each original parameter of a kernel, whether it was optimised away.
     pub const OMITTED_ARGUMENTS: &str = "sycl_kernel_omit_args";
     /// For each parameter that the host passes to a kernel, its kind, size and offset.
-    pub const KERNEL_PARAMETERS: &str = "sycl_kernel_params";
+    pub(crate) const KERNEL_PARAMETERS: &str = "sycl_kernel_params";
     /// Marks an ESIMD function.
-    pub const EXPLICIT_SIMD: &str = "sycl_explicit_simd";
+    pub(crate) const EXPLICIT_SIMD: &str = "sycl_explicit_simd";
     /// The list of kernels that the host can look up under another name.
     pub const REGISTERED_KERNELS: &str = "sycl_registered_kernels";
     /// The list of facts about the functions and variables of an NVPTX module.
@@ -83,7 +83,7 @@ impl Kernels {
         const CONVENTIONS: [CallingConv; 3] =
             [CallingConv::SPIR_KERNEL, CallingConv::PTX_KERNEL, CallingConv::AMDGPU_KERNEL];
         let declared = (module.global_ids().iter().copied())
-            .filter(|&id| convention(module, id).is_some_and(|it| CONVENTIONS.contains(&it)));
+            .filter(|&id| convention(module, id).is_some_and(|found| CONVENTIONS.contains(&found)));
         Self(declared.chain(annotated_kernels(module, metadata::NVVM_ANNOTATIONS)).collect())
     }
 
@@ -120,7 +120,7 @@ pub fn annotated_global(module: &Module, entry: NodeId) -> Option<GlobalId> {
 pub(crate) fn attach(module: &mut Module, id: GlobalId, kind: &str, node: NodeId) {
     let kind = module.intern(kind);
     let attachments = &mut module.global_mut(id).attachments;
-    match attachments.iter_mut().find(|it| it.kind == kind) {
+    match attachments.iter_mut().find(|attachment| attachment.kind == kind) {
         Some(old) => old.node = node,
         None => attachments.push(Attachment { kind, node }),
     }
@@ -175,7 +175,7 @@ pub fn targets_spir(module: &Module) -> bool {
 /// Whether this is the mangled name of a function that the device's own compiler supplies.
 pub fn is_builtin_name(name: &str) -> bool {
     name.strip_prefix("_Z").is_some_and(|rest| {
-        let rest = rest.trim_start_matches(|it: char| it.is_ascii_digit());
+        let rest = rest.trim_start_matches(|letter: char| letter.is_ascii_digit());
         ["__spirv_", "__sycl_", "__esimd_"].iter().any(|prefix| rest.starts_with(prefix))
     })
 }
@@ -201,7 +201,7 @@ pub fn is_importable(module: &Module, id: GlobalId) -> bool {
         && (global.is_declaration() || has_attribute(module, id, attribute::MODULE_ID))
         && !is_reserved_name(name)
         // The name of a type, which a kernel has, may start in any way.
-        && (name.starts_with("_ZTS") || !demangle(name).is_some_and(|it| it.starts_with("__")))
+        && (name.starts_with("_ZTS") || !demangle(name).is_some_and(|readable| readable.starts_with("__")))
 }
 
 /// Whether the global is a function in the explicit-SIMD extension.
@@ -245,7 +245,7 @@ pub fn stated_aspect_names(module: &Module) -> impl Iterator<Item = (u64, Symbol
     let listed = module.global_ids().iter().flat_map(move |&id| {
         metadata::ASPECT_LISTS.iter().flat_map(move |kind| attached(module, id, kind))
     });
-    aspect_names(module).chain(listed.filter_map(|it| named_aspect(module, it.as_node()?)))
+    aspect_names(module).chain(listed.filter_map(|pair| named_aspect(module, pair.as_node()?)))
 }
 
 /// The number and name in a pair such as `!{!"fp64", i32 6}`.
@@ -257,7 +257,7 @@ pub fn named_aspect(module: &Module, pair: NodeId) -> Option<(u64, Symbol)> {
 /// The sanitizer that instrumented the module (`asan`, `msan` or `tsan`), and its table of kernels:
 /// the first, if there is one for each source file.
 pub fn sanitizer_table(module: &Module) -> Option<(&'static str, GlobalId)> {
-    sanitizer_tables(module).first().map(|it| (it.sanitizer, it.id))
+    sanitizer_tables(module).first().map(|table| (table.sanitizer, table.id))
 }
 
 /// A sanitizer's table of kernels.
@@ -276,10 +276,12 @@ pub(crate) fn sanitizer_tables(module: &Module) -> Vec<SanitizerTable<'_>> {
         ("tsan", "__TsanKernelMetadata"),
     ];
     let tables_of = |(sanitizer, prefix)| {
-        module.globals().filter(|(_, it)| it.variable().is_some()).filter_map(move |(id, _)| {
-            let suffix = module.global_name(id).strip_prefix(prefix)?;
-            Some(SanitizerTable { sanitizer, id, suffix })
-        })
+        module.globals().filter(|(_, global)| global.variable().is_some()).filter_map(
+            move |(id, _)| {
+                let suffix = module.global_name(id).strip_prefix(prefix)?;
+                Some(SanitizerTable { sanitizer, id, suffix })
+            },
+        )
     };
     prefixes.into_iter().flat_map(tables_of).collect()
 }

@@ -1,19 +1,19 @@
-//! `@llvm.used` and `@llvm.compiler.used`.
+//! Reading, rewriting and removing `@llvm.used`, `@llvm.compiler.used` and lists like them.
 //!
-//! The front end lists things there to get them past the optimiser. Afterwards the lists only do
-//! harm: every image would have to hold them, with all that they name.
+//! The front end lists things there to get them past the optimiser. They are removed before a
+//! split, or every image would have to hold them with all that they name.
 
 use kerf_ir::{
     CallingConv, ConstId, ConstantKind, Global, GlobalId, GlobalKind, Linkage, Module, Type,
-    Variable,
+    TypeId, Variable,
 };
 use rustc_hash::FxHashSet;
 
 use crate::order::printed_order;
 use crate::sycl::{self, attribute};
 
-pub(crate) const LLVM_USED: &str = "llvm.used";
-const LLVM_COMPILER_USED: &str = "llvm.compiler.used";
+pub const LLVM_USED: &str = "llvm.used";
+pub const LLVM_COMPILER_USED: &str = "llvm.compiler.used";
 
 /// A kernel in `@llvm.used` is also used by device code, though only the host may use a kernel.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -87,16 +87,54 @@ fn find_list(module: &Module, name: &str) -> Option<GlobalId> {
     (!is_used).then_some(list)
 }
 
-fn entries(module: &Module, list: GlobalId) -> &[ConstId] {
-    let initializer = module.global(list).variable().and_then(|it| it.initializer);
-    initializer.map_or(&[], |it| module.constant(it).operands())
+/// The globals in `@llvm.used` and `@llvm.compiler.used`.
+pub fn marked_used(module: &Module) -> FxHashSet<GlobalId> {
+    members(module, LLVM_USED).chain(members(module, LLVM_COMPILER_USED)).collect()
+}
+
+/// The globals in the list with this name.
+pub(crate) fn members(module: &Module, name: &str) -> impl Iterator<Item = GlobalId> {
+    let entries = module.find_global(name).map_or(&[][..], |list| entries(module, list));
+    entries.iter().filter_map(|&entry| subject(module, entry))
+}
+
+/// The elements of a list's array.
+pub fn entries(module: &Module, list: GlobalId) -> &[ConstId] {
+    let initializer = module.global(list).variable().and_then(|variable| variable.initializer);
+    let is_array = matches!(module.ty(module.value_type(list)), Type::Array { .. });
+    initializer.filter(|_| is_array).map_or(&[], |array| module.constant(array).operands())
+}
+
+/// The global that an entry is about. An annotation is a struct that starts with it.
+pub fn subject(module: &Module, mut entry: ConstId) -> Option<GlobalId> {
+    loop {
+        let constant = module.constant(entry);
+        match constant.as_global() {
+            Some(id) => return Some(id),
+            None => entry = *constant.operands().first()?,
+        }
+    }
+}
+
+/// Gives a list these entries, or removes it if there are none.
+pub fn set(module: &mut Module, list: GlobalId, entries: Vec<ConstId>) {
+    let Some((ty, initializer)) = array_of(module, entries) else {
+        return module.retain_globals(|id| id != list);
+    };
+    if let Some(variable) = module.global_mut(list).variable_mut() {
+        (variable.ty, variable.initializer) = (ty, Some(initializer));
+    }
+}
+
+/// The type and value of an array of these entries, unless there are none.
+fn array_of(module: &mut Module, entries: Vec<ConstId>) -> Option<(TypeId, ConstId)> {
+    let element = module.constant(*entries.first()?).ty;
+    let ty = module.intern_type(Type::Array { len: entries.len() as u64, element });
+    Some((ty, module.intern_constant(ty, ConstantKind::Aggregate(entries.into()))))
 }
 
 fn add_list(module: &mut Module, name: &str, entries: Vec<ConstId>) {
-    let Some(&first) = entries.first() else { return };
-    let element = module.constant(first).ty;
-    let ty = module.intern_type(Type::Array { len: entries.len() as u64, element });
-    let initializer = module.intern_constant(ty, ConstantKind::Aggregate(entries.into()));
+    let Some((ty, initializer)) = array_of(module, entries) else { return };
     let variable = GlobalKind::Variable(Variable::new(ty, Some(initializer)));
     let mut list = Global::new(Some(module.intern(name)), variable);
     list.linkage = Linkage::Appending;

@@ -1,11 +1,11 @@
 //! Reducing an image to what its entry points use.
 
 use kerf_ir::{Attribute, GlobalId, Module, Symbol};
+use kerf_passes::metadata_lists::{Annotations, RegisteredKernels};
 use kerf_passes::sycl::{self, Kernels, attribute};
 use kerf_passes::{DebugInfoPruner, internalize, remove_dead_globals};
 
 use crate::canonical::Lists;
-use crate::global_lists::{Annotations, RegisteredKernels};
 use crate::{Compat, Options};
 
 /// The attributes of the functions that something outside an image may call.

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use kerf_ir::{AttrSetId, Global, GlobalId, Linkage, Module, SharedModule};
 use kerf_passes::sycl::{self, Kernels, attribute};
+use kerf_passes::used_lists;
 use kerf_passes::{CallGraph, Edge, EdgeKind};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::copies::Vtables;
 use crate::grouping::{Extent, Group};
 use crate::image_scope::{Home, Homes};
-use crate::kept_list::{self, KeptList};
+use crate::kept_list::KeptList;
 use crate::placement::{Placement, Plan};
 use crate::{Compat, Options};
 
@@ -145,11 +146,13 @@ impl Extractor {
                 let is_needed = edge.kind.needs_definition()
                     || !(is_foreign(id)
                         || is_imported(id, edge)
-                        || self.lists_foreign_variable(edge, |it| it.group == index));
+                        || self.lists_foreign_variable(edge, |home| home.group == index));
                 declared.extend((!is_needed).then_some(id));
                 is_needed && !needed.contains(&id)
             });
-            entries.extend(lists.iter().flat_map(|it| reached.iter().flat_map(|&id| it.about(id))));
+            entries.extend(
+                lists.iter().flat_map(|list| reached.iter().flat_map(|&id| list.about(id))),
+            );
             needed.extend(reached);
         }
         let needed = Vec::from_iter(needed);
@@ -158,16 +161,16 @@ impl Extractor {
             declared.remove(id);
         }
 
-        let list_ids = lists.iter().map(|it| &it.id);
+        let list_ids = lists.iter().map(|list| &list.id);
         let mut image = self.source.select(needed.iter().chain(&declared).chain(list_ids).copied());
         for list in lists {
-            kept_list::set(&mut image, list.id, list.entries_for(&needed));
+            used_lists::set(&mut image, list.id, list.entries_for(&needed));
         }
         for id in declared {
             declare(&mut image, id);
         }
         for id in needed.into_iter().filter(|id| self.virtual_functions.contains(id)) {
-            let belongs_elsewhere = self.virtual_homes.get(&id).is_some_and(|&it| it != index);
+            let belongs_elsewhere = self.virtual_homes.get(&id).is_some_and(|&home| home != index);
             if owns_virtual_functions && !belongs_elsewhere {
                 export(image.global_mut(id));
             } else {

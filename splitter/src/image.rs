@@ -1,4 +1,4 @@
-//! One device image.
+//! One device image: its code, its symbol list (`.sym`), and the warnings about it.
 
 use std::fmt;
 

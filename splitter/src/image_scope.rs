@@ -63,36 +63,37 @@ impl<'a> ScopedVariables<'a> {
     pub fn merge(&self, groups: Vec<Group>) -> Vec<Group> {
         let users = self.graph.reaching(self.variables.iter().copied(), |_| true);
         let users: FxHashSet<_> = users.into_iter().collect();
-        let entry_points = groups.iter().flat_map(|it| &it.entry_points).copied();
+        let entry_points = groups.iter().flat_map(|group| &group.entry_points).copied();
         let mut indices = FxHashMap::default();
         let mut sets = UnionFind::new_empty();
         let mut join = |vertices: [_; 2]| -> usize {
-            let [a, b] = vertices.map(|it| *indices.entry(it).or_insert_with(|| sets.new_set()));
+            let [a, b] =
+                vertices.map(|vertex| *indices.entry(vertex).or_insert_with(|| sets.new_set()));
             sets.union(a, b);
             a
         };
         // A signature counts only if one of its candidates does.
         let mut signatures = FxHashSet::default();
         for &id in &users {
-            let candidacies = self.graph.edges_to(id.into()).filter(|it| !is_mention(*it));
-            signatures.extend(candidacies.map(|it| it.from));
+            let candidacies = self.graph.edges_to(id.into()).filter(|edge| !is_mention(*edge));
+            signatures.extend(candidacies.map(|edge| edge.from));
         }
         let follow = |edge: Edge| match edge.to.as_global() {
             Some(id) => users.contains(&id),
             None => signatures.contains(&edge.to),
         };
         let mut pending =
-            Vec::from_iter(entry_points.filter(|it| users.contains(it)).map(Into::into));
+            Vec::from_iter(entry_points.filter(|id| users.contains(id)).map(Into::into));
         let mut seen: FxHashSet<_> = pending.iter().copied().collect();
         while let Some(vertex) = pending.pop() {
-            for edge in self.graph.edges_from(vertex).filter(|&it| follow(it)) {
+            for edge in self.graph.edges_from(vertex).filter(|&edge| follow(edge)) {
                 join([edge.from, edge.to]);
                 pending.extend(seen.insert(edge.to).then_some(edge.to));
             }
         }
         let anchors: Vec<_> = (groups.iter())
             .map(|group| {
-                let mut using = group.entry_points.iter().copied().filter(|it| users.contains(it));
+                let mut using = group.entry_points.iter().copied().filter(|id| users.contains(id));
                 let first = using.next()?;
                 using.for_each(|other| _ = join([first.into(), other.into()]));
                 Some((join([first.into(); 2]), self.merge_key(first)))
@@ -119,18 +120,21 @@ impl<'a> ScopedVariables<'a> {
         let mut visitors: FxHashMap<_, Vec<(Home, GlobalId)>> =
             users.into_iter().map(|id| (id, Vec::new())).collect();
         let mut queue = VecDeque::new();
-        for (group, entry_points) in groups.iter().map(|it| &it.entry_points).enumerate() {
+        for (group, entry_points) in groups.iter().map(|group| &group.entry_points).enumerate() {
             let home = |id| Home { group, is_esimd_half: self.is_in_esimd_half(id) };
             queue.extend(entry_points.iter().map(|&id| (id, home(id), id)));
         }
         while let Some((id, home, entry_point)) = queue.pop_front() {
             // Two images are enough to know of a conflict.
-            let is_news =
-                |it: &&mut Vec<(Home, _)>| it.len() < 2 && it.iter().all(|it| it.0 != home);
+            let is_news = |seen: &&mut Vec<(Home, _)>| {
+                seen.len() < 2 && seen.iter().all(|(other, _)| *other != home)
+            };
             let Some(seen) = visitors.get_mut(&id).filter(is_news) else { continue };
             seen.push((home, entry_point));
-            let mentioned = self.graph.edges_from(id.into()).filter(|&it| is_mention(it));
-            queue.extend(mentioned.filter_map(|it| Some((it.to.as_global()?, home, entry_point))));
+            let mentioned = self.graph.edges_from(id.into()).filter(|&edge| is_mention(edge));
+            queue.extend(
+                mentioned.filter_map(|edge| Some((edge.to.as_global()?, home, entry_point))),
+            );
         }
 
         let mut homes = Homes::default();
@@ -142,7 +146,7 @@ impl<'a> ScopedVariables<'a> {
             }
         }
         for (variable, &home) in
-            self.variables.iter().filter_map(|it| Some((*it, homes.variables.get(it)?)))
+            self.variables.iter().filter_map(|id| Some((*id, homes.variables.get(id)?)))
         {
             let is_new = |edge: Edge| {
                 let user = edge
@@ -160,7 +164,7 @@ impl<'a> ScopedVariables<'a> {
     fn conflict(&self, variable: GlobalId, kernels: [GlobalId; 2]) -> Error {
         let paths = kernels.map(|kernel| {
             let edges = self.graph.shortest_path(kernel, |id| id == variable, is_mention);
-            let steps = edges.into_iter().flatten().filter_map(|it| it.to.as_global());
+            let steps = edges.into_iter().flatten().filter_map(|edge| edge.to.as_global());
             [kernel]
                 .into_iter()
                 .chain(steps)

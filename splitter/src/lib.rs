@@ -28,7 +28,6 @@ mod devices;
 mod error;
 mod esimd;
 mod extraction;
-mod global_lists;
 mod grouping;
 mod image;
 mod image_scope;
@@ -40,10 +39,8 @@ mod requirements;
 mod splitter;
 mod table;
 
-pub use criteria::Criterion;
 pub use devices::{Device, DeviceFileError, Devices, Unmet};
 pub use error::{Error, Warning};
-pub use esimd::has_esimd;
 pub use image::{Image, ImageKind};
 pub use options::{
     Compat, DeviceLibraries, EntryPoints, ImageScope, Mode, Options, Pipeline, SpecConstants,
@@ -53,5 +50,12 @@ pub use properties::{
 };
 pub use requirements::{Aspect, Requirements};
 pub use splitter::Splitter;
-pub use splitter::sampling::Sampler;
 pub use table::{FileTable, TableError};
+
+// These are for kerf's other crates, and may change in any release.
+#[doc(hidden)]
+pub use {criteria::Criterion, esimd::has_esimd, splitter::sampling::Sampler};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/splitter.md")]
+struct Guide;

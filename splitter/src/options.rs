@@ -1,7 +1,7 @@
 //! The choices that shape a split.
 
-/// How to split a module. The default is what `sycl-post-link -split=auto` does.
-#[derive(Clone, Debug, Default)]
+/// How to split a module. The default is what `kerf split` does: images that a runtime can load.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// Which entry points share an image.
@@ -40,25 +40,50 @@ pub struct Options {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DeviceLibraries {
-    /// The caller does not say.
-    #[default]
-    Unstated,
     /// They will, so no image asks the runtime for a second copy.
     Appended,
     /// They will not, so an image that needs one asks the runtime to load it. The runtime of 2026 cannot,
     /// so there the image has a [warning](crate::Warning::UndefinedFunction).
+    #[default]
     Absent,
 }
 
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            spec_constants: Some(SpecConstants::ForTarget),
+            image_scope: ImageScope::Merge,
+            split_esimd: true,
+            ..Self::upstream()
+        }
+    }
+}
+
 impl Options {
+    /// What `sycl-post-link -split=auto` does without further flags: it leaves specialization
+    /// constants alone, copies `device_image_scope` variables, and keeps ESIMD and SYCL code together.
+    pub fn upstream() -> Self {
+        Self {
+            mode: Mode::Auto,
+            entry_points: EntryPoints::KernelsAndExternal,
+            allow_dependencies: false,
+            pipeline: Pipeline::PostLink,
+            spec_constants: None,
+            default_value_images: false,
+            image_scope: ImageScope::Ignore,
+            split_esimd: false,
+            lower_esimd: false,
+            prune_debug_info: false,
+            canonical: false,
+            compat: Compat::Late2025,
+            device_libraries: DeviceLibraries::Absent,
+        }
+    }
+
     /// Whether the runtime loads the bfloat16 library by a bit of the mask, and not as an image. One
     /// that gets it both ways cannot link the code.
     pub(crate) fn runtime_loads_bfloat16(&self) -> bool {
-        match (self.compat, self.device_libraries) {
-            (Compat::Mid2026, _) | (_, DeviceLibraries::Appended) => false,
-            (Compat::Mid2024, _) | (_, DeviceLibraries::Absent) => true,
-            (Compat::Late2025, DeviceLibraries::Unstated) => false,
-        }
+        self.compat != Compat::Mid2026 && self.device_libraries == DeviceLibraries::Absent
     }
 }
 
@@ -105,6 +130,8 @@ pub enum Pipeline {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SpecConstants {
+    /// [`Native`](Self::Native) in a module for SPIR, and [`Emulated`](Self::Emulated) in any other.
+    ForTarget,
     /// A specialization constant of SPIR-V.
     Native,
     /// A load from a buffer that the runtime fills.
@@ -116,11 +143,11 @@ pub enum SpecConstants {
 #[non_exhaustive]
 pub enum ImageScope {
     /// Treat them as any other variable.
-    #[default]
     Ignore,
     /// Define each only in the image that uses it, and fail if two do.
     Check,
     /// The same, after putting the kernels that use one in one image where their requirements agree.
+    #[default]
     Merge,
 }
 

@@ -25,7 +25,7 @@ pub(crate) struct Placement {
     shared: Vec<GlobalId>,
     /// What every image has that other code may be linked to, since that code may use it.
     for_other_code: Vec<GlobalId>,
-    /// Those of both that an image lacks if the runtime links it and it does not use them.
+    /// The members of the two lists above that a runtime-linked image gets only if it uses them.
     used_host_variables: FxHashSet<GlobalId>,
     own: FxHashMap<Home, Vec<GlobalId>>,
     by_group: Vec<Exposure>,
@@ -59,8 +59,10 @@ impl Placement {
         let Plan { module, graph, groups, homes, options, .. } = *plan;
         // A sanitizer's runtime looks for its variables in each image, by their names.
         let is_sanitized = sycl::sanitizer_table(module).is_some();
-        let is_visible = |it: &Global| {
-            it.variable().is_some() && !it.is_declaration() && !it.linkage.is_discardable()
+        let is_visible = |global: &Global| {
+            global.variable().is_some()
+                && !global.is_declaration()
+                && !global.linkage.is_discardable()
         };
         let is_plain = |id| !is_device_global(module, id) && !is_list(module, id);
         let may_move_one = options.canonical
@@ -115,15 +117,16 @@ impl Placement {
             return;
         }
         let Plan { module, graph, groups, .. } = *plan;
-        let demands = Vec::from_iter(groups.iter().map(|it| plan.demands(it)));
-        let keeper = (0..groups.len()).min_by_key(|&it| (demands[it], self.by_group[it]));
+        let demands = Vec::from_iter(groups.iter().map(|group| plan.demands(group)));
+        let keeper = (0..groups.len()).min_by_key(|&index| (demands[index], self.by_group[index]));
         let Some(keeper) = keeper else { return };
 
-        let entry_points = groups.iter().flat_map(|it| &it.entry_points).copied();
+        let entry_points = groups.iter().flat_map(|group| &group.entry_points).copied();
         let used = FxHashSet::from_iter(graph.reachable(entry_points, |_| true));
-        // The table for a target lacks the images that ask too much of it.
-        let modest = groups.iter().zip(&demands).filter(|(_, it)| **it <= demands[keeper]);
-        let lasting = (modest.flat_map(|it| &it.0.entry_points).copied())
+        // A target's table omits the images that it cannot run, so a use counts only in an image
+        // that demands no more than the keeper.
+        let modest = groups.iter().zip(&demands).filter(|(_, demand)| **demand <= demands[keeper]);
+        let lasting = (modest.flat_map(|(group, _)| &group.entry_points).copied())
             .filter(|&id| !module.global(id).linkage.is_discardable());
         let is_sure = |edge: Edge| {
             edge.kind != EdgeKind::Candidate
@@ -151,7 +154,7 @@ impl Placement {
         shared.copied().chain(self.own_roots(home))
     }
 
-    /// Those of them that were given to this image in particular.
+    /// The part of [`Self::roots`] that was given to this image in particular.
     pub fn own_roots(&self, home: Home) -> impl Iterator<Item = GlobalId> {
         self.own.get(&home).into_iter().flatten().copied()
     }

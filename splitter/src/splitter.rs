@@ -1,4 +1,21 @@
-//! The pipeline from one module to its images.
+//! The pipeline from one module to its images. Start reading here.
+//!
+//! [`Splitter::new`] does the work on the whole module, once:
+//!
+//! 1. `prepare` runs the passes that come before a split.
+//! 2. `grouping` finds the entry points, and groups those that agree in all `criteria`.
+//! 3. `image_scope` gives each `device_image_scope` variable one image.
+//! 4. `placement` and `kept_list` decide which images get the variables that no code uses.
+//!
+//! [`Splitter::map_images`] then does this for each group, in parallel:
+//!
+//! 1. `extraction` selects what the group defines and what it only declares.
+//! 2. `cleanup` removes what is unused, and `esimd` separates ESIMD code from SYCL code.
+//! 3. Specialization constants are lowered, and `copies` weakens what several images define.
+//! 4. `canonical` removes the traces of the link, if asked to.
+//!
+//! Nothing in the second list may read, or allocate for, the whole module. A list that grows with
+//! the module, such as `!nvvm.annotations` or a compile unit's `globals:`, is indexed once.
 
 pub(crate) mod sampling;
 
@@ -8,6 +25,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use kerf_ir::{CallingConv, GlobalId, Module, SharedModule};
 use kerf_passes::spec_constants::{self, Lowering};
 use kerf_passes::sycl::{self, Kernels};
+use kerf_passes::used_lists;
 use kerf_passes::{CallGraph, SelfCheck};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -18,7 +36,7 @@ use crate::grouping::{self, Extent, Group};
 use crate::image_scope::{Home, Homes, ScopedVariables};
 use crate::{
     Bfloat16Library, Error, Image, ImageKind, ImageScope, Mode, Options, Pipeline, SpecConstants,
-    canonical, copies, esimd, kept_list,
+    canonical, copies, esimd,
 };
 
 /// A module that is analysed and ready to give its images.
@@ -28,7 +46,7 @@ pub struct Splitter {
     pub(crate) kernels: Kernels,
     extractor: Extractor,
     cleaner: Arc<Cleaner>,
-    /// What the input had in its lists of used globals, one of which goes before the split.
+    /// The members of `@llvm.used` and `@llvm.compiler.used`, recorded before `prepare` edits them.
     marked_used: Arc<FxHashSet<GlobalId>>,
     groups: Vec<Group>,
     /// The first number of each group's images, and last the next free one.
@@ -43,7 +61,7 @@ impl Splitter {
     pub fn new(mut module: Module, options: Options) -> Result<Self, Error> {
         let self_check = SelfCheck::of_input(&module);
         let is_post_link = options.pipeline != Pipeline::SplitOnly;
-        let marked_used = Arc::new(kept_list::marked_used(&module));
+        let marked_used = Arc::new(used_lists::marked_used(&module));
         let input_was_edited = is_post_link && prepare(&mut module, &options, self_check)?;
         if options.canonical {
             canonical::unify_debug_types(&mut module);
@@ -70,11 +88,6 @@ impl Splitter {
         Ok(splitter.numbered())
     }
 
-    /// The same split in another mode. The two share the module, its analysis and its printed text.
-    pub fn with_mode(&self, mode: Mode) -> Result<Self, Error> {
-        Ok(self.regrouped(mode)?.numbered())
-    }
-
     /// The split in another mode, with one number for each group.
     fn regrouped(&self, mode: Mode) -> Result<Self, Error> {
         let (options, kernels) = (Options { mode, ..self.options.clone() }, self.kernels.clone());
@@ -93,10 +106,11 @@ impl Splitter {
         self
     }
 
-    /// Only a finished image tells whether it gets a copy, which shifts all later numbers.
+    /// A copy with default values shifts all later numbers. Only a cleaned image shows whether it
+    /// gets one, so this makes every image once.
     fn numbers_with_default_value_images(&self) -> Vec<usize> {
         let has_copy = |index| {
-            self.parts(index).iter().flatten().any(|it| spec_constants::are_used(&it.module))
+            self.parts(index).iter().flatten().any(|part| spec_constants::are_used(&part.module))
         };
         let copies: Vec<_> = (0..self.groups.len()).into_par_iter().map(has_copy).collect();
         let ends = copies.into_iter().scan(0, |next, has_copy| {
@@ -123,6 +137,7 @@ impl Splitter {
 
     /// Whether the input would do in place of the images: there is one, and only clean-up sets it
     /// apart from the input.
+    #[doc(hidden)]
     pub fn input_suffices(&self) -> bool {
         let is_lowered = |lowering| spec_constants::is_lowered(self.source(), lowering);
         self.image_count() == 1
@@ -192,7 +207,7 @@ impl Splitter {
         Ok(images)
     }
 
-    /// Comes after the last clean-up, which would take a weakened definition for a dead one.
+    /// Must follow the last clean-up, which would remove a weakened definition as unused.
     fn weaken_copies(&self, image: &mut Image<'_>, group: &Group) {
         let functions = Vec::from_iter(image.functions());
         if !copies::is_linked(&image.module, &functions, &self.options) {
@@ -251,8 +266,8 @@ impl Splitter {
     }
 
     fn default_value_copies<'a>(&self, images: &[Image<'a>]) -> Result<Vec<Image<'a>>, Error> {
-        let is_wanted = |it: &&Image<'_>| {
-            self.options.default_value_images && spec_constants::are_used(&it.module)
+        let is_wanted = |image: &&Image<'_>| {
+            self.options.default_value_images && spec_constants::are_used(&image.module)
         };
         let copy = |image: &Image<'a>| {
             let mut copy = Image { number: image.number + 1, ..image.clone() };
@@ -266,9 +281,10 @@ impl Splitter {
     }
 
     fn lowering(&self) -> Option<Lowering> {
-        self.options.spec_constants.map(|it| match it {
+        self.options.spec_constants.map(|choice| match choice {
+            SpecConstants::ForTarget if sycl::targets_spir(self.source()) => Lowering::Native,
             SpecConstants::Native => Lowering::Native,
-            SpecConstants::Emulated => Lowering::Emulated,
+            SpecConstants::ForTarget | SpecConstants::Emulated => Lowering::Emulated,
         })
     }
 
@@ -317,11 +333,13 @@ fn prepare(module: &mut Module, options: &Options, self_check: SelfCheck) -> Res
     }
     type Step = fn(&mut Module) -> Result<bool, Error>;
     let steps: [(&str, Step); _] = [
-        ("spreading the ESIMD marker", |it| Ok(kerf_passes::spread_esimd_marker(it))),
-        ("removing @llvm.used", |it| Ok(kerf_passes::remove_llvm_used(it)?)),
-        ("releasing device globals", |it| Ok(kerf_passes::release_device_globals(it))),
-        ("rewriting sanitizer metadata", |it| Ok(kerf_passes::rewrite_sanitizer_metadata(it)?)),
-        ("transforming joint matrices", |it| Ok(kerf_passes::transform_joint_matrices(it))),
+        ("spreading the ESIMD marker", |module| Ok(kerf_passes::spread_esimd_marker(module))),
+        ("removing @llvm.used", |module| Ok(used_lists::remove_llvm_used(module)?)),
+        ("releasing device globals", |module| Ok(used_lists::release_device_globals(module))),
+        ("rewriting sanitizer metadata", |module| {
+            Ok(kerf_passes::rewrite_sanitizer_metadata(module)?)
+        }),
+        ("transforming joint matrices", |module| Ok(kerf_passes::transform_joint_matrices(module))),
     ];
     let mut changed = false;
     for (name, step) in steps {

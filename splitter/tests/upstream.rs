@@ -62,7 +62,7 @@ fn summary(title: &str, text: &[u8]) -> String {
     compare_canonical(title, &module);
     let mut summary = format!("{title}\n");
     for mode in [Mode::Source, Mode::Kernel] {
-        let mut options = Options::default();
+        let mut options = Options::upstream();
         options.mode = mode;
         options.pipeline = Pipeline::SplitOnly;
         let splitter = Splitter::new(module.clone(), options).unwrap();
@@ -81,7 +81,7 @@ fn compare_canonical(title: &str, module: &Module) {
     for mode in [Mode::Source, Mode::Kernel, Mode::None] {
         for pipeline in [Pipeline::PostLink, Pipeline::SplitOnly] {
             println!("{title}: {mode:?}, {pipeline:?}");
-            let mut options = Options::default();
+            let mut options = Options::upstream();
             (options.mode, options.pipeline) = (mode, pipeline);
             options.spec_constants =
                 (pipeline == Pipeline::PostLink).then_some(SpecConstants::Native);

@@ -1,4 +1,4 @@
-//! Removing the debug info of code and variables that are gone.
+//! Removing the debug info of code and variables that are gone: the last step of an image's clean-up.
 
 mod names;
 mod own_files;
@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter;
 use std::sync::OnceLock;
 
-use kerf_ir::{GlobalId, Metadata, Module, NodeId};
+use kerf_ir::{Field, GlobalId, Metadata, Module, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::names::{IMPORTS, LISTS, Name, NameLists, set_names};
@@ -94,7 +94,7 @@ impl DebugInfoPruner {
     /// Makes it also drop the imported entities, retained types and enums that nothing else leads to.
     #[must_use]
     pub fn with_unused_names(self, module: &Module) -> Self {
-        let names = NameLists::new(module, self.units.iter().map(|it| it.node), &LISTS);
+        let names = NameLists::new(module, self.units.iter().map(|unit| unit.node), &LISTS);
         Self { names: Some(names), ..self }
     }
 
@@ -135,8 +135,11 @@ impl DebugInfoPruner {
             return;
         }
         let mut variables: BTreeMap<UnitIndex, Vec<Entry>> = BTreeMap::new();
-        for (_, global) in module.globals().filter(|(_, it)| it.variable().is_some()) {
-            let listings = global.attachments.iter().filter_map(|it| self.listings.get(&it.node));
+        for (_, global) in module.globals().filter(|(_, global)| global.variable().is_some()) {
+            let listings = global
+                .attachments
+                .iter()
+                .filter_map(|attachment| self.listings.get(&attachment.node));
             for &(unit, entry) in listings.flatten() {
                 variables.entry(unit).or_default().push(entry);
             }
@@ -166,7 +169,12 @@ impl DebugInfoPruner {
             let mut entries = variables.remove(index).unwrap_or_default();
             entries.sort_unstable();
             entries.dedup();
-            set_globals(module, unit.node, &entries);
+            let old = globals_of(module, unit.node);
+            if old.is_some_and(|old| module.node(old).fields.len() != entries.len()) {
+                let list =
+                    module.tuple(entries.iter().map(|entry| Metadata::Node(entry.expression)));
+                set_unit_globals(module, unit.node, Some(list));
+            }
         }
         let nodes: Vec<_> = live.iter().map(|index| self.units[index.0].node).collect();
         module.set_named_metadata(UNIT_LIST, nodes);
@@ -234,15 +242,15 @@ impl DebugInfoPruner {
             let unit = &self.units[index.0];
             let successors = unit.successors.get_or_init(|| {
                 let fields = module.node(unit.node).fields.iter();
-                let kept =
-                    fields.filter(|it| it.name.is_none_or(|it| module.text(it) != "globals"));
-                let roots = (kept.filter_map(|it| it.value.as_node()))
-                    .chain(unit.constants.iter().map(|it| it.expression));
+                let kept = fields
+                    .filter(|field| field.name.is_none_or(|name| module.text(name) != "globals"));
+                let roots = (kept.filter_map(|field| field.value.as_node()))
+                    .chain(unit.constants.iter().map(|entry| entry.expression));
                 let mut successors = BTreeSet::new();
                 self.add_units_below(module, roots, &mut successors);
                 successors.into_iter().collect()
             });
-            pending.extend(successors.iter().filter(|&&it| live.insert(it)));
+            pending.extend(successors.iter().filter(|&&successor| live.insert(successor)));
         }
     }
 
@@ -265,7 +273,8 @@ impl DebugInfoPruner {
 /// The nodes that the module's globals and its lists, other than that of the units, refer to.
 fn contents(module: &Module) -> impl Iterator<Item = NodeId> {
     let lists = module.all_named_metadata().iter();
-    let listed = lists.filter(|it| module.text(it.name) != UNIT_LIST).flat_map(|it| &*it.nodes);
+    let listed =
+        lists.filter(|list| module.text(list.name) != UNIT_LIST).flat_map(|list| &*list.nodes);
     module.global_ids().iter().flat_map(|&id| module.nodes_of(id)).chain(listed.copied())
 }
 
@@ -273,16 +282,21 @@ fn globals_of(module: &Module, unit: NodeId) -> Option<NodeId> {
     module.field(unit, "globals")?.as_node()
 }
 
-/// Makes `entries`, which are among the unit's `globals:`, the whole of that list.
-fn set_globals(module: &mut Module, unit: NodeId, entries: &[Entry]) {
-    if globals_of(module, unit).is_none_or(|old| module.node(old).fields.len() == entries.len()) {
-        return;
-    }
-    let list = module.tuple(entries.iter().map(|it| Metadata::Node(it.expression)));
-    let name = module.symbol("globals");
+/// Sets the `globals:` field of a compile unit, or removes it for `None`.
+pub fn set_unit_globals(module: &mut Module, unit: NodeId, list: Option<NodeId>) {
+    /// A new field goes after these, where LLVM prints it.
+    const EARLIER: [&str; 6] =
+        ["file", "runtimeVersion", "splitDebugFilename", "emissionKind", "enums", "retainedTypes"];
+    let name = Some(module.intern("globals"));
     let mut fields = module.node(unit).fields.to_vec();
-    for field in fields.iter_mut().filter(|it| it.name == name) {
-        field.value = Metadata::Node(list);
+    let is_earlier =
+        |field: &Field| field.name.is_some_and(|name| EARLIER.contains(&module.text(name)));
+    let place = (fields.iter().position(|field| field.name == name))
+        .or_else(|| fields.iter().rposition(is_earlier).map(|last| last + 1))
+        .unwrap_or(fields.len());
+    fields.retain(|field| field.name != name);
+    if let Some(list) = list {
+        fields.insert(place, Field { name, value: Metadata::Node(list) });
     }
     module.set_fields(unit, &fields);
 }

@@ -29,7 +29,7 @@ pub(super) fn realign(module: &mut Module, kernel: GlobalId, parameters: &[Param
         } else {
             None
         };
-        *node = new.map_or(*node, |it| module.tuple(it));
+        *node = new.map_or(*node, |values| module.tuple(values));
     }
     module.global_mut(kernel).attachments = attachments;
 }
@@ -52,7 +52,8 @@ fn entries(
     parameters: &[Parameter],
 ) -> Vec<Metadata> {
     let body = module.global(kernel).body();
-    let names = Vec::from_iter(body.iter().flat_map(|body| body.params().map(|it| body[it].name)));
+    let names =
+        Vec::from_iter(body.iter().flat_map(|body| body.params().map(|param| body[param].name)));
     let mut new = Vec::new();
     for (&entry, parameter) in old.iter().zip(parameters) {
         new.extend((parameter.treatment == Treatment::Unchanged).then_some(entry));
@@ -102,10 +103,10 @@ pub(super) fn renumber_grid_constants(
     let Some(key) = module.symbol("grid_constant").map(Metadata::String) else { return };
     for entry in &mut list {
         let kernel = sycl::annotated_global(module, *entry);
-        let Some(parameters) = kernel.and_then(|it| changed.get(&it)) else { continue };
+        let Some(parameters) = kernel.and_then(|kernel| changed.get(&kernel)) else { continue };
         let Node { kind, distinct, fields } = module.node(*entry);
         let mut fields: Vec<Field> = fields.to_vec();
-        for pair in fields[1..].chunks_exact_mut(2).filter(|it| it[0].value == key) {
+        for pair in fields[1..].chunks_exact_mut(2).filter(|pair| pair[0].value == key) {
             if let Metadata::Node(positions) = &mut pair[1].value {
                 *positions = renumbered(module, *positions, parameters);
             }
@@ -117,14 +118,16 @@ pub(super) fn renumber_grid_constants(
 
 fn renumbered(module: &mut Module, positions: NodeId, parameters: &[Parameter]) -> NodeId {
     let listed: rustc_hash::FxHashSet<_> =
-        module.node(positions).values().filter_map(|it| sycl::integer(module, it)).collect();
+        module.node(positions).values().filter_map(|value| sycl::integer(module, value)).collect();
     let is_constant = (1..).zip(parameters).flat_map(|(old, parameter)| {
         let is_listed = listed.contains(&old);
         let unchanged = (parameter.treatment == Treatment::Unchanged).then_some(is_listed);
-        let pieces = parameter.pieces.iter().map(move |it| is_listed && it.by_value.is_some());
+        let pieces =
+            parameter.pieces.iter().map(move |piece| is_listed && piece.by_value.is_some());
         unchanged.into_iter().chain(pieces)
     });
-    let new = (1..).zip(is_constant).filter(|it| it.1);
-    let new = Vec::from_iter(new.map(|it| Metadata::Const(module.int(TypeId::I32, it.0))));
+    let new = (1..).zip(is_constant).filter(|&(_, is_constant)| is_constant);
+    let new =
+        Vec::from_iter(new.map(|(position, _)| Metadata::Const(module.int(TypeId::I32, position))));
     module.tuple(new)
 }

@@ -20,7 +20,9 @@ use self::memory_image::MemoryImage;
 use self::problem::Problem;
 use self::reads::{Form, Read};
 use self::records::Records;
-pub use self::records::{Description, describe, has_defaults_folded_in, take_description};
+pub use self::records::{Description, describe};
+#[doc(hidden)]
+pub use self::records::{has_defaults_folded_in, take_description};
 use self::replacement::{Replacement, Value};
 use crate::PassError;
 
@@ -46,6 +48,7 @@ pub fn are_used(module: &Module) -> bool {
 }
 
 /// Whether [`lower`] would leave all code as it is, and succeed.
+#[doc(hidden)]
 pub fn is_lowered(module: &Module, lowering: Lowering) -> bool {
     reads_to_replace(module, lowering).is_ok_and(|reads| reads.is_empty())
 }
@@ -108,7 +111,8 @@ fn plan(
         (Lowering::Defaults, Form::Returned(_)) => default_as(module, layout, ty, default)?,
         (Lowering::Defaults, _) => Value::Constant(default),
     };
-    let value_type = if let Value::Constant(it) = value { module.constant(it).ty } else { ty };
+    let value_type =
+        if let Value::Constant(constant) = value { module.constant(constant).ty } else { ty };
     Ok(Replacement {
         call: read.call,
         form: read.form,

@@ -1,4 +1,7 @@
 //! Taking the type of a constant apart.
+//!
+//! `{ i32, [2 x float] }` gives five parts: `i32` at offset 0, `float` at 4, `float` at 8, the array
+//! at 4, and the struct at 0.
 
 use kerf_ir::{DataLayout, Module, Type, TypeId};
 
@@ -36,7 +39,8 @@ pub(super) fn of(
     store_size(module, layout, ty)?;
     let mut budget = MemberBudget::default();
     let (mut parts, mut pending) = (Vec::new(), vec![(ty, 0)]);
-    // Parents first and members from the right is the wanted order, backwards.
+    // The stack visits each composite first and then its members from last to first. Reversing
+    // the result gives the order described above.
     while let Some((ty, offset)) = pending.pop() {
         let is_member = !parts.is_empty();
         let kind = match module.member_count(ty) {
@@ -88,7 +92,8 @@ pub(super) fn within_limit(bytes: u64) -> Result<u32, Problem> {
     u32::try_from(bytes).ok().filter(|_| bytes <= MAX_BYTES).ok_or(Problem::TooManyBytes)
 }
 
-/// Bounds a walk over members. Their size does not, since they may have none.
+/// Limits the number of members that a walk visits. The limit on bytes is not enough, because a
+/// member can have size zero.
 #[derive(Default)]
 pub(super) struct MemberBudget {
     spent: u64,

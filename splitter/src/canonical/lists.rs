@@ -3,28 +3,30 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use kerf_ir::{GlobalId, Metadata, Module, NamedMetadata, NodeId};
+use kerf_ir::{Metadata, Module, NamedMetadata, NodeId};
+use kerf_passes::metadata_lists::{
+    Annotations, ListIndex, registrations, set_unless_empty, subjects,
+};
 use kerf_passes::sycl::{self, metadata};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::content;
 use super::units::UNIT_LIST;
-use crate::global_lists::{Annotations, ListIndex, registrations};
 
 /// What a list means, and so what an image may do to it.
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     /// Neither order nor repeats matter, as is usual where a linker joins lists in any order.
     Set,
-    /// The same, but the SPIR-V translator goes by the first entry.
+    /// A set whose first entry stays first, because the SPIR-V translator reads only that one.
     FirstCounts,
-    /// The options of a linker: only repeats do not matter.
+    /// Linker options: their order matters, and repeats can be dropped.
     Options,
-    /// Entries are known by their positions.
+    /// Entries are referred to by position, so the list is left as it is.
     Sequence,
-    /// Only the compiler of a single source file reads it.
+    /// Nothing reads the list after the link, so it is dropped.
     Spent,
-    /// The clean-up has an index of its own for it.
+    /// Another step of the clean-up prunes the list.
     Pruned,
 }
 
@@ -54,7 +56,7 @@ impl Lists {
         let index = |(name, nodes): (String, Arc<[NodeId]>)| {
             let entries = || Vec::from_iter(IndexSet::<_>::from_iter(nodes.iter().copied()));
             let index = match kind(&name) {
-                // That an empty list is there may be all that it has to say.
+                // An empty list can serve as a flag, so it is left as it is.
                 Kind::Set | Kind::FirstCounts if nodes.is_empty() => return None,
                 Kind::Sequence | Kind::Pruned => return None,
                 Kind::Spent => ListIndex::default(),
@@ -68,12 +70,12 @@ impl Lists {
         Self {
             indices: all_lists(source).into_iter().filter_map(index).collect(),
             aspects: pairs
-                .filter_map(|&it| Some((sycl::named_aspect(source, it)?.0, it)))
+                .filter_map(|&pair| Some((sycl::named_aspect(source, pair)?.0, pair)))
                 .collect(),
         }
     }
 
-    /// Leaves each entry once, and none that is only about globals or aspects that `image` lacks.
+    /// Drops repeated entries, and those about globals or aspects that `image` lacks.
     pub fn prune(&self, image: &mut Module) {
         for (name, index) in &self.indices {
             let entries = index.entries_for(image);
@@ -86,12 +88,13 @@ impl Lists {
         }
         numbers.sort_unstable();
         numbers.dedup();
-        let pairs = numbers.iter().filter_map(|it| self.aspects.get(it).copied());
+        let pairs = numbers.iter().filter_map(|number| self.aspects.get(number).copied());
         set_unless_empty(image, metadata::ASPECTS, pairs.collect());
     }
 }
 
-/// The first `fixed` entries stay in place. Those about one global keep their order.
+/// Sorts entries by content and indexes them. The first `fixed` stay in place, and entries about
+/// globals keep their relative order.
 fn index(source: &Module, mut entries: Vec<NodeId>, fixed: usize) -> ListIndex {
     if let Some(rest) = entries.get_mut(fixed..) {
         rest.sort_by_cached_key(|&entry| {
@@ -99,22 +102,7 @@ fn index(source: &Module, mut entries: Vec<NodeId>, fixed: usize) -> ListIndex {
             is_general.then(|| content::key(source, Metadata::Node(entry)))
         });
     }
-    let mut index = ListIndex::default();
-    for entry @ (_, node) in entries.into_iter().enumerate() {
-        let subjects = subjects(source, node);
-        index.general.extend(subjects.is_empty().then_some(entry));
-        subjects.into_iter().for_each(|id| index.by_global.entry(id).or_default().push(entry));
-    }
-    index
-}
-
-/// The globals among an entry's operands.
-fn subjects(module: &Module, entry: NodeId) -> Vec<GlobalId> {
-    let mut subjects = Vec::new();
-    for constant in module.node(entry).values().filter_map(Metadata::as_const) {
-        module.for_each_global_in(constant, |id| subjects.push(id));
-    }
-    subjects
+    ListIndex::new(entries.into_iter().map(|entry| (entry, subjects(source, entry))))
 }
 
 /// Sorts the lists of a cleaned image by name, and their entries by the order of its globals.
@@ -127,7 +115,7 @@ pub(super) fn sort(image: &mut Module) {
         let (kind, mut entries) = (kind(&name), nodes.to_vec());
         if kind == Kind::Set || Annotations::LISTS.contains(&&*name) {
             let mut seen = FxHashSet::default();
-            entries.retain(|&it| seen.insert(it));
+            entries.retain(|&entry| seen.insert(entry));
             entries.sort_by_cached_key(|&entry| {
                 subjects(image, entry).iter().filter_map(|id| places.get(id)).min()
             });
@@ -141,9 +129,9 @@ pub(super) fn sort(image: &mut Module) {
 
 fn sort_registrations(image: &mut Module) {
     let Some(mut entries) = registrations(image).map(Vec::from_iter) else { return };
-    entries.sort_by_key(|it| image.text(it.public_name));
-    entries.dedup_by_key(|it| it.node);
-    let list = image.tuple(entries.iter().map(|it| Metadata::Node(it.node)));
+    entries.sort_by_key(|entry| image.text(entry.public_name));
+    entries.dedup_by_key(|entry| entry.node);
+    let list = image.tuple(entries.iter().map(|entry| Metadata::Node(entry.node)));
     let list = Vec::from_iter((!entries.is_empty()).then_some(list));
     set_unless_empty(image, metadata::REGISTERED_KERNELS, list);
 }
@@ -155,12 +143,4 @@ fn all_lists(module: &Module) -> Vec<(String, Arc<[NodeId]>)> {
         (!name.contains('\\')).then(|| (name.to_owned(), list.nodes.clone()))
     };
     module.all_named_metadata().iter().filter_map(named).collect()
-}
-
-pub(super) fn set_unless_empty(image: &mut Module, name: &str, entries: Vec<NodeId>) {
-    if entries.is_empty() {
-        image.remove_named_metadata(name);
-    } else {
-        image.set_named_metadata(name, entries);
-    }
 }

@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 use kerf_ir::{GlobalId, Metadata, Module};
 use kerf_passes::sycl::{self, attribute};
+use kerf_passes::used_lists;
 
 use super::content;
 use super::symbols::stem;
@@ -24,17 +25,17 @@ pub(super) fn sort(module: &mut Module, entry_points: &mut [GlobalId]) {
         !(global.linkage.is_local() || global.is_declaration() || lists.contains(id))
     };
     walk.start_at_new(module, module.global_ids().iter().copied().filter(is_visible));
-    let entries = lists.iter().flat_map(|&list| kept_list::entries(module, list));
-    walk.start_at_new(module, entries.filter_map(|&it| kept_list::subject(module, it)));
+    let entries = lists.iter().flat_map(|&list| used_lists::entries(module, list));
+    walk.start_at_new(module, entries.filter_map(|&entry| used_lists::subject(module, entry)));
 
     for &list in &lists {
-        let entries: IndexSet<_> = kept_list::entries(module, list).iter().copied().collect();
+        let entries: IndexSet<_> = used_lists::entries(module, list).iter().copied().collect();
         let mut entries = Vec::from_iter(entries);
         entries.sort_by_cached_key(|&entry| {
-            kept_list::subject(module, entry).and_then(|id| walk.reached.get_index_of(&id))
+            used_lists::subject(module, entry).and_then(|id| walk.reached.get_index_of(&id))
         });
         if !entries.is_empty() {
-            kept_list::set(module, list, entries);
+            used_lists::set(module, list, entries);
         }
     }
     walk.start_at(module, lists);
@@ -66,9 +67,10 @@ impl Walk {
                 return (name, None, Vec::new());
             }
             let unique_id = sycl::attribute_value(module, id, attribute::UNIQUE_ID);
-            let contents =
-                global.constants().flat_map(|it| content::key(module, Metadata::Const(it)));
-            (stem(name), unique_id.map(|it| module.text(it)), contents.collect())
+            let contents = global
+                .constants()
+                .flat_map(|constant| content::key(module, Metadata::Const(constant)));
+            (stem(name), unique_id.map(|symbol| module.text(symbol)), contents.collect())
         });
         self.start_at(module, roots);
     }

@@ -5,11 +5,11 @@
 
 use indexmap::IndexSet;
 use kerf_ir::{ComdatKind, GlobalId, Module, Symbol};
+use kerf_passes::metadata_lists::registrations;
 use kerf_passes::sycl::{self, attribute, metadata};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::mentions::{Words, is_library_call};
-use crate::global_lists::registrations;
 
 /// A function with one of these is named in a property.
 const DESCRIBED_BY: [&str; 6] = [
@@ -25,7 +25,7 @@ const DESCRIBED_BY: [&str; 6] = [
 pub(super) fn stem(mut name: &str) -> &str {
     while let Some((rest, ending)) = name.rsplit_once('.')
         && !(rest.is_empty() || ending.is_empty())
-        && ending.bytes().all(|it| it.is_ascii_digit())
+        && ending.bytes().all(|byte| byte.is_ascii_digit())
     {
         name = rest;
     }
@@ -40,24 +40,25 @@ fn shortened(module: &Module, name: Symbol, count: usize) -> Vec<u8> {
 
 /// The globals must be in their final order.
 pub(super) fn renumber(module: &mut Module, source: &Module, entry_points: &[GlobalId]) {
-    let targets_ptx = module.triple.is_some_and(|it| module.text(it).starts_with("nvptx"));
+    let targets_ptx = module.triple.is_some_and(|triple| module.text(triple).starts_with("nvptx"));
     let ending = |id| {
         let name = module.global_name(id);
         // PTX has no dots in names, so there LLVM's linker appends bare digits.
         let has_bare = targets_ptx && source.contains(id) && source.global(id).linkage.is_local();
-        let bare = name.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.');
+        let bare = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
         let is_plain = !bare.is_empty() && !name.contains('\\');
         name.len() - if has_bare && is_plain { bare } else { stem(name) }.len()
     };
-    let locals = module.globals().filter(|(_, it)| it.linkage.is_local());
+    let locals = module.globals().filter(|(_, global)| global.linkage.is_local());
     let mut locals =
-        Vec::from_iter(locals.filter_map(|(id, it)| Some((id, it.name()?, ending(id)))));
+        Vec::from_iter(locals.filter_map(|(id, global)| Some((id, global.name()?, ending(id)))));
 
     let mut new_names = FxHashMap::default();
     if locals.iter().any(|&(.., ending)| ending > 0) {
         let words = Words::of(module);
         let fixed = fixed_names(module, &words, entry_points);
-        // Such a function serves the backend's calls under its bare name, and only under that.
+        // The backend emits calls to library functions such as `memcpy` by name. A local function
+        // must neither lose such a name nor gain one.
         let may_serve_backend = |module: &Module, id, name: &[u8]| {
             module.global(id).variable().is_none() && is_library_call(name)
         };
@@ -66,9 +67,9 @@ pub(super) fn renumber(module: &mut Module, source: &Module, entry_points: &[Glo
                 && may_serve_backend(module, id, &module.bytes(name));
             !(is_called || fixed.contains(&id))
         });
-        let free: FxHashSet<_> = locals.iter().map(|it| it.1).collect();
-        let taken = module.globals().filter_map(|(_, it)| it.name());
-        let mut names = Names::avoiding(taken.filter(|it| !free.contains(it)));
+        let free: FxHashSet<_> = locals.iter().map(|local| local.1).collect();
+        let taken = module.globals().filter_map(|(_, global)| global.name());
+        let mut names = Names::avoiding(taken.filter(|name| !free.contains(name)));
         let mut changes = Vec::new();
         for (id, old, ending) in locals {
             let stem = shortened(module, old, ending);
@@ -79,7 +80,7 @@ pub(super) fn renumber(module: &mut Module, source: &Module, entry_points: &[Glo
             new_names.insert(old, new);
             changes.extend((new != old).then_some((id, new)));
         }
-        // One's new name may be another's old one.
+        // All names are cleared first, since one symbol's new name may be another's old one.
         changes.iter().for_each(|&(id, _)| module.rename_global(id, None));
         changes.iter().for_each(|&(id, name)| module.rename_global(id, Some(name)));
     }
@@ -91,14 +92,17 @@ fn fixed_names(module: &Module, words: &Words, entry_points: &[GlobalId]) -> FxH
     let mut fixed = words.globals(module);
     fixed.extend(entry_points);
     let registered = registrations(module).into_iter().flatten();
-    fixed.extend(registered.filter_map(|it| module.global_by_symbol(it.function_name)));
+    fixed.extend(registered.filter_map(|entry| module.global_by_symbol(entry.function_name)));
     for (id, global) in module.globals() {
         let is_described = sycl::has_attribute(module, id, attribute::UNIQUE_ID)
-            || global.attachments.iter().any(|it| DESCRIBED_BY.contains(&module.text(it.kind)));
+            || global
+                .attachments
+                .iter()
+                .any(|attached| DESCRIBED_BY.contains(&module.text(attached.kind)));
         fixed.extend(is_described.then_some(id));
         // Other modules find such a comdat by its name, which is that of one of its members.
-        let comdat = global.comdat.filter(|it| it.kind != ComdatKind::NoDeduplicate);
-        fixed.extend(comdat.and_then(|it| module.global_by_symbol(it.name)));
+        let comdat = global.comdat.filter(|comdat| comdat.kind != ComdatKind::NoDeduplicate);
+        fixed.extend(comdat.and_then(|comdat| module.global_by_symbol(comdat.name)));
     }
     fixed
 }
@@ -114,7 +118,7 @@ fn rename_comdats(module: &mut Module, new_names: &FxHashMap<Symbol, Symbol>) {
             shared.insert(comdat.name);
         }
     }
-    private.retain(|it| !shared.contains(it));
+    private.retain(|name| !shared.contains(name));
 
     let (mut names, mut renamed) = (Names::avoiding(shared), FxHashMap::default());
     for old in private {
@@ -127,7 +131,7 @@ fn rename_comdats(module: &mut Module, new_names: &FxHashMap<Symbol, Symbol>) {
     }
     renamed.retain(|old, new| old != new);
     for id in module.global_ids().to_vec() {
-        if let Some(&new) = module.global(id).comdat.and_then(|it| renamed.get(&it.name))
+        if let Some(&new) = module.global(id).comdat.and_then(|comdat| renamed.get(&comdat.name))
             && let Some(comdat) = &mut module.global_mut(id).comdat
         {
             comdat.name = new;

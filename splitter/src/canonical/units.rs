@@ -8,10 +8,11 @@
 
 use indexmap::{IndexMap, IndexSet};
 use kerf_ir::{Field, GlobalId, Metadata, Module, NodeId};
+use kerf_passes::metadata_lists::set_unless_empty;
+use kerf_passes::set_unit_globals;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inline_copies::InlineCopies;
-use super::lists::set_unless_empty;
 
 pub(super) const UNIT_LIST: &str = "llvm.dbg.cu";
 const MODULE_FLAGS: &str = "llvm.module.flags";
@@ -42,10 +43,10 @@ pub(super) fn settle(image: &mut Module, source: &Module, entry_points: &[Global
         alike.entry(settings(image, unit)).or_insert(unit);
     }
 
-    let mut others = Vec::from_iter(units.into_iter().filter(|it| !homes.contains(it)));
+    let mut others = Vec::from_iter(units.into_iter().filter(|unit| !homes.contains(unit)));
     others.sort_by_cached_key(|&unit| {
         let parts = listed(image, unit, GLOBALS).chain([unit]);
-        (parts.filter_map(|it| uses.order.get_index_of(&it)).min(), unit)
+        (parts.filter_map(|part| uses.order.get_index_of(&part)).min(), unit)
     });
     let copies = InlineCopies::find(image, source, entry_points);
     let mut variables = IndexMap::<_, Vec<_>>::new();
@@ -80,7 +81,10 @@ pub(super) fn settle(image: &mut Module, source: &Module, entry_points: &[Global
             let anchor = if is_constant { scope_of(image, entry) } else { Some(entry) };
             (is_constant, anchor.and_then(|anchor| uses.order.get_index_of(&anchor)))
         });
-        set_globals(image, unit, entries);
+        // An empty list is left out, as it is in a unit that never had a variable.
+        let list =
+            (!entries.is_empty()).then(|| image.tuple(entries.into_iter().map(Metadata::Node)));
+        set_unit_globals(image, unit, list);
         drop_command_line(image, unit);
     }
 }
@@ -111,9 +115,10 @@ impl Uses {
     fn find(image: &Module, units: &FxHashSet<NodeId>, homes: &IndexSet<NodeId>) -> Self {
         let mut uses = Self::default();
         let listed_units = image.named_metadata(UNIT_LIST).unwrap_or_default();
-        let lists = image.all_named_metadata().iter().filter(|it| image.text(it.name) != UNIT_LIST);
+        let lists =
+            image.all_named_metadata().iter().filter(|list| image.text(list.name) != UNIT_LIST);
         let roots = (image.global_ids().iter().flat_map(|&id| image.nodes_of(id)))
-            .chain(lists.flat_map(|it| it.nodes.iter().copied()))
+            .chain(lists.flat_map(|list| list.nodes.iter().copied()))
             .chain(homes.iter().chain(listed_units).flat_map(|&unit| {
                 [GLOBALS, ENUMS, RETAINED_TYPES]
                     .into_iter()
@@ -122,19 +127,23 @@ impl Uses {
         let ordered_kinds = ["DIGlobalVariableExpression", "DISubprogram", "DILexicalBlock"]
             .map(|kind| image.symbol(kind));
         let mut named = Vec::new();
-        image.walk_nodes(roots.inspect(|it| named.extend(units.get(it).copied())), |id, node| {
-            let is_unit = units.contains(&id);
-            if is_unit || (node.kind.is_some() && ordered_kinds.contains(&node.kind)) {
-                uses.order.insert(id);
-            }
-            for unit in node.children().filter(|it| units.contains(it)) {
-                if node.distinct { uses.users.push(id) } else { uses.pinned.extend([unit]) }
-            }
-            !is_unit
-        });
+        image.walk_nodes(
+            roots.inspect(|root| named.extend(units.get(root).copied())),
+            |id, node| {
+                let is_unit = units.contains(&id);
+                if is_unit || (node.kind.is_some() && ordered_kinds.contains(&node.kind)) {
+                    uses.order.insert(id);
+                }
+                for unit in node.children().filter(|child| units.contains(child)) {
+                    if node.distinct { uses.users.push(id) } else { uses.pinned.extend([unit]) }
+                }
+                !is_unit
+            },
+        );
         for &unit in listed_units {
-            let parts = listed(image, unit, IMPORTS).flat_map(|it| image.node(it).children());
-            named.extend(parts.filter(|&it| it != unit && units.contains(&it)));
+            let parts =
+                listed(image, unit, IMPORTS).flat_map(|import| image.node(import).children());
+            named.extend(parts.filter(|&part| part != unit && units.contains(&part)));
         }
         uses.pinned.extend(named);
         uses
@@ -150,58 +159,31 @@ fn home_units(
 ) -> IndexSet<NodeId> {
     let is_unique = |&id: &_| source.contains(id) && !source.global(id).linkage.is_discardable();
     let functions =
-        entry_points.iter().copied().chain(image.bodies().map(|it| it.0).filter(is_unique));
+        entry_points.iter().copied().chain(image.bodies().map(|(id, _)| id).filter(is_unique));
     let unit_of = |id| image.field(image.attachment(id, "dbg")?, "unit")?.as_node();
-    functions.filter_map(unit_of).filter(|it| units.contains(it)).collect()
+    functions.filter_map(unit_of).filter(|unit| units.contains(unit)).collect()
 }
 
 fn settings(image: &Module, unit: NodeId) -> Vec<Field> {
-    let is_own = |field: &Field| field.name.is_some_and(|it| OWN_FIELDS.contains(&image.text(it)));
-    image.node(unit).fields.iter().copied().filter(|it| !is_own(it)).collect()
+    let is_own =
+        |field: &Field| field.name.is_some_and(|name| OWN_FIELDS.contains(&image.text(name)));
+    image.node(unit).fields.iter().copied().filter(|field| !is_own(field)).collect()
 }
 
 fn listed(image: &Module, unit: NodeId, list: &str) -> impl Iterator<Item = NodeId> {
     let list = image.field(unit, list).and_then(Metadata::as_node);
-    list.into_iter().flat_map(|it| image.node(it).children())
+    list.into_iter().flat_map(|list| image.node(list).children())
 }
 
 fn redirect(image: &mut Module, user: NodeId, moves: &FxHashMap<NodeId, NodeId>) {
-    if image.node(user).children().any(|it| moves.contains_key(&it)) {
+    if image.node(user).children().any(|child| moves.contains_key(&child)) {
         let mut fields = image.node(user).fields.to_vec();
         for field in &mut fields {
-            let home = field.value.as_node().and_then(|it| moves.get(&it));
-            field.value = home.map_or(field.value, |&it| Metadata::Node(it));
+            let home = field.value.as_node().and_then(|unit| moves.get(&unit));
+            field.value = home.map_or(field.value, |&home| Metadata::Node(home));
         }
         image.set_fields(user, &fields);
     }
-}
-
-/// An empty list is left out, as it is in a unit that never had a variable.
-fn set_globals(image: &mut Module, unit: NodeId, entries: Vec<NodeId>) {
-    let name = Some(image.intern(GLOBALS));
-    let mut fields = image.node(unit).fields.to_vec();
-    fields.retain(|it| it.name != name);
-    if !entries.is_empty() {
-        let value = Metadata::Node(image.tuple(entries.into_iter().map(Metadata::Node)));
-        // The field goes where LLVM prints it.
-        let is_earlier = |field: &Field| {
-            let name = field.name.map(|it| image.text(it));
-            matches!(
-                name,
-                Some(
-                    "file"
-                        | "runtimeVersion"
-                        | "splitDebugFilename"
-                        | "emissionKind"
-                        | ENUMS
-                        | RETAINED_TYPES
-                )
-            )
-        };
-        let place = fields.iter().rposition(is_earlier).map_or(fields.len(), |it| it + 1);
-        fields.insert(place, Field { name, value });
-    }
-    image.set_fields(unit, &fields);
 }
 
 /// These flags came from the inputs that have debug info, of which the image holds nothing.
@@ -209,7 +191,7 @@ fn drop_debug_flags(image: &mut Module) {
     let mut flags = image.named_metadata(MODULE_FLAGS).unwrap_or_default().to_vec();
     let is_key = |value: Option<Metadata>| {
         let key = value.and_then(Metadata::as_string);
-        key.is_some_and(|it| DEBUG_FLAGS.contains(&image.text(it)))
+        key.is_some_and(|key| DEBUG_FLAGS.contains(&image.text(key)))
     };
     let requires_one = |&flag: &NodeId| {
         image.node(flag).children().any(|requirement| is_key(image.node(requirement).get(0)))

@@ -2,9 +2,9 @@
 
 use indexmap::IndexSet;
 use kerf_ir::{CallingConv, GlobalId, Linkage, Type};
+use kerf_passes::metadata_lists::registrations;
 use kerf_passes::sycl::{self, attribute};
 
-use crate::global_lists::registrations;
 use crate::grouping::name_bytes;
 use crate::{Compat, Image, Properties, PropertyValue};
 
@@ -21,7 +21,7 @@ pub(super) fn exported_symbols(image: &Image<'_>, properties: &mut Properties) {
 fn linked_variables(image: &Image<'_>) -> impl Iterator<Item = GlobalId> {
     let are_symbols = image.splitter.options.compat == Compat::Mid2026;
     let globals = image.module().globals();
-    globals.filter(move |(_, it)| are_symbols && it.variable().is_some()).map(|(id, _)| id)
+    globals.filter(move |(_, global)| are_symbols && global.variable().is_some()).map(|(id, _)| id)
 }
 
 fn is_exported_device_global(image: &Image<'_>, id: GlobalId) -> bool {

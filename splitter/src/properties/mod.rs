@@ -1,4 +1,4 @@
-//! What a SYCL runtime has to know about an image.
+//! What a SYCL runtime has to know about an image: the contents of its `.prop` file.
 
 mod asserts;
 mod device_library;
@@ -14,8 +14,9 @@ pub use device_library::Bfloat16Library;
 
 use crate::{Compat, Error, Image, ImageKind};
 
-/// Which property sets to write, besides those that follow from an image's contents.
-#[derive(Clone, Debug, Default)]
+/// Which property sets to write, besides those that follow from an image's contents. The default
+/// is [all](Self::all), as in `kerf split`.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct PropertyOptions {
     /// `SYCL/kernel param opt`: the parameters that were optimised away.
@@ -47,7 +48,26 @@ pub enum IdQueriesRange {
     SizeT,
 }
 
+impl Default for PropertyOptions {
+    fn default() -> Self {
+        Self::all()
+    }
+}
+
 impl PropertyOptions {
+    /// None of the optional sets, as `sycl-post-link -properties` without further flags.
+    pub fn upstream() -> Self {
+        Self {
+            param_info: false,
+            exported_symbols: false,
+            kernel_names: false,
+            imported_symbols: false,
+            program_metadata: false,
+            device_globals: false,
+            id_queries_range: IdQueriesRange::default(),
+        }
+    }
+
     /// Every set.
     pub fn all() -> Self {
         Self {

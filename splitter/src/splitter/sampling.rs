@@ -8,8 +8,9 @@ use crate::{Error, Image, Mode};
 pub struct Sampler(Splitter);
 
 impl Splitter {
-    /// As [`Splitter::with_mode`], but the cost never depends on the sizes of the images. In return
-    /// their [numbers](Image::number) do not make room for copies with default values.
+    /// The same split in another mode, sharing the module and its analysis. No image is made yet,
+    /// so the [numbers](Image::number) leave no room for copies with default values.
+    #[doc(hidden)]
     pub fn sampler(&self, mode: Mode) -> Result<Sampler, Error> {
         self.regrouped(mode).map(Sampler)
     }

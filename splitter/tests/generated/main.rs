@@ -20,7 +20,7 @@ fn module(program: &Program) -> Module {
 
 /// What each image defines. Every image is checked as it is, and again as it reads back.
 fn images(program: &Program, mode: Mode) -> BTreeSet<BTreeSet<Vec<u8>>> {
-    let mut options = Options::default();
+    let mut options = Options::upstream();
     options.mode = mode;
     let defined = Splitter::new(module(program), options).unwrap().map_images(|image| {
         image.module().verify().unwrap();
@@ -78,7 +78,7 @@ proptest! {
     ) {
         let module = Module::parse(program.text_with_settings(&used)).unwrap();
         for mode in [Mode::Kernel, Mode::Source, Mode::None] {
-            let mut options = Options::default();
+            let mut options = Options::upstream();
             (options.mode, options.allow_dependencies) = (mode, allow_dependencies);
             comparison::assert_canonical_means_the_same(&module, &options);
         }

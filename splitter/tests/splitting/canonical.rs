@@ -89,7 +89,7 @@ fn files(units: &[Vec<Vec<usize>>], order: &[usize]) -> Vec<(String, Vec<u8>, St
         let module = Module::parse(unit(number, &units[number])).unwrap();
         linker.add(number.to_string(), module, LinkOptions::default()).unwrap();
     }
-    let mut options = Options::default();
+    let mut options = Options::upstream();
     (options.mode, options.canonical) = (Mode::Kernel, true);
     options.spec_constants = Some(SpecConstants::Native);
     let splitter = Splitter::new(linker.finish(), options).unwrap();

@@ -49,7 +49,7 @@ fn image_of_a_in(texts: impl IntoIterator<Item = String>) -> String {
     for text in texts {
         linker.add(String::new(), Module::parse(text).unwrap(), LinkOptions::default()).unwrap();
     }
-    let mut options = Options::default();
+    let mut options = Options::upstream();
     (options.mode, options.canonical) = (Mode::Kernel, true);
     let image = image_of(&Splitter::new(linker.finish(), options).unwrap(), "a");
     image.verify().unwrap();

@@ -84,7 +84,7 @@ fn a_function_of_another_set_is_a_private_copy() {
     .unwrap();
     assert_eq!(linkage(&image_of(&splitter, "area"), "girth"), Some(Linkage::Internal));
     let provided = images(&splitter).into_iter().filter_map(|image| {
-        let properties = image.properties(&PropertyOptions::default()).unwrap();
+        let properties = image.properties(&PropertyOptions::upstream()).unwrap();
         properties.get("SYCL/virtual functions", "virtual-functions-set").cloned()
     });
     assert_eq!(Vec::from_iter(provided), ["girths", "areas"].map(PropertyValue::bytes));
@@ -122,7 +122,7 @@ fn an_image_uses_the_sets_of_the_virtual_functions_that_it_declares() {
         .unwrap();
         let used_sets = |kernel| {
             let image = images(&splitter).into_iter().find(|image| symbols(image) == kernel);
-            let properties = image.unwrap().properties(&PropertyOptions::default()).unwrap();
+            let properties = image.unwrap().properties(&PropertyOptions::upstream()).unwrap();
             properties.get("SYCL/virtual functions", "uses-virtual-functions-set").cloned()
         };
         let both = ["areas,girths", "girths,areas"].map(|sets| Some(PropertyValue::bytes(sets)));

@@ -4,6 +4,7 @@ mod canonical;
 mod canonical_debug_info;
 mod canonical_meaning;
 mod copies;
+mod defaults;
 mod esimd;
 mod image_scope;
 mod placement;
@@ -21,7 +22,7 @@ fn testdata(name: &str) -> String {
 }
 
 fn split(text: &str, choose: impl FnOnce(&mut Options)) -> Result<Splitter, Error> {
-    let mut options = Options::default();
+    let mut options = Options::upstream();
     options.mode = Mode::Kernel;
     choose(&mut options);
     Splitter::new(Module::parse(text.as_bytes()).unwrap(), options)
@@ -80,7 +81,7 @@ fn an_importable_function_keeps_the_targets_of_its_indirect_calls() {
 fn an_unsplit_image_does_not_take_on_the_sub_group_size_of_one_kernel() {
     let text = testdata("split/requirements.ll");
     let has_size = |image: &Image<'_>| {
-        let properties = image.properties(&PropertyOptions::default()).unwrap();
+        let properties = image.properties(&PropertyOptions::upstream()).unwrap();
         properties.get("SYCL/device requirements", "reqd_sub_group_size").is_some()
     };
     assert!(images(&split(&text, |it| it.mode = Mode::Source).unwrap()).iter().any(has_size));

@@ -26,7 +26,7 @@ pub struct Common {
 
 impl Common {
     pub fn options(&self) -> Result<Options, String> {
-        let mut options = Options::default();
+        let mut options = Options::upstream();
         options.mode = self.split.unwrap_or(Mode::None);
         options.allow_dependencies = self.allow_dependencies;
         options.prune_debug_info = self.prune_debug_info;

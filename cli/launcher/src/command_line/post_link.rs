@@ -265,7 +265,7 @@ impl Settings {
     }
 
     pub fn property_options(&self) -> PropertyOptions {
-        let mut options = PropertyOptions::default();
+        let mut options = PropertyOptions::upstream();
         options.id_queries_range = self.id_queries_range;
         options.param_info = self.param_info == Some(true);
         options.program_metadata = self.program_metadata == Some(true);
