@@ -31,7 +31,7 @@ fn values<'a>(args: &'a [String], option: &str) -> Vec<&'a str> {
 
 fn expand(arg: String) -> Vec<String> {
     let Some(file) = arg.strip_prefix('@') else { return vec![arg] };
-    let text = fs::read_to_string(file).unwrap();
+    let text = String::from_utf8_lossy(&fs::read(file).unwrap()).into_owned();
     text.split_whitespace().flat_map(|word| expand(word.trim_matches('"').into())).collect()
 }
 

@@ -48,6 +48,7 @@ impl<'a> Execution<'a> {
     /// `command` has the user's own arguments.
     pub fn run_all(mut self, steps: &'a [Step], command: &[OsString]) -> Result {
         self.steps = steps;
+        // All outputs are registered first, so that an early failure also removes an old program.
         let pending =
             |step: &Step| PendingOutputs::of(&step.stock, command, self.context.scratch.path());
         for (step, outputs) in steps.iter().zip(Vec::from_iter(steps.iter().map(pending))) {
@@ -66,7 +67,7 @@ impl<'a> Execution<'a> {
     pub fn run(&mut self, step: &Step) -> Result<String> {
         let attempt = panics::catch(|| step.work.run(self));
         let reason = match attempt {
-            Ok(Ok(remark)) => return self.save_kept_files().map(|()| remark),
+            Ok(Ok(remark)) => return self.save_user_files().map(|()| remark),
             Ok(Err(Trouble::Failed(error))) => return Err(error),
             Ok(Err(Trouble::SilentFallback)) => None,
             Ok(Err(Trouble::Fallback(reason))) => Some(reason),
@@ -99,7 +100,7 @@ impl<'a> Execution<'a> {
         Ok(job)
     }
 
-    /// A step may use a module up and then fail. The stock tool needs it, so it is made again.
+    /// A step may consume its input module and then fail. The stock tool needs it, so it is made again.
     fn restore(&mut self, path: &Path) -> Result {
         let maker = self.steps.iter().find(|step| step.work.module_output() == Some(path));
         match maker.filter(|_| self.workspace.is_consumed(path)) {
@@ -120,9 +121,9 @@ impl<'a> Execution<'a> {
     }
 
     /// Under `-save-temps` the user wants the files between the steps.
-    fn save_kept_files(&mut self) -> Result {
-        let kept = self.workspace.take_kept_paths();
-        self.save(&kept)
+    fn save_user_files(&mut self) -> Result {
+        let paths = self.workspace.take_user_paths();
+        self.save(&paths)
     }
 
     fn save(&mut self, paths: &[impl AsRef<Path> + Sync]) -> Result {

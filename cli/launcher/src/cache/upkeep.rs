@@ -48,7 +48,7 @@ impl Entry {
         self.path.extension().is_some()
     }
 
-    /// Whether it starts as kerf's entries do, or was cut off before. Others name files by digests too.
+    /// Whether it starts with [`MAGIC`], or is a truncated part of that. Others name files by digests too.
     fn is_kerfs(&self) -> bool {
         let mut start = Vec::new();
         let read = File::open(&self.path)
@@ -96,9 +96,10 @@ impl Store {
         let text = (metadata.is_file() && is_real_folder(&self.root()))
             .then(|| fs::read_to_string(self.ledger()))?
             .ok()?;
-        let numbers = text.strip_prefix(LISTED).unwrap_or(&text);
-        // A crash can leave zero bytes at the end of a file.
-        numbers.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b' ' | b'\n' | 0)).then_some(text)
+        // The ledger of the first release has no heading. A crash can leave zero bytes at the end of a file.
+        let has_only_numbers =
+            text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b' ' | b'\n' | 0));
+        (text.starts_with(LISTED) || has_only_numbers).then_some(text)
     }
 
     /// The sum of the ledger's lines.
@@ -181,7 +182,7 @@ impl Store {
     fn remove_entries(&self, limit: u64, goal: u64) -> Result<(u64, u64)> {
         let mut listing = self.list();
         listing.entries.sort_by_key(|entry| entry.used);
-        let before = listing.space();
+        let mut before = listing.space();
         let mut space = before;
         for entry in &listing.entries {
             let is_due = match entry.is_temporary() {
@@ -197,6 +198,8 @@ impl Store {
                 // This fails unless the entry was its last.
                 let emptied = entry.path.parent().filter(|folder| fs::remove_dir(folder).is_ok());
                 space -= emptied.and_then(|folder| listing.folders.remove(folder)).unwrap_or(0);
+            } else {
+                before -= entry.space;
             }
         }
         Ok((before, space))

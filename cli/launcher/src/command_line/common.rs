@@ -9,7 +9,8 @@ use kerf_splitter::{Compat, Mode, Options};
 
 use super::syntax::{Opt, choose};
 
-/// Selects the age where the command line is not the user's to change, as under a driver.
+/// Selects which year of upstream to imitate, where a driver writes the command line. Under `kerf run` it
+/// counts only for an untried release.
 const COMPAT_VARIABLE: &str = "KERF_COMPAT";
 
 #[derive(Default)]

@@ -10,8 +10,8 @@ pub struct Release {
     pub compat: Compat,
 }
 
-/// The drivers before 2025.3 pass no `-device-lib-dir`, and that alone tells the post-link step that
-/// their runtimes load the bfloat16 library by the mask.
+/// 2025.1 and 2025.2 need no value of their own. Their runtimes load the bfloat16 library by a bit in an
+/// image's `DeviceLibReqMask`, and the split sets that bit for any driver that passes no `-device-lib-dir`.
 const TRIED: [Release; 4] = [
     Release { version: "2024.2.1", compat: Compat::Mid2024 },
     Release { version: "2025.1.0", compat: Compat::Late2025 },

@@ -33,6 +33,12 @@ use crate::{Job, Settings};
 const LINK: &str = "llvm-link";
 const TABLE: &str = "file-table-tform";
 
+/// The tools that kerf stands in for.
+const OWN_TOOLS: [&str; 3] = [LINK, POST_LINK, TABLE];
+
+/// Leaves a job to its stock tool without a word.
+const SILENTLY: Option<String> = None;
+
 /// The error is the reason why the job is left to the stock tool, if the user should hear one.
 type Described = Result<Box<dyn Work>, Option<String>>;
 
@@ -40,7 +46,7 @@ type Described = Result<Box<dyn Work>, Option<String>>;
 struct FrontEnd {
     settings: Settings,
     release: Option<&'static Release>,
-    /// The folder of the compiler's own tools. `-B` cannot move `llvm-foreach`, so it is that tool's.
+    /// The folder of the stock tools. It is taken from the path of `llvm-foreach`, which `-B` cannot change.
     stock_folder: Option<PathBuf>,
 }
 
@@ -82,13 +88,13 @@ impl FrontEnd {
                 kind = kind_of(tool_name(&foreach.tool.program));
                 self.describe_loop(foreach)
             }),
-            LINK | POST_LINK | TABLE if self.is_users_own(&job.program) => {
+            tool if OWN_TOOLS.contains(&tool) && self.is_users_own(&job.program) => {
                 Err(Some("it is not the compiler's own".into()))
             }
             LINK => describe_link(job),
             POST_LINK => self.describe_split(job),
             TABLE => describe_table(job),
-            _ => Err(None),
+            _ => Err(SILENTLY),
         };
         let work = work.unwrap_or_else(|reason| Box::new(LeftToStock(reason)));
         Step { kind, work, stock: vec![job.clone()] }
@@ -102,7 +108,7 @@ impl FrontEnd {
     }
 
     fn describe_loop(self: &Rc<Self>, foreach: Foreach) -> Box<dyn Work> {
-        if [LINK, POST_LINK, TABLE].contains(&tool_name(&foreach.tool.program)) {
+        if OWN_TOOLS.contains(&tool_name(&foreach.tool.program)) {
             let front_end = self.clone();
             return Box::new(Nested {
                 foreach,
@@ -179,7 +185,7 @@ fn describe_link(job: &Job) -> Described {
         inputs: operands.iter().map(input).collect(),
         options: given.options,
         shows_warnings: !given.hides_warnings,
-        output: given.output.filter(|_| !operands.is_empty()).ok_or(None)?,
+        output: given.output.filter(|_| !operands.is_empty()).ok_or(SILENTLY)?,
         format: if given.is_text { Format::Text } else { Format::Bitcode },
     }))
 }
@@ -198,6 +204,6 @@ fn describe_table(job: &Job) -> Described {
                 output: output.into(),
             }))
         }
-        _ => Err(None),
+        _ => Err(SILENTLY),
     }
 }

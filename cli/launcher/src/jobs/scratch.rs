@@ -58,7 +58,8 @@ impl Scratch {
         mentions(job, self.path())
     }
 
-    /// The driver makes its temporary folders and empty files before any job, and `-###` took them away.
+    /// Jobs expect the driver's empty temporary files, which it deletes again under `-###`. A path
+    /// without an extension may be a folder, so only its parent is made.
     pub fn make_files_of(&self, job: &Job) -> Result {
         for candidates in self
             .mentions(job)
@@ -115,7 +116,7 @@ impl Scratch {
 }
 
 /// The paths within `folder` that a job's arguments hold. A comma may end a path, as in `-outputs=A,B`,
-/// or be a part of its name. So each mention has all its candidates, the shortest first.
+/// or be a part of its name. So each mention gives all its candidate paths, the shortest first.
 pub(crate) fn mentions(job: &Job, folder: &Path) -> Vec<Vec<PathBuf>> {
     let Some(prefix) = folder.to_str() else { return Vec::new() };
     let candidates = |rest: &OsStr| {

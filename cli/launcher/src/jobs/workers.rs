@@ -41,10 +41,11 @@ pub fn for_each<T: Sync, R: Send>(
     };
     let mut results = Vec::new();
     thread::scope(|scope| {
-        for worker in 0..most_workers.min(items.len()) {
+        let start = |worker| {
             let (serve, sender) = (&serve, sender.clone());
-            scope.spawn(move || serve(worker, sender));
-        }
+            scope.spawn(move || serve(worker, sender))
+        };
+        let threads = Vec::from_iter((0..most_workers.min(items.len())).map(start));
         drop(sender);
         loop {
             match receiver.recv_timeout(PATIENCE) {
@@ -53,6 +54,11 @@ pub fn for_each<T: Sync, R: Send>(
                 Err(RecvTimeoutError::Disconnected) => break,
             }
         }
+        // The scope would replace the message of a worker's panic with its own.
+        threads
+            .into_iter()
+            .filter_map(|thread| thread.join().err())
+            .for_each(|panic| std::panic::resume_unwind(panic));
     });
     results.sort_by_key(|result| result.0);
     results.into_iter().map(|result| result.1).collect()

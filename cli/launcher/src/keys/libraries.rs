@@ -54,8 +54,9 @@ const BESIDE: &str = "$ORIGIN";
 
 /// The program and its libraries, in groups whose order does not depend on where the files lie.
 ///
-/// The loader looks for a library along the search paths of its caller, and perhaps of the program. So
-/// each request is put to it once as from either, and both answers count.
+/// The loader looks for a library along the search path of the caller of `dlopen`, and perhaps along
+/// that of the program. So each request is resolved with both, and both answers count. `icds` are the
+/// installed OpenCL implementations, for each place in which the OpenCL loader looks.
 pub fn find(
     loader: &Loader,
     program: &Path,

@@ -1,11 +1,19 @@
 //! The keys of per-image jobs. A wrong hit is a miscompile, so a job with any input in doubt gets no key.
 //!
+//! Only a running tool shows which libraries it opens, so keys are made in a cycle:
+//!
+//! 1. The tool's files are hashed, with the libraries that its earlier jobs opened. That is its [`Toolchain`].
+//! 2. Each image is looked up under that.
+//! 3. A job that misses runs under a [`Watch`], which records what the loader gives it.
+//! 4. If it opened a further library, the toolchain is hashed again, and the cache remembers the request.
+//! 5. The result is stored under the key of the updated toolchain.
+//!
 //! | File | What it adds to a key |
 //! |---|---|
 //! | [`tool`] | Which tools are cached at all, and the fixed files that each reads |
 //! | [`options`], [`settings`] | The arguments, if each is known to touch no further file |
 //! | [`loader`], [`libraries`] | The libraries that the tool loads |
-//! | [`variables`] | The variables that it could read |
+//! | [`variables`] | The environment variables that it could read |
 //! | [`toolchain`], [`fingerprint`], [`stamp`] | The digests of all those files, and whether one has changed |
 
 mod fingerprint;
@@ -49,12 +57,13 @@ pub struct KeyMaker<'a> {
     /// Where the cache has the requests that jobs like these made of the loader.
     requests_key: Digest,
     /// It grows when a job makes a new request.
-    known: Mutex<Arc<Known>>,
-    /// Why the first job that could not be kept was not.
+    known: Mutex<Arc<HashedTool>>,
+    /// Why caching was turned off for this loop.
     refusal: OnceLock<String>,
 }
 
-struct Known {
+/// The toolchain as it was last hashed, with the parts of a key that follow from it.
+struct HashedTool {
     toolchain: Toolchain,
     tool: Digest,
     variables: VariableList,
@@ -85,7 +94,7 @@ impl Drop for Watch {
     }
 }
 
-impl Known {
+impl HashedTool {
     fn new(name: &str, toolchain: Toolchain) -> Arc<Self> {
         let variables = VariableList::new(&toolchain.variables);
         let tool = digest("kerf named tool", [name.as_bytes(), &toolchain.files]);
@@ -94,7 +103,7 @@ impl Known {
 }
 
 impl<'a> KeyMaker<'a> {
-    /// `None` for a tool that is never cached. The error says why these jobs of one that is cannot be.
+    /// `None` for a tool that is never cached. `Err` if the tool is cacheable, but not in this loop.
     /// `is_private` tells whether all their files are in kerf's own folder.
     pub fn new(
         cache: &'a Cache,
@@ -117,17 +126,17 @@ impl<'a> KeyMaker<'a> {
             let requests_key = digest("kerf requests", [installation.program()?, options]);
             let [requests] = cache.recall(requests_key).unwrap_or_default();
             let toolchain = installation.hash_inputs(Requests::from_bytes(&requests))?;
-            let (known, refusal) = (Mutex::new(Known::new(name, toolchain)), OnceLock::new());
+            let (known, refusal) = (Mutex::new(HashedTool::new(name, toolchain)), OnceLock::new());
             Ok(Self { cache, name, options, installation, requests_key, known, refusal })
         };
         Some(open())
     }
 
-    fn known(&self) -> MutexGuard<'_, Arc<Known>> {
+    fn known(&self) -> MutexGuard<'_, Arc<HashedTool>> {
         self.known.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn key_under(&self, known: &Known, image: Digest) -> Key {
+    fn key_under(&self, known: &HashedTool, image: Digest) -> Key {
         Key { tool: known.tool, options: self.options, variables: known.variables_digest, image }
     }
 
@@ -153,11 +162,11 @@ impl<'a> KeyMaker<'a> {
                 self.installation.check_trace(&known.toolchain, &trace, watch.start)?
             {
                 self.cache.remember(self.requests_key, [&wider.requests.to_bytes()]);
-                *known = Known::new(self.name, wider);
+                *known = HashedTool::new(self.name, wider);
             }
             Ok(self.key_under(&known, missed.image))
         };
-        // After one refusal nothing more is kept, so that a changed tool is not surveyed for each job.
+        // After one refusal nothing more is cached, so that a changed tool is not hashed for each job.
         self.refusal().is_none().then(cover)?.map_err(|reason| _ = self.refusal.set(reason)).ok()
     }
 

@@ -90,7 +90,10 @@ fn check(tool: Tool, words: &[Vec<u8>]) -> Result<(), &[u8]> {
             Operand::File => _ = next().ok().filter(|file| is_file_of_job(file)).ok_or(word)?,
             Operand::Name => _ = next()?,
             Operand::BuildOptions => check_build_options(next()?)?,
-            Operand::DeviceAndBuildOptions => check_build_options(next().and(next())?)?,
+            Operand::DeviceAndBuildOptions => {
+                let _device = next()?;
+                check_build_options(next()?)?;
+            }
         }
     }
     Ok(())

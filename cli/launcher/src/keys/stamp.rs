@@ -7,7 +7,8 @@ use std::time::SystemTime;
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 
-/// All that the file system changes when a file is written or replaced, or a link to it is turned.
+/// All that the file system changes when a file is written or replaced, or a symbolic link to it
+/// gets another target.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stamp {
     len: u64,

@@ -37,7 +37,7 @@ pub struct Toolchain {
     pub files: Digest,
     /// By name, the digest of each one's value and of the files that it names.
     pub variables: BTreeMap<OsString, Digest>,
-    /// Also of the paths at which there is no file.
+    /// `None` means that the file is absent, which counts too.
     stamps: BTreeMap<PathBuf, Option<Stamp>>,
 }
 
@@ -68,11 +68,13 @@ impl<'a> Installation<'a> {
             .map_err(|error| format!("'{}' cannot be read: {}", path.display(), reason(&error)))
     }
 
+    /// Finds and hashes all files and variables that the tool can read.
     pub fn hash_inputs(&self, requests: Requests) -> Result<Toolchain, String> {
         let mut groups = libraries::find(&self.loader, &self.program, &requests, &self.icds)?;
         let loaded = groups.concat();
         groups.push(self.tool.fixed_files(&loaded)?);
         let mut files = Files::default();
+        // Only programs and libraries are searched for the names of variables.
         files.add(self, &loaded, &self.names())?;
         files.add(self, &groups[groups.len() - 1], &[])?;
 
@@ -92,8 +94,8 @@ impl<'a> Installation<'a> {
         Ok(Toolchain { requests, files: tool, variables, stamps: files.stamps })
     }
 
-    /// Checks that `known` has all that a job loaded, which began at `start`. If the job made new
-    /// requests, gives a toolchain that does.
+    /// Checks that each library in the trace of a job was hashed, and has not changed since the job's
+    /// `start`. If the job made new calls of `dlopen`, hashes again and gives the new toolchain.
     pub fn check_trace(
         &self,
         known: &Toolchain,
@@ -138,7 +140,7 @@ impl Toolchain {
     }
 }
 
-/// The files that a survey has met. One that has several paths is read once.
+/// The files that have been hashed. One that has several paths is read once.
 #[derive(Default)]
 struct Files {
     stamps: BTreeMap<PathBuf, Option<Stamp>>,

@@ -1,4 +1,4 @@
-//! Which variables belong in a key: each one that the tool could read.
+//! Which environment variables belong in a key: each one that the tool could read.
 
 use std::env;
 use std::ffi::OsString;
@@ -67,6 +67,7 @@ impl Variable {
         let pieces = indexmap::IndexSet::<_>::from_iter(pieces.filter(|piece| !piece.is_empty()));
         let paths =
             Vec::from_iter(pieces.into_iter().map(|piece| piece.to_path_lossy().into_owned()));
+        // A name within other text is mostly there by chance, so it does not rule out caching.
         if occurrence == Occurrence::Whole
             && paths.iter().any(|path| path.exists() && !path.is_file())
         {

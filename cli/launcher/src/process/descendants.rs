@@ -8,7 +8,8 @@ use linux::adopt_orphans;
 #[cfg(target_os = "linux")]
 pub use linux::{has_run_programs, stop};
 
-/// While this exists, a process whose parent ends stays below kerf. The setting would outlast an `exec`.
+/// While this exists, kerf is a child subreaper: a process whose parent ends stays below kerf.
+/// The setting would outlast an `exec`.
 pub struct Adoption(());
 
 impl Adoption {
@@ -80,6 +81,7 @@ mod linux {
     struct Status {
         has_ended: bool,
         parent: i32,
+        /// `cminflt`, which is above zero only if the process has reaped a child.
         faults_of_children: u64,
     }
 

@@ -5,8 +5,10 @@ use std::hint;
 /// The largest block that glibc can be brought to put in a heap.
 const LARGEST_BLOCK: usize = 31 << 20;
 
-/// glibc grows a thread's heap by one system call for each page, unless it was larger before. The first
-/// block raises its limit for blocks in the heap, and the second is put there. Neither is touched.
+/// glibc grows a thread's heap by one system call for each page, unless the heap was larger before.
+///
+/// So two blocks are allocated and freed, untouched. The first is mapped by itself, and freeing it raises
+/// the size from which glibc maps blocks. The second then fits under that size, and grows the heap at once.
 pub fn prepare() {
     hint::black_box(Vec::<u8>::with_capacity(LARGEST_BLOCK + (1 << 19)));
     ask_for_huge_pages(hint::black_box(&mut Vec::with_capacity(LARGEST_BLOCK)));

@@ -21,8 +21,9 @@ fn actions() -> MutexGuard<'static, BTreeMap<u64, Action>> {
     ACTIONS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Runs a step either before all clean-up or never. It must not wait for long, nor call this again.
-pub fn postponed<T>(step: impl FnOnce(&Registry) -> T) -> T {
+/// The clean-up after a signal waits for `step`, and no step starts once that has begun.
+/// A step must not wait for long, nor call this again.
+pub fn with_signals_deferred<T>(step: impl FnOnce(&Registry) -> T) -> T {
     static WATCHER: Once = Once::new();
     WATCHER.call_once(|| {
         // Without a watcher the signals still end kerf, so the work can go on.
@@ -33,7 +34,7 @@ pub fn postponed<T>(step: impl FnOnce(&Registry) -> T) -> T {
     step(&Registry(()))
 }
 
-/// Exists only while signals are postponed, so none falls between making a thing and registering it.
+/// Exists only while signals are deferred, so none falls between making a thing and registering it.
 pub struct Registry(());
 
 impl Registry {

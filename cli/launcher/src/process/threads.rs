@@ -11,7 +11,7 @@ use super::tokens::jobserver;
 /// Room for input that is nested as deeply as the reader allows. Only what is used costs memory.
 const STACK_SIZE: usize = 64 << 20;
 
-/// Idle threads look for work in all the others, so thousands would never finish.
+/// The limit on a machine with fewer cores. Work stealing slows down with too many threads.
 const MOST_THREADS: usize = 32;
 
 pub(crate) fn cores() -> usize {

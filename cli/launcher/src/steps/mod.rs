@@ -73,7 +73,8 @@ pub(crate) trait Work {
     /// Gives a remark for the report of times.
     fn run(&self, execution: &mut Execution<'_>) -> Result<String, Trouble>;
 
-    /// Where it puts a module that a later step may use up.
+    /// A step that puts a module must say where. A later step may consume that module and then fail,
+    /// and this one is then run again for the stock tool.
     fn module_output(&self) -> Option<&Path> {
         None
     }

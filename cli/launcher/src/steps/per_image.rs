@@ -35,6 +35,7 @@ pub(super) fn put_outputs(foreach: &Foreach, workspace: &mut Workspace<'_>, outp
 impl Work for PerImage {
     fn run(&self, execution: &mut Execution<'_>) -> Result<String, Trouble> {
         let inputs = inputs_of(&self.0, &execution.workspace)?;
+        // The tool's fixed arguments may name values too.
         execution.prepare(&self.0.tool.job(&[], None))?;
         let done = Batch::run(execution.context, &self.0, &inputs)?;
         put_outputs(&self.0, &mut execution.workspace, done.outputs);

@@ -84,3 +84,22 @@ fn a_full_disk_fails_the_link_and_spoils_nothing() {
     );
     assert!(project.link("", "").program.len() > 100_000);
 }
+
+#[test]
+fn a_module_that_kerf_cannot_write_sends_the_command_to_the_driver() {
+    let project = Project::new("");
+    project.write("in.ll", "define spir_kernel void @k() sparkly { ret void }");
+    let link = project.link("", "--bitcode");
+    assert_eq!((link.status, &*link.program), (Some(0), "by the driver"), "{link:?}");
+}
+
+#[test]
+fn a_response_file_that_kerf_cannot_read_sends_the_command_to_the_driver() {
+    let project = Project::new("one");
+    project.write("args", b"-v -Lcaf\xE9");
+    let link = project.finish(&mut project.kerf("run bin/icpx -o app in.ll @args"));
+    assert!(
+        link.printed.contains("cannot read the response file") && link.log == ["driver"],
+        "{link:?}"
+    );
+}
