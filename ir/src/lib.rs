@@ -17,7 +17,7 @@
 //!
 //! let mut doublings = Vec::new();
 //! for (function, body) in module.bodies() {
-//!     for inst in body.insts().filter(|&it| body[it].op == Op::Binary(BinaryOp::Mul)) {
+//!     for inst in body.insts().filter(|&inst| body[inst].op == Op::Binary(BinaryOp::Mul)) {
 //!         if let [_, Operand::Const(factor)] = *body.operands(inst)
 //!             && module.constant(factor).as_int() == Some(2)
 //!         {
@@ -64,7 +64,6 @@ pub mod flow;
 mod layout;
 mod link;
 mod model;
-mod pool;
 mod print;
 mod text;
 mod verify;
@@ -91,6 +90,8 @@ pub use model::op::{
     Align, Atomic, BinaryOp, CallKind, CastOp, Flags, Op, Ordering, Predicate, RmwOp,
 };
 pub use model::shared::SharedModule;
+#[doc(hidden)]
+pub use model::types::base_name;
 pub use model::types::{FloatKind, StructName, Type};
 pub use text::{Label, ParseError};
 pub use verify::{VerifyError, VerifyWarning};

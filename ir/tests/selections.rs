@@ -24,8 +24,8 @@ fn everything(shared: &SharedModule) -> Module {
 }
 
 fn all_nodes(module: &Module) -> Vec<NodeId> {
-    let listed = module.all_named_metadata().iter().flat_map(|it| it.nodes.to_vec());
-    let roots = listed.chain(module.global_ids().iter().flat_map(|&it| module.nodes_of(it)));
+    let listed = module.all_named_metadata().iter().flat_map(|list| list.nodes.to_vec());
+    let roots = listed.chain(module.global_ids().iter().flat_map(|&id| module.nodes_of(id)));
     let mut nodes = Vec::new();
     module.walk_nodes(roots, |id, _| {
         nodes.push(id);
@@ -58,8 +58,8 @@ fn edit(module: &mut Module, seed: u64) {
             );
             fields
                 .iter_mut()
-                .filter(|it| matches!(it.value, Metadata::Int(_)))
-                .for_each(|it| it.value = Metadata::Int(9));
+                .filter(|field| matches!(field.value, Metadata::Int(_)))
+                .for_each(|field| field.value = Metadata::Int(9));
             module.set_fields(node, &fields);
         }
         4 if module.global(global).body().is_some() => {
@@ -92,7 +92,8 @@ fn a_selection_is_written_as_a_module_of_its_own_would_be() {
                     alone.to_string(),
                     "sample {sample}, round {round}"
                 );
-                assert_eq!(selection.to_bitcode().ok(), alone.to_bitcode().ok());
+                let bitcode = selection.to_bitcode().unwrap();
+                assert!(bitcode == alone.to_bitcode().unwrap(), "sample {sample}, round {round}");
             }
             assert_eq!(everything(&shared).to_string(), alone.to_string());
         }
@@ -109,6 +110,35 @@ fn an_edited_expression_shows_in_its_own_selection_only() {
     edited.set_fields(expression, &[Metadata::Word(word).into()]);
     assert_eq!(edited.to_string(), before.replace("DW_OP_deref", "DW_OP_stack_value"));
     assert_eq!(everything(&shared).to_string(), before);
+}
+
+/// Enough code for the writer to cut it into batches, in any build. Each function brings its own
+/// type, attributes, bundle tag and scope, which all batches must number alike.
+#[test]
+fn functions_written_in_parallel_give_the_same_bitcode() {
+    let mut source = String::from("declare void @callee()\n");
+    for index in 1..=64 {
+        source += &format!(
+            "define void @f{index}(ptr %p) {{
+               %array = alloca [{index} x i8]
+               call void @callee() \"key\"=\"{index}\" [ \"tag{index}\"(i32 {index}) ]
+               fence syncscope(\"scope{index}\") acquire
+               {}
+               ret void
+             }}\n",
+            format!("store i32 {index}, ptr %p\n").repeat(300)
+        );
+    }
+    let module = Module::parse(&source).unwrap();
+    let write_on = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| module.to_bitcode().unwrap())
+    };
+    let bitcode = write_on(4);
+    assert!(bitcode == write_on(1) && bitcode == write_on(2));
+    let read_back = Module::from_bitcode(&bitcode).unwrap().to_string();
+    let code = |text: &str| text[text.find("declare").unwrap()..].to_owned();
+    assert_eq!(code(&read_back), code(&module.to_string()));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The attributes whose arguments bitcode packs into one number.
 
-use super::memory_effects::MemoryEncoding;
+use crate::model::dialect::MemoryEncoding;
 use crate::{Module, Term};
 
 /// A set of bits and their names, in the order of printing. A name for several comes before its parts.
@@ -42,12 +42,16 @@ fn names_in(names: Names, mut bits: u64) -> Option<Vec<&'static str>> {
         bits &= if is_present { !part } else { u64::MAX };
         is_present
     };
-    let found = names.iter().filter(|it| take(it.1)).map(|it| it.0).collect();
+    let found = names.iter().filter(|entry| take(entry.1)).map(|entry| entry.0).collect();
     (bits == 0).then_some(found)
 }
 
 fn bits_named(names: Names, word: &str) -> Option<u64> {
-    names.iter().find(|it| it.0 == word).map(|it| it.1).or((word == "none").then_some(0))
+    names
+        .iter()
+        .find(|entry| entry.0 == word)
+        .map(|entry| entry.1)
+        .or((word == "none").then_some(0))
 }
 
 /// Four bits of `denormal_fpenv`: how results are treated, and then how operands are.
@@ -132,7 +136,7 @@ pub(super) fn encode(
         Some(u64::from(u32::try_from(high).ok()?) << 32 | u64::from(u32::try_from(low).ok()?))
     };
     let union = |names, terms: &[Term]| {
-        let mut words = terms.iter().filter(|it| **it != Term::Comma);
+        let mut words = terms.iter().filter(|term| **term != Term::Comma);
         words.try_fold(0, |bits, term| Some(bits | bits_named(names, word(term)?)?))
     };
     match (name, terms) {
@@ -152,7 +156,7 @@ pub(super) fn encode(
         ("captures", _) => {
             let is_ret =
                 |term: &Term| matches!(term, Term::Label(label) if module.text(*label) == "ret");
-            let mut parts = terms.split(is_ret).map(|it| union(CAPTURES, it));
+            let mut parts = terms.split(is_ret).map(|part| union(CAPTURES, part));
             let other = parts.next()??;
             Some(other << 4 | parts.next().unwrap_or(Some(other))?)
         }

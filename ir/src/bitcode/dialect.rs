@@ -2,26 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::memory_effects::MemoryEncoding;
 use crate::Module;
+use crate::model::dialect::{Dialect, MemoryEncoding};
 
 /// The producer of bitcode that was text.
 pub(super) const OWN_PRODUCER: &[u8] = b"kerf";
 /// The same, if the text had a word that LLVM 21 renamed.
 pub(super) const OWN_PRODUCER_UNTIL_20: &[u8] = b"kerf, in the words of LLVM 20";
-
-#[derive(Clone, Debug)]
-pub(crate) struct Dialect {
-    pub(super) producer: Vec<u8>,
-    pub(super) memory: MemoryEncoding,
-    /// By code: the length of the debug-info records, which vendors extend.
-    pub(super) record_lens: FxHashMap<u32, usize>,
-    pub(super) has_unnamed_attributes: bool,
-    /// Whether a constant repeats its parts so often that it cannot be spelled out.
-    pub(super) is_too_large_for_text: bool,
-    /// Whether a derived type's record ends with its annotations, as until LLVM 18.
-    pub(super) ends_with_annotations: bool,
-}
 
 impl Dialect {
     pub(super) fn new(producer: Vec<u8>) -> Self {

@@ -32,11 +32,11 @@ pub(super) const ALLOCA: Bits = &[(Flags::INALLOCA, 1 << 5), (Flags::SWIFTERROR,
 pub(super) fn bits_of(op: Op) -> Bits {
     match Flags::allowed_on(op) {
         _ if op == Op::Cast(CastOp::UiToFp) => UNSIGNED_TO_FLOAT,
-        it if it.contains(Flags::FAST) => FAST_MATH,
-        it if it.contains(Flags::INBOUNDS) => {
+        allowed if allowed.contains(Flags::FAST) => FAST_MATH,
+        allowed if allowed.contains(Flags::INBOUNDS) => {
             &[(Flags::INBOUNDS, 1), (Flags::NUSW, 2), (Flags::NUW, 4)]
         }
-        it if it.contains(Flags::NSW) => &[(Flags::NUW, 1), (Flags::NSW, 2)],
+        allowed if allowed.contains(Flags::NSW) => &[(Flags::NUW, 1), (Flags::NSW, 2)],
         Flags::EXACT => &[(Flags::EXACT, 1)],
         Flags::DISJOINT => &[(Flags::DISJOINT, 1)],
         Flags::NNEG => &[(Flags::NNEG, 1)],
@@ -48,13 +48,13 @@ pub(super) fn bits_of(op: Op) -> Bits {
 pub(super) fn encode(bits: Bits, mut flags: Flags) -> u64 {
     flags.set(Flags::NUSW, flags.intersects(Flags::INBOUNDS | Flags::NUSW));
     flags.set(Flags::TAIL, flags.intersects(Flags::TAIL | Flags::MUST_TAIL));
-    bits.iter().filter(|it| flags.contains(it.0)).map(|it| it.1).sum()
+    bits.iter().filter(|entry| flags.contains(entry.0)).map(|entry| entry.1).sum()
 }
 
 /// The flags, and the bits that stand for none.
 pub(super) fn decode(bits: Bits, slot: u64) -> (Flags, u64) {
-    let (mut flags, rest) = (bits.iter().filter(|it| slot & it.1 != 0))
-        .fold((Flags::empty(), slot), |(flags, rest), it| (flags | it.0, rest & !it.1));
+    let (mut flags, rest) = (bits.iter().filter(|entry| slot & entry.1 != 0))
+        .fold((Flags::empty(), slot), |(flags, rest), entry| (flags | entry.0, rest & !entry.1));
     if flags.contains(Flags::MUST_TAIL) {
         flags -= Flags::TAIL;
     }
@@ -62,7 +62,7 @@ pub(super) fn decode(bits: Bits, slot: u64) -> (Flags, u64) {
 }
 
 pub(super) fn encode_align(align: Option<Align>) -> u64 {
-    align.map_or(0, |it| u64::from(it.bytes().trailing_zeros()) + 1)
+    align.map_or(0, |align| u64::from(align.bytes().trailing_zeros()) + 1)
 }
 
 /// The sign goes in the lowest bit, so that small negative numbers stay short.

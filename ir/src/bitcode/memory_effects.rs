@@ -12,6 +12,7 @@
 //! LLVM 16 to 20 look only at the lowest six bits, and keep the number as it is. So all versions agree
 //! on the last row, and one file can hold several rows.
 
+use crate::model::dialect::MemoryEncoding;
 use crate::{Module, Term};
 
 const ACCESSES: [&str; 4] = ["none", "read", "write", "readwrite"];
@@ -21,15 +22,6 @@ const OTHER: &str = "";
 const TARGET: &str = "target_mem";
 const TARGET_LOCATIONS: [&str; 2] = ["target_mem0", "target_mem1"];
 const VERSION_SHIFT: u32 = 56;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum MemoryEncoding {
-    Until20,
-    Of21,
-    Of22,
-    /// On AArch64, LLVM 23 widens the effects of all earlier ones.
-    Since23,
-}
 
 impl MemoryEncoding {
     /// The one that LLVM `major` gives to what it infers.

@@ -1,4 +1,7 @@
 //! Bitcode, as LLVM 15 to 23 write it.
+//!
+//! [`stream`] is the container of blocks and records. [`read`] and [`mod@write`] map those records to
+//! and from the model.
 
 mod attribute_values;
 mod codes;
@@ -11,9 +14,7 @@ mod write;
 
 use std::fmt;
 
-pub(crate) use self::dialect::Dialect;
 pub(crate) use self::read::{UnreadBodies, open};
-pub(crate) use self::write::RecordPage;
 use crate::{Attribute, Module, Op, ParseError};
 
 /// Why some bytes are not a module in bitcode. It displays as the place and the message.
@@ -54,7 +55,7 @@ impl BitcodeError {
 
     /// The offset in the input of the byte in which the faulty record starts.
     pub fn offset(&self) -> usize {
-        self.0.place.map_or(0, |it| it.offset)
+        self.0.place.map_or(0, |place| place.offset)
     }
 }
 
@@ -114,7 +115,7 @@ impl Module {
     }
 
     /// Whether the module, or the one from which it was selected, was read from bitcode.
-    pub fn is_from_bitcode(&self) -> bool {
+    pub(crate) fn is_from_bitcode(&self) -> bool {
         self.dialect.is_some()
     }
 
@@ -132,20 +133,20 @@ impl Module {
             let message = "a constant repeats its parts more often than the limit for text, so only bitcode can hold it";
             return Err(EncodeError(message.into()));
         }
-        if !self.dialect.as_ref().is_some_and(|it| it.has_unnamed_attributes) {
+        if !self.dialect.as_ref().is_some_and(|dialect| dialect.has_unnamed_attributes) {
             return Ok(());
         }
         for (id, global) in self.globals() {
             let calls =
-                global.body().into_iter().flat_map(|body| body.insts().map(|it| body[it].op));
+                global.body().into_iter().flat_map(|body| body.insts().map(|inst| body[inst].op));
             let calls = calls.filter_map(|op| {
                 if let Op::Call(_, signature) = op { Some(signature) } else { None }
             });
-            let signatures = calls.chain(global.function().map(|it| it.signature));
+            let signatures = calls.chain(global.function().map(|function| function.signature));
             let sets = signatures
-                .flat_map(|it| self.signature(it).sets())
+                .flat_map(|signature| self.signature(signature).sets())
                 .chain([self.global_attributes(id)]);
-            for attribute in sets.flat_map(|it| self.attributes(it)) {
+            for attribute in sets.flat_map(|set| self.attributes(set)) {
                 if let Attribute::Word(name, _) = attribute
                     && let Some(number) = self.text(*name).strip_prefix(UNNAMED_ATTRIBUTE)
                 {

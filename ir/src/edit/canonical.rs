@@ -20,6 +20,7 @@ impl Module {
     ///
     /// Ids of globals, symbols and nodes stay valid; those of types and what holds types do not.
     /// It takes time in proportion to what the module uses, so it suits a selection.
+    #[doc(hidden)]
     pub fn canonicalize_names(&mut self, keeps_struct_name: impl Fn(&str) -> bool) {
         self.sort_attachments_by_name();
         let structs = self.structs_in_use();
@@ -30,13 +31,13 @@ impl Module {
             _ => None,
         };
         let mut taken: FxHashSet<_> =
-            structs.iter().filter_map(|&it| kept_name(self, it)).collect();
+            structs.iter().filter_map(|&id| kept_name(self, id)).collect();
         // A new name may be the old name of another struct, so no body is set until all are read.
         let (mut bodies, mut by_meaning) = (Vec::new(), FxHashMap::default());
         let mut next_ending = FxHashMap::<_, u32>::default();
         let mut rewriter = Rewriter::new(self, |_: &mut Module, _| None);
         for old in structs {
-            let body = rewriter.module.struct_body(old).map(|it| rewriter.ty(it));
+            let body = rewriter.module.struct_body(old).map(|body| rewriter.ty(body));
             let module = &mut *rewriter.module;
             let base = match *module.ty(old) {
                 Type::Named(StructName::Named(name)) => {
@@ -65,6 +66,7 @@ impl Module {
 
     /// Removes from the nodes in use each field that `keeps` rejects. Uniqued nodes that are then
     /// equal become one, and so do those above them.
+    #[doc(hidden)]
     pub fn retain_node_fields(&mut self, keeps: impl Fn(&Module, NodeId, Field) -> bool) {
         enum Step {
             Enter,
@@ -146,7 +148,7 @@ impl Module {
         self.globals().for_each(|(_, global)| global.visit(&mut push));
         self.nodes_with_constants()
             .into_iter()
-            .for_each(|it| self.node(it).fields.visit(&mut push));
+            .for_each(|id| self.node(id).fields.visit(&mut push));
         pending.reverse();
 
         let (mut seen, mut structs) = (FxHashSet::default(), Vec::new());
@@ -176,20 +178,25 @@ impl Module {
     fn sort_attachments_by_name(&mut self) {
         self.kind_ranks = Arc::default();
         for id in self.global_ids().to_vec() {
-            let key = |it: &Attachment| (it.kind.index().min(sym::FIXED_KINDS), self.text(it.kind));
+            let key = |attachment: &Attachment| {
+                (attachment.kind.index().min(sym::FIXED_KINDS), self.text(attachment.kind))
+            };
             let is_sorted = |attachments: &[Attachment]| attachments.is_sorted_by_key(key);
             let mut global = self.global(id).clone();
             let unsorted: Vec<_> = (global.body().into_iter())
-                .flat_map(|body| body.insts().filter(|&it| !is_sorted(body.attachments(it))))
+                .flat_map(|body| body.insts().filter(|&inst| !is_sorted(body.attachments(inst))))
                 .collect();
             if unsorted.is_empty() && is_sorted(&global.attachments) {
                 continue;
             }
             global.attachments.sort_by_key(key);
             for inst in unsorted {
-                let body = global.function_mut().and_then(|it| it.body.as_mut()).map(Arc::make_mut);
-                body.into_iter().for_each(|it| {
-                    it.attachments[it.insts[inst.index()].attachments.range()].sort_by_key(key)
+                let body = global
+                    .function_mut()
+                    .and_then(|function| function.body.as_mut())
+                    .map(Arc::make_mut);
+                body.into_iter().for_each(|body| {
+                    body.attachments[body.insts[inst.index()].attachments.range()].sort_by_key(key)
                 });
             }
             *self.global_mut(id) = global;

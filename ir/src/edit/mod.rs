@@ -1,4 +1,7 @@
-//! Changing the code of a function.
+//! Changing the code of a function: inserting, replacing and erasing instructions and blocks.
+//!
+//! [`uses`] keeps the use lists, [`cursor`] and [`build`] are the builder, and [`mod@clone`] and
+//! [`inline`] copy code.
 
 mod blocks;
 mod build;
@@ -89,9 +92,9 @@ impl Module {
         let slot =
             &mut self.global_mut(function).function_mut().expect("only a function has code").body;
         let body = slot.replace(Arc::new(empty.clone())).map_or(empty, Arc::unwrap_or_clone);
-        let names = (body.params.iter().map(|it| it.name))
-            .chain(body.blocks.iter().map(|it| it.name))
-            .chain(body.insts().map(|it| body[it].name));
+        let names = (body.params.iter().map(|param| param.name))
+            .chain(body.blocks.iter().map(|block| block.name))
+            .chain(body.insts().map(|inst| body[inst].name));
         let (names, uses) = (names.flatten().collect(), UseLists::new(&body));
         self.open_edits.0.push(function);
         let reserved = FxHashMap::default();
@@ -101,7 +104,7 @@ impl Module {
 
 impl Drop for Editor<'_> {
     fn drop(&mut self) {
-        self.module.open_edits.0.retain(|&it| it != self.function);
+        self.module.open_edits.0.retain(|&function| function != self.function);
         if self.module.contains(self.function)
             && let Some(function) = self.module.global_mut(self.function).function_mut()
         {
@@ -142,7 +145,7 @@ impl Editor<'_> {
     /// The uses of a value in this function, older instructions first. Mentions in metadata are no uses.
     pub fn uses(&self, value: impl Into<Operand>) -> Vec<Use> {
         let mut uses = self.uses.of(&self.body, self.own(value));
-        uses.retain(|it| self.body[it.inst].block.is_some());
+        uses.retain(|usage| self.body[usage.inst].block.is_some());
         uses
     }
 
@@ -172,7 +175,7 @@ impl Editor<'_> {
         self.check_op(op, self.body[inst].ty);
         self.drop_operands(inst);
         let operands = self.body.push_operands(operands);
-        self.body.operands[operands.range()].iter().for_each(|&it| _ = self.own(it));
+        self.body.operands[operands.range()].iter().for_each(|&operand| _ = self.own(operand));
         let slot = &mut self.body.insts[inst.index()];
         (slot.op, slot.operands) = (op, operands);
         self.uses.add_all(&self.body, inst);
@@ -215,7 +218,7 @@ impl Editor<'_> {
     }
 
     fn claim_name(&mut self, wanted: &[u8]) -> Option<Symbol> {
-        let mut name = Some(self.module.intern(wanted)).filter(|&it| it != Symbol::EMPTY)?;
+        let mut name = Some(self.module.intern(wanted)).filter(|&name| name != Symbol::EMPTY)?;
         while !self.names.insert(name) {
             self.last_suffix += 1;
             name = self.module.intern([wanted, self.last_suffix.to_string().as_bytes()].concat());
@@ -225,8 +228,10 @@ impl Editor<'_> {
 
     #[track_caller]
     fn place(&mut self, inst: InstId, position: Position) {
-        let block_of = |it: InstId| {
-            self.body[it].block.expect("a position is next to an instruction that is not erased")
+        let block_of = |anchor: InstId| {
+            self.body[anchor]
+                .block
+                .expect("a position is next to an instruction that is not erased")
         };
         let (block, next) = match position {
             Position::Before(next) => (block_of(next), Some(next)),
@@ -241,7 +246,7 @@ impl Editor<'_> {
     #[track_caller]
     pub fn insert(&mut self, position: Position, new: NewInst) -> InstId {
         self.check_op(new.op, new.ty);
-        new.operands.iter().for_each(|&it| _ = self.own(it));
+        new.operands.iter().for_each(|&operand| _ = self.own(operand));
         let operands = self.body.push_operands(new.operands);
         let inst = self.body.push_inst(Inst::new(new.op, new.flags, new.ty, operands));
         self.place(inst, position);
@@ -256,7 +261,8 @@ impl Editor<'_> {
     /// Moves an instruction. A position next to itself leaves it where it is.
     #[track_caller]
     pub fn move_to(&mut self, inst: InstId, position: Position) {
-        if !matches!(position, Position::Before(it) | Position::After(it) if it == inst) {
+        if !matches!(position, Position::Before(anchor) | Position::After(anchor) if anchor == inst)
+        {
             self.body.unlink(inst);
             self.place(inst, position);
         }
@@ -328,7 +334,7 @@ impl Editor<'_> {
 
     fn set_params(&mut self, mut signature: Signature) {
         let (result, _, variadic) = self.module.function_type(signature.ty);
-        let params = self.body.params.iter().map(|it| it.ty).collect();
+        let params = self.body.params.iter().map(|param| param.ty).collect();
         signature.ty = self.module.intern_type(Type::Function { result, params, variadic });
         let signature = self.module.intern_signature(signature);
         if let Some(function) = self.module.global_mut(self.function).function_mut() {
@@ -358,7 +364,7 @@ impl Editor<'_> {
             old.check(self.body.owner);
             new_ids[old.index()] = Some(ParamId::new(position));
         }
-        for dropped in self.body.params().filter(|it| new_ids[it.index()].is_none()) {
+        for dropped in self.body.params().filter(|param| new_ids[param.index()].is_none()) {
             self.set_name(dropped, "");
             self.poison(dropped.into());
         }
@@ -367,11 +373,11 @@ impl Editor<'_> {
                 *id = new_ids.get(id.index()).copied().flatten().unwrap_or(*id);
             }
         }
-        self.body.params = kept.iter().map(|&it| self.body[it]).collect();
+        self.body.params = kept.iter().map(|&param| self.body[param]).collect();
         self.uses = UseLists::new(&self.body);
         let old = self.signature();
         self.set_params(Signature {
-            params: kept.iter().map(|it| old.param(it.index())).collect(),
+            params: kept.iter().map(|param| old.param(param.index())).collect(),
             ..old.clone()
         });
     }

@@ -23,11 +23,11 @@ impl Import<'_> {
         let section = self.source.global(id).section.remapped(self);
         let element = self.ty(element_type(&self.source, id));
         let (new, old) = (self.source.global(id), self.linker.module.global(other));
-        let header = |it: &Global| {
-            let is_constant = it.variable().map(|it| it.constant);
+        let header = |global: &Global| {
+            let is_constant = global.variable().map(|variable| variable.constant);
             // An optimiser adds `local_unnamed_addr`, so that does not count.
-            let is_unnamed = it.unnamed_addr == Some(UnnamedAddr::Global);
-            (is_constant, it.align, it.visibility, is_unnamed, it.address_space)
+            let is_unnamed = global.unnamed_addr == Some(UnnamedAddr::Global);
+            (is_constant, global.align, global.visibility, is_unnamed, global.address_space)
         };
         let problem = match self.linker.appended.get(&other) {
             _ if old.is_declaration() => return Ok(()),
@@ -49,7 +49,8 @@ impl Import<'_> {
         let is_keyed =
             matches!(self.source.global_name(from), "llvm.global_ctors" | "llvm.global_dtors");
         let mut values = Vec::new();
-        if let Some(array) = global.variable_mut().and_then(|it| it.initializer.take()) {
+        if let Some(array) = global.variable_mut().and_then(|variable| variable.initializer.take())
+        {
             for member in self.source.members_of(array) {
                 if !is_keyed || self.key_of(member).is_none_or(|key| self.is_taken(key)) {
                     values.push(self.constant(member));
@@ -57,7 +58,7 @@ impl Import<'_> {
             }
         }
         global.remap(self);
-        // Until the end it is empty, but a definition.
+        // The array is filled when the link finishes. An empty one keeps the variable a definition until then.
         if let GlobalKind::Variable(variable) = &mut global.kind {
             variable.initializer =
                 Some(self.linker.module.intern_constant(variable.ty, ConstantKind::Zero));
@@ -74,8 +75,8 @@ impl Import<'_> {
     /// The global without which a constructor or destructor must not run.
     fn key_of(&self, entry: ConstId) -> Option<GlobalId> {
         let mut key = None;
-        self.source.for_each_global_in(*self.source.constant(entry).operands().get(2)?, |it| {
-            key = Some(it)
+        self.source.for_each_global_in(*self.source.constant(entry).operands().get(2)?, |global| {
+            key = Some(global)
         });
         key
     }

@@ -23,7 +23,7 @@ pub(super) struct Comdats {
     aliases: FxHashMap<GlobalId, Vec<GlobalId>>,
     /// The comdats that gained or lost a member since [`Comdats::take_changed`].
     changed: FxIndexSet<Symbol>,
-    /// The aliases since then. Their targets may not have arrived yet, so their comdats are found later.
+    /// The aliases added since that call. Their targets may not have arrived yet, so their comdats are found later.
     new_aliases: Vec<GlobalId>,
 }
 
@@ -44,7 +44,7 @@ fn alias_target(module: &Module, global: &Global) -> Option<GlobalId> {
 /// The function or variable that a global is, or that an alias leads to.
 pub(super) fn base_object(module: &Module, id: GlobalId) -> GlobalId {
     let chain = std::iter::successors(Some(id), |&id| alias_target(module, module.global(id)));
-    // The bound ends a cycle of aliases.
+    // The number of steps is limited, because aliases may form a cycle.
     chain.take(module.global_ids().len()).last().unwrap_or(id)
 }
 

@@ -37,9 +37,9 @@ pub struct LinkFile<'a> {
 struct Opened<'a> {
     index: usize,
     file: LinkFile<'a>,
-    /// An error waits here for its turn.
+    /// An error is kept until the file is linked, so that errors come in the order of the files.
     contents: Result<(Module, Option<UnreadBodies<'a>>), ReadError>,
-    /// The functions that give way to those of an earlier file.
+    /// The functions that an earlier file defines too, whose bodies are probably not needed.
     copies: FxHashSet<GlobalId>,
 }
 
@@ -51,22 +51,22 @@ impl Linker {
     pub fn add_files(&mut self, files: &[LinkFile<'_>]) -> Result<(), LinkFileError> {
         let (mut opened, mut filled) = (Vec::<Opened<'_>>::new(), Vec::new());
         let (mut names, batch) = (FxHashSet::default(), rayon::current_num_threads());
-        let whole = files.iter().filter(|it| !it.options.only_needed);
+        let whole = files.iter().filter(|file| !file.options.only_needed);
         self.module.nodes.expect_more(
-            whole.map(|it| it.bytes.len() / BYTES_PER_NODE).sum::<usize>().min(1 << 20),
+            whole.map(|file| file.bytes.len() / BYTES_PER_NODE).sum::<usize>().min(1 << 20),
         );
         for start in (0..files.len() + 2 * batch).step_by(batch) {
             let to_open = (start..files.len().min(start + batch)).into_par_iter();
             let (mut to_fill, to_link) = (mem::take(&mut opened), mem::take(&mut filled));
             let fill = || {
-                to_fill.iter_mut().for_each(|it| it.find_copies(&mut names));
+                to_fill.iter_mut().for_each(|file| file.find_copies(&mut names));
                 to_fill.par_iter_mut().for_each(Opened::fill);
             };
             let (outcome, _) = rayon::join(
-                || to_link.into_iter().try_for_each(|it| self.add_opened(it)),
+                || to_link.into_iter().try_for_each(|file| self.add_opened(file)),
                 || {
                     rayon::join(fill, || {
-                        opened.par_extend(to_open.map(|it| Opened::new(it, files[it])))
+                        opened.par_extend(to_open.map(|index| Opened::new(index, files[index])))
                     })
                 },
             );
@@ -83,15 +83,19 @@ impl Linker {
         let unreadable = |error| LinkFileError::Unreadable { index, name: file.name.into(), error };
         let (module, unread) = contents.map_err(unreadable)?;
         let fault = self.import(file.name.into(), module, unread, file.options)?;
-        fault.map_or(Ok(()), |it| Err(unreadable(it.into())))
+        fault.map_or(Ok(()), |fault| Err(unreadable(fault.into())))
     }
 }
 
 impl<'a> Opened<'a> {
     fn new(index: usize, file: LinkFile<'a>) -> Self {
         let contents = match bitcode::is_bitcode(file.bytes) {
-            true => bitcode::open(file.bytes).map(|it| (it.0, Some(it.1))).map_err(ReadError::from),
-            false => Module::parse(file.bytes).map(|it| (it, None)).map_err(ReadError::from),
+            true => bitcode::open(file.bytes)
+                .map(|opened| (opened.0, Some(opened.1)))
+                .map_err(ReadError::from),
+            false => {
+                Module::parse(file.bytes).map(|module| (module, None)).map_err(ReadError::from)
+            }
         };
         Self { index, file, contents, copies: FxHashSet::default() }
     }

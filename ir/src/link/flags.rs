@@ -1,5 +1,7 @@
 //! Module flags. Each is `!{i32 behaviour, !"name", value}`, and its behaviour says how two merge.
 
+use std::collections::hash_map;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::import::Import;
@@ -84,8 +86,8 @@ impl Import<'_> {
             let entry = Entry { node, input: self.input, appended: Vec::new() };
             let flag = module.module_flag(node);
             let Some(flag) = flag.filter(|flag| flag.behaviour != Behaviour::Require) else {
-                if !flags.requirements.contains_key(&node) {
-                    flags.requirements.insert(node, self.input);
+                if let hash_map::Entry::Vacant(vacant) = flags.requirements.entry(node) {
+                    vacant.insert(self.input);
                     flags.entries.push(entry);
                 }
                 continue;

@@ -26,7 +26,7 @@ use crate::{
     GlobalKind, Linkage, Module, NodeId, Signature, SignatureId, Symbol, Type, TypeId, Variable,
 };
 
-/// One input on its way in. As an [`IdMap`] it turns the input's ids into the linked module's.
+/// The state of linking one input. As an [`IdMap`] it turns the input's ids into the linked module's.
 pub(super) struct Import<'l> {
     pub linker: &'l mut Linker,
     pub source: Module,
@@ -47,7 +47,7 @@ pub(super) struct Import<'l> {
     signatures: Vec<Option<SignatureId>>,
     pub globals: Vec<Option<GlobalId>>,
     positions: Vec<u32>,
-    /// What aliases lead to, which is not moved but copied, in case it is needed twice.
+    /// The targets of aliases. They are copied rather than moved, because they may be needed twice.
     aliased: FxHashSet<GlobalId>,
     own_copies: FxHashMap<GlobalId, GlobalId>,
     queue: VecDeque<Move>,
@@ -83,7 +83,7 @@ impl<'l> Import<'l> {
         for ((id, global), position) in source.globals().zip(0..) {
             positions[id.index()] = position;
             if let GlobalKind::Alias(_, target) | GlobalKind::IFunc(_, target) = global.kind {
-                source.for_each_global_in(target, |it| _ = aliased.insert(it));
+                source.for_each_global_in(target, |aliasee| _ = aliased.insert(aliasee));
             }
         }
         Self {
@@ -96,7 +96,7 @@ impl<'l> Import<'l> {
             are_globals_done: false,
             types: vec![None; source.types.table.len()],
             symbols: (0..source.strings.len())
-                .map(|it| (it < seeded_len()).then(|| Symbol::new(it)))
+                .map(|index| (index < seeded_len()).then(|| Symbol::new(index)))
                 .collect(),
             constants: vec![None; source.constants.len()],
             attribute_sets: vec![None; source.attribute_sets.len()],
@@ -117,7 +117,7 @@ impl<'l> Import<'l> {
         problem: impl Into<String>,
         earlier: InputId,
     ) -> LinkError {
-        let [earlier, later] = [earlier, self.input].map(|it| self.linker.name_of(it));
+        let [earlier, later] = [earlier, self.input].map(|input| self.linker.name_of(input));
         LinkError { subject, problem: problem.into(), earlier, later }
     }
 
@@ -133,14 +133,14 @@ impl<'l> Import<'l> {
         self.source.add_global(global)
     }
 
-    /// The linked global that one of the input meets by its name.
+    /// The global of the linked module that has the same name as this global of the input.
     pub fn counterpart(&mut self, id: GlobalId) -> Option<GlobalId> {
         let name =
             self.source.global(id).name().filter(|_| !self.source.global(id).linkage.is_local())?;
         let name = self.symbol(name);
         let linked = &self.linker.module;
         let other =
-            linked.global_by_symbol(name).filter(|&it| !linked.global(it).linkage.is_local())?;
+            linked.global_by_symbol(name).filter(|&id| !linked.global(id).linkage.is_local())?;
         // Versions of LLVM may give one intrinsic different types. Its reader tells them apart.
         let is_intrinsic =
             linked.text(name).starts_with("llvm.") && linked.global(other).function().is_some();
@@ -189,7 +189,7 @@ impl<'l> Import<'l> {
     }
 
     fn is_defined_already(&mut self, id: GlobalId) -> bool {
-        self.counterpart(id).is_some_and(|it| !self.linker.module.global(it).only_declares())
+        self.counterpart(id).is_some_and(|other| !self.linker.module.global(other).only_declares())
     }
 
     /// Whether the linked module has, or is going to have, this global of the input.
@@ -219,7 +219,7 @@ impl<'l> Import<'l> {
         if self.linker.labelled.remove(&to) {
             let lost = |module: &mut Module, id| {
                 let Constant { ty, kind } = module.constant(id).clone();
-                matches!(kind, ConstantKind::BlockAddress(it, _) if it == to)
+                matches!(kind, ConstantKind::BlockAddress(owner, _) if owner == to)
                     .then(|| lost_block_address(module, ty))
             };
             Rewriter::new(&mut self.linker.module, lost).whole_module();
@@ -234,10 +234,10 @@ impl<'l> Import<'l> {
         let linkage = if form == Form::OwnCopy { Linkage::Internal } else { linkage };
         let mut name = name.remapped(self);
         let linker = &mut *self.linker;
-        if let Some(holder) = name.and_then(|it| linker.module.global_by_symbol(it)) {
+        if let Some(holder) = name.and_then(|name| linker.module.global_by_symbol(name)) {
             let wanted = linker.module.global_name(holder).to_owned();
             let fresh = Some(
-                linker.fresh_name(&wanted, |module, it| module.global_by_symbol(it).is_some()),
+                linker.fresh_name(&wanted, |module, name| module.global_by_symbol(name).is_some()),
             );
             match !linkage.is_local() && linker.module.global(holder).linkage.is_local() {
                 true => linker.module.rename_global(holder, fresh),
@@ -277,13 +277,15 @@ impl<'l> Import<'l> {
                 return self.append(from, to);
             }
             Form::Definition if global.body().is_some() && !self.aliased.contains(&from) => {
-                // With the input's handle gone, the body is translated in place.
+                // Dropping the input's reference to the body lets it be translated in place, without a copy.
                 let emptied = self.source.global_mut(from).function_mut();
-                emptied.into_iter().for_each(|it| it.body = Some(Arc::<Body>::default()));
+                emptied
+                    .into_iter()
+                    .for_each(|function| function.body = Some(Arc::<Body>::default()));
             }
             Form::Definition => {}
         }
-        // The target of an alias is translated by itself, so something harmless stands in for it.
+        // An alias's target is translated separately, so a placeholder takes its place here.
         let mut own_target = None;
         if let GlobalKind::Alias(_, target) | GlobalKind::IFunc(_, target) = &mut global.kind {
             own_target = Some(self.alias_target(*target));
@@ -314,16 +316,16 @@ impl<'l> Import<'l> {
     fn alias_target(&mut self, id: ConstId) -> ConstId {
         let Constant { ty, kind } = self.source.constant(id).clone();
         let kind = match kind {
-            ConstantKind::Global(it)
-                if !self.source.global(it).is_declaration() && !self.is_taken(it) =>
+            ConstantKind::Global(global)
+                if !self.source.global(global).is_declaration() && !self.is_taken(global) =>
             {
-                let known = self.own_copies.get(&it).copied();
-                let copy = known.unwrap_or_else(|| self.enqueue(it, None, Form::OwnCopy));
-                ConstantKind::Global(*self.own_copies.entry(it).or_insert(copy))
+                let known = self.own_copies.get(&global).copied();
+                let copy = known.unwrap_or_else(|| self.enqueue(global, None, Form::OwnCopy));
+                ConstantKind::Global(*self.own_copies.entry(global).or_insert(copy))
             }
             ConstantKind::Expr(mut expr) => {
                 expr.op.remap(self);
-                expr.operands.iter_mut().for_each(|it| *it = self.alias_target(*it));
+                expr.operands.iter_mut().for_each(|operand| *operand = self.alias_target(*operand));
                 ConstantKind::Expr(expr)
             }
             _ => return self.constant(id),
@@ -335,9 +337,12 @@ impl<'l> Import<'l> {
     #[cold]
     fn new_constant(&mut self, id: ConstId) -> ConstId {
         let constant = self.source.constant(id).clone();
-        let labelled =
-            if let ConstantKind::BlockAddress(it, _) = constant.kind { Some(it) } else { None };
-        let is_gone = constant.as_global().is_some_and(|it| !self.source.contains(it));
+        let labelled = if let ConstantKind::BlockAddress(owner, _) = constant.kind {
+            Some(owner)
+        } else {
+            None
+        };
+        let is_gone = constant.as_global().is_some_and(|global| !self.source.contains(global));
         let new = match labelled {
             // The copy that an alias keeps of a function jumps to its own blocks.
             Some(function)

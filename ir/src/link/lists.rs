@@ -23,10 +23,10 @@ pub(super) const FLAGS: &str = "llvm.module.flags";
 fn kinds_in_order(module: &Module) -> Vec<Symbol> {
     let mut ranked: Vec<_> = module.kind_ranks.iter().map(|(&kind, &rank)| (rank, kind)).collect();
     ranked.sort_unstable();
-    let mut kinds: FxIndexSet<_> = ranked.into_iter().map(|it| it.1).collect();
+    let mut kinds: FxIndexSet<_> = ranked.into_iter().map(|entry| entry.1).collect();
     for (_, global) in module.globals().filter(|_| module.kind_ranks.is_empty()) {
-        let in_code = global.body().into_iter().flat_map(|it| &it.attachments);
-        kinds.extend(global.attachments.iter().chain(in_code).map(|it| it.kind));
+        let in_code = global.body().into_iter().flat_map(|body| &body.attachments);
+        kinds.extend(global.attachments.iter().chain(in_code).map(|attachment| attachment.kind));
     }
     kinds.into_iter().collect()
 }
@@ -47,7 +47,7 @@ impl Import<'_> {
             let name = self.symbol(list.name);
             let is_merged = self.source.text(list.name) != FLAGS;
             let nodes: Vec<_> =
-                list.nodes.iter().filter(|_| is_merged).map(|&it| self.node(it)).collect();
+                list.nodes.iter().filter(|_| is_merged).map(|&node| self.node(node)).collect();
             if self.source.text(list.name) == ANNOTATIONS {
                 self.linker.annotations.extend(nodes.iter().map(|&node| (node, self.input)));
             }

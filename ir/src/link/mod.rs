@@ -7,6 +7,7 @@
 //! 3. [`target`], [`lists`] and [`flags`] merge what belongs to the module as a whole.
 //!
 //! No step looks at more of the result than the input names, so time follows the total input.
+//! [`files`] reads the inputs in parallel, and of their bodies only those that are taken.
 
 mod appending;
 mod comdats;
@@ -30,8 +31,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub use self::error::{LinkError, LinkFileError, LinkWarning};
 pub use self::files::LinkFile;
 use self::import::Import;
-use crate::bitcode::{BitcodeError, Dialect, UnreadBodies};
+use crate::bitcode::{BitcodeError, UnreadBodies};
 use crate::edit::rewrite::Rewriter;
+use crate::model::dialect::Dialect;
 use crate::model::uniqued::FxIndexSet;
 use crate::{
     CastOp, ConstExpr, ConstId, ConstantKind, Flags, Global, GlobalId, Linkage, Module, NodeId, Op,
@@ -70,7 +72,7 @@ pub struct Linker {
     origins: Vec<Origin>,
     comdats: comdats::Comdats,
     structs: types::Structs,
-    /// The debug types that have an identifier, by that.
+    /// The debug types that have an identifier, keyed by it.
     debug_types: FxHashMap<Symbol, Vec<nodes::DebugType>>,
     appended: IndexMap<GlobalId, appending::Members, FxBuildHasher>,
     lists: IndexMap<Symbol, FxIndexSet<NodeId>, FxBuildHasher>,
@@ -141,7 +143,7 @@ impl Linker {
         self.import(name.into(), module, None, options).map(drop)
     }
 
-    /// Gives the fault of a body that was read on the way, if there is one.
+    /// Returns the error of a bitcode body that could not be read during the link, if there is one.
     fn import(
         &mut self,
         name: String,
@@ -154,8 +156,8 @@ impl Linker {
             dialect: module.dialect.clone(),
             version: upgrade::version_of(&module),
             branch_protection: upgrade::BranchProtection::of(&module),
-            has_triple: module.triple.is_some_and(|it| it != Symbol::EMPTY),
-            has_layout: module.data_layout.is_some_and(|it| it != Symbol::EMPTY),
+            has_triple: module.triple.is_some_and(|triple| triple != Symbol::EMPTY),
+            has_layout: module.data_layout.is_some_and(|layout| layout != Symbol::EMPTY),
         });
         self.module.float_syntax = self.module.float_syntax.max(module.float_syntax);
         let mut import = Import::new(self, module, unread, options);
@@ -164,8 +166,9 @@ impl Linker {
         import.resolve()?;
         import.globals()?;
         let unread = std::mem::replace(&mut import.unread, Ok(None));
-        let finish =
-            |it: Option<UnreadBodies<'_>>| it.map_or(Ok(()), |it| it.finish(&mut import.source));
+        let finish = |unread: Option<UnreadBodies<'_>>| {
+            unread.map_or(Ok(()), |bodies| bodies.finish(&mut import.source))
+        };
         if let Err(fault) = unread.and_then(finish) {
             return Ok(Some(fault));
         }
@@ -198,8 +201,9 @@ impl Linker {
         module.sort_globals_by_key(|_, id| origins[id.index()]);
         module.source_filename = Some(module.intern("llvm-link"));
         module.dialect =
-            Dialect::of_link(inputs.iter().map(|it| it.dialect.as_deref())).map(Arc::new);
-        if let (Some(newest), 2..) = (inputs.iter().map(|it| it.version).max(), inputs.len()) {
+            Dialect::of_link(inputs.iter().map(|input| input.dialect.as_deref())).map(Arc::new);
+        if let (Some(newest), 2..) = (inputs.iter().map(|input| input.version).max(), inputs.len())
+        {
             upgrade::upgrade(&mut module, newest, |id| &inputs[origins[id.index()].input.0]);
         }
         module
@@ -221,10 +225,10 @@ impl Linker {
         }
         let mut is_used = false;
         for &user in self.module.global_ids() {
-            self.module.for_each_mention(user, |it| is_used |= it == id);
+            self.module.for_each_mention(user, |mentioned| is_used |= mentioned == id);
         }
-        for &member in self.appended.values().flat_map(|it| &it.values) {
-            self.module.for_each_global_in(member, |it| is_used |= it == id);
+        for &member in self.appended.values().flat_map(|list| &list.values) {
+            self.module.for_each_global_in(member, |mentioned| is_used |= mentioned == id);
         }
         !is_used
     }

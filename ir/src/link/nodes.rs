@@ -13,7 +13,7 @@ pub(super) struct NodeImport {
     /// By node of the input.
     states: Vec<State>,
     pending: Vec<(NodeId, Step)>,
-    /// Those that have their id and lack their fields.
+    /// The nodes that have an id in the linked module, but no fields yet.
     unfilled: Vec<NodeId>,
     fields: Vec<Field>,
     words: Words,
@@ -64,7 +64,7 @@ impl NodeImport {
 }
 
 fn field(node: Node<'_>, name: Option<Symbol>) -> Option<Metadata> {
-    node.fields.iter().find(|it| it.name == name).map(|it| it.value)
+    node.fields.iter().find(|field| field.name == name).map(|field| field.value)
 }
 
 impl Import<'_> {
@@ -106,8 +106,8 @@ impl Import<'_> {
         let NodeImport { pending, states, .. } = &mut self.nodes;
         pending.push((id, Step::Finish));
         let children = self.source.node(id).children().rev();
-        let is_new = |it: &NodeId| !matches!(states[it.index()], State::Known(_));
-        pending.extend(children.filter(is_new).map(|it| (it, Step::Enter)));
+        let is_new = |child: &NodeId| !matches!(states[child.index()], State::Known(_));
+        pending.extend(children.filter(is_new).map(|child| (child, Step::Enter)));
     }
 
     fn finish(&mut self, id: NodeId) {
@@ -115,14 +115,14 @@ impl Import<'_> {
         let Node { kind, distinct, fields: old } = self.source.node(id);
         fields.extend_from_slice(old);
         for field in &mut fields {
-            if field.value.as_const().is_some_and(|it| !self.can_hold(it)) {
+            if field.value.as_const().is_some_and(|constant| !self.can_hold(constant)) {
                 field.value = Metadata::Null;
             }
             field.remap(self);
         }
         let node = Node { kind: kind.remapped(self), distinct, fields: &fields };
         match self.nodes.known(id) {
-            // A forward declaration that waited must not undo the definition that took its place.
+            // A definition may have replaced this forward declaration while it was queued. Keep the definition.
             Some(reserved) if self.is_outdated(reserved, node) => {}
             Some(reserved) => self.linker.module.nodes.replace(reserved, node),
             None => self.nodes.states[id.index()] = State::Known(self.linker.module.add_node(node)),
@@ -133,13 +133,13 @@ impl Import<'_> {
 
     fn is_outdated(&self, reserved: NodeId, node: Node<'_>) -> bool {
         let is_filled = self.linker.module.node(reserved).kind.is_some();
-        is_filled && node.values().any(|it| Some(it) == self.nodes.words.forward)
+        is_filled && node.values().any(|value| Some(value) == self.nodes.words.forward)
     }
 
     fn can_hold(&mut self, constant: crate::ConstId) -> bool {
         let mut globals = Vec::new();
-        self.source.for_each_global_in(constant, |it| globals.push(it));
-        globals.into_iter().all(|it| self.can_mention(it))
+        self.source.for_each_global_in(constant, |global| globals.push(global));
+        globals.into_iter().all(|global| self.can_mention(global))
     }
 
     /// For a type with an identifier: the one node for it, and whether that gets this input's fields.
@@ -177,7 +177,7 @@ impl Import<'_> {
 }
 
 impl super::Linker {
-    /// LLVM merges debug types by their identifier as it reads, so only the first size may keep that.
+    /// LLVM merges debug types by their identifier as it reads, so only types of the first size keep theirs.
     pub(super) fn finish_debug_types(&mut self) {
         let identifier = seeded("identifier");
         for variants in self.debug_types.values() {

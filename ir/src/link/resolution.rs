@@ -21,7 +21,7 @@ fn gives_way(linkage: Linkage) -> bool {
     is_link_once(linkage) || is_weak(linkage) || linkage == Linkage::Common
 }
 
-/// The stricter visibility and the weaker promise about the address go to both.
+/// Gives both globals the stricter visibility and the weaker `unnamed_addr` of the two.
 fn agree(a: &mut Global, b: &mut Global) {
     let visibility = match (a.visibility, b.visibility) {
         (Visibility::Hidden, _) | (_, Visibility::Hidden) => Visibility::Hidden,
@@ -84,8 +84,9 @@ impl Import<'_> {
 
     fn wins(&mut self, id: GlobalId, side: Option<Side>) -> Result<bool, LinkError> {
         let (other, linkage) = (self.counterpart(id), self.source.global(id).linkage);
-        let other = other.filter(|&it| !self.linker.is_leftover(it));
-        let is_needed = other.is_some_and(|it| self.linker.module.global(it).is_declaration());
+        let other = other.filter(|&other| !self.linker.is_leftover(other));
+        let is_needed =
+            other.is_some_and(|other| self.linker.module.global(other).is_declaration());
         if linkage == Linkage::Appending {
             return Ok(!self.source.global(id).is_declaration() && side != Some(Side::Linked));
         }
@@ -154,11 +155,14 @@ impl Import<'_> {
 
     /// A comdat is taken whole.
     pub fn take_lazy_members(&mut self, id: GlobalId) {
-        let members = comdat_name(&self.source, id).and_then(|it| self.lazy_members.remove(&it));
+        let members =
+            comdat_name(&self.source, id).and_then(|name| self.lazy_members.remove(&name));
         for member in members.into_iter().flatten() {
             let is_new = self.globals[member.index()].is_none();
             if is_new
-                && self.counterpart(member).is_none_or(|it| self.beats(member, it).unwrap_or(false))
+                && self
+                    .counterpart(member)
+                    .is_none_or(|rival| self.beats(member, rival).unwrap_or(false))
             {
                 self.winners.insert(member);
             }

@@ -49,8 +49,9 @@ impl Import<'_> {
             } else {
                 pending.push((id, true));
                 let body = self.source.struct_body(id);
-                pending
-                    .extend(self.source.ty(id).children().chain(body).rev().map(|it| (it, false)));
+                pending.extend(
+                    self.source.ty(id).children().chain(body).rev().map(|child| (child, false)),
+                );
             }
         }
         self.ty(root)
@@ -67,7 +68,7 @@ impl Import<'_> {
         let equal = self.linker.structs.by_meaning.get(&(base, body)).copied();
         let equal = equal.filter(|_| base.is_some() || body.is_some());
         let new = self.types[id.index()].or(equal).unwrap_or_else(|| self.fresh_struct(id));
-        body.into_iter().for_each(|it| self.linker.module.set_struct_body(new, it));
+        body.into_iter().for_each(|body| self.linker.module.set_struct_body(new, body));
         self.linker.structs.by_meaning.entry((base, body)).or_insert(new);
         new
     }

@@ -30,7 +30,8 @@ impl GlobalTable {
         let copies = order.iter().filter_map(|&id| Some((id, self.get(id)?.clone())));
         let mut selected = FxHashMap::with_capacity_and_hasher(order.len(), Default::default());
         selected.extend(copies);
-        let by_name = selected.iter().filter_map(|(&id, it)| Some((it.name?, id))).collect();
+        let by_name =
+            selected.iter().filter_map(|(&id, global)| Some((global.name?, id))).collect();
         let (first_own, lineage) = (self.id_bound(), self.lineage.clone());
         Self { selected, first_own, own: Vec::new(), order, by_name, lent: None, lineage }
     }
@@ -64,7 +65,7 @@ impl GlobalTable {
             Some(own) => self.own[own].take(),
             None => self.selected.remove(&id),
         };
-        if let Some(name) = removed.and_then(|it| it.name) {
+        if let Some(name) = removed.and_then(|global| global.name) {
             self.by_name.remove(&name);
         }
     }
@@ -97,7 +98,7 @@ impl Module {
 
     /// One more than the largest [`GlobalId::index`] so far. For a selection this counts the whole
     /// shared module, so keep facts about a selection's globals in a hash map.
-    pub fn global_id_bound(&self) -> usize {
+    pub(crate) fn global_id_bound(&self) -> usize {
         self.globals.id_bound()
     }
 
@@ -133,8 +134,8 @@ impl Module {
         let Some((id, old)) = self.globals.lent.take() else { return };
         let new = self.global(id).name;
         if new != old {
-            old.map(|it| self.globals.by_name.remove(&it));
-            let name = new.map(|it| self.claim_name(it, id));
+            old.map(|name| self.globals.by_name.remove(&name));
+            let name = new.map(|wanted| self.claim_name(wanted, id));
             self.globals.get_mut(id).expect("a lent global is in this module").name = name;
         }
     }
@@ -151,7 +152,8 @@ impl Module {
 
     /// The global whose name is this symbol.
     pub fn global_by_symbol(&self, name: Symbol) -> Option<GlobalId> {
-        let (listed, lent) = (self.globals.by_name.get(&name), self.globals.lent.map(|it| it.0));
+        let (listed, lent) =
+            (self.globals.by_name.get(&name), self.globals.lent.map(|lent| lent.0));
         let has_name = |&id: &GlobalId| Some(id) != lent || self.global(id).name == Some(name);
         listed.copied().into_iter().chain(lent).find(has_name)
     }
@@ -168,7 +170,10 @@ impl Module {
     /// The first node of this kind (`dbg`, without the `!`) that is attached to a global.
     pub fn attachment(&self, id: GlobalId, kind: &str) -> Option<NodeId> {
         let attachments = &self.global(id).attachments;
-        attachments.iter().find(|it| self.text(it.kind) == kind).map(|it| it.node)
+        attachments
+            .iter()
+            .find(|attachment| self.text(attachment.kind) == kind)
+            .map(|attachment| attachment.node)
     }
 
     /// Adds a global at the end. A name that is taken gets a suffix: `.1`, `.2` and so on.
@@ -180,7 +185,8 @@ impl Module {
         self.start_change();
         self.check_ids(&global);
         if cfg!(debug_assertions)
-            && let Some(body) = global.function_mut().and_then(|it| Arc::get_mut(it.body.as_mut()?))
+            && let Some(body) =
+                global.function_mut().and_then(|function| Arc::get_mut(function.body.as_mut()?))
         {
             self.mark_operands(body);
         }
@@ -232,6 +238,7 @@ impl Module {
     }
 
     /// Reorders the globals by `key`, which also gets each one's present position. Ties stay.
+    #[doc(hidden)]
     pub fn sort_globals_by_key<K: Ord>(&mut self, mut key: impl FnMut(usize, GlobalId) -> K) {
         self.start_change();
         let keyed = self.globals.order.iter().enumerate().map(|(at, &id)| (key(at, id), at, id));

@@ -1,9 +1,17 @@
 //! The data model. Every entity lives in a table and is named by a typed 32-bit index.
+//!
+//! - [`module`] has `Module`, which owns the tables.
+//! - [`debug_info`] has the one description of each node's fields, for both text and bitcode.
+//! - [`walk`] is the one way to visit or remap every id.
+//! - [`shared`] lets many selections use one frozen module.
+//!
+//! The readers and writers depend on the model. It uses nothing of theirs.
 
 pub(crate) mod attribute;
 pub(crate) mod body;
 pub(crate) mod constant;
 pub(crate) mod debug_info;
+pub(crate) mod dialect;
 pub(crate) mod dwarf;
 pub(crate) mod float;
 pub(crate) mod global;

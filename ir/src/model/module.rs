@@ -1,10 +1,10 @@
 //! The module: the owner of all tables.
 
-use std::fmt;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::dialect::Dialect;
 use super::float::FloatSyntax;
 use super::global_table::GlobalTable;
 use super::node_table::NodeTable;
@@ -12,7 +12,6 @@ use super::shared::Origin;
 use super::strings::Strings;
 use super::types::Types;
 use super::uniqued::Uniqued;
-use crate::bitcode::Dialect;
 use crate::{
     Attribute, BlockId, Constant, GlobalId, NamedMetadata, Operand, Signature, Symbol, Term,
 };
@@ -141,7 +140,7 @@ impl Module {
 
     /// The lines of assembly that follow are for this target.
     pub(crate) fn start_assembly_block(&mut self, target: Box<[Term]>) {
-        if self.assembly_blocks.last().map_or(&[][..], |it| &it.1) != &*target {
+        if self.assembly_blocks.last().map_or(&[][..], |block| &block.1) != &*target {
             self.assembly_blocks.push((self.assembly.len(), target));
         }
     }
@@ -149,11 +148,11 @@ impl Module {
     /// The lines of assembly, in runs that have one target. No run is empty.
     pub(crate) fn assembly_by_target(&self) -> impl Iterator<Item = (&[Term], &[Symbol])> {
         let len = self.assembly.len();
-        let blocks = self.assembly_blocks.iter().map(move |it| (it.0.min(len), &*it.1));
-        let ends = blocks.clone().map(|it| it.0).chain([len]);
+        let blocks = self.assembly_blocks.iter().map(move |block| (block.0.min(len), &*block.1));
+        let ends = blocks.clone().map(|block| block.0).chain([len]);
         ([(0, &[][..])].into_iter().chain(blocks).zip(ends))
             .map(|((start, target), end)| (target, &self.assembly[start..end]))
-            .filter(|it| !it.1.is_empty())
+            .filter(|block| !block.1.is_empty())
     }
 
     /// Makes clones share the present contents of the tables.
@@ -166,15 +165,18 @@ impl Module {
         self.nodes.share();
     }
 
+    /// Once the clones are gone, gives each table of values one layer again, for quicker look-ups.
+    pub(crate) fn unshare_tables(&mut self) {
+        self.strings.unshare();
+        self.types.table.unshare();
+        self.constants.unshare();
+        self.attribute_sets.unshare();
+        self.signatures.unshare();
+    }
+
     /// Use-list orders and the summary describe the code as it was read, and an edit outdates them.
     pub(crate) fn forget_derived(&mut self) {
         self.use_list_orders.clear();
         self.summary.clear();
-    }
-}
-
-impl fmt::Debug for Module {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
     }
 }

@@ -37,6 +37,16 @@ impl NodeList {
         Head { kind: node.kind, distinct: node.distinct, fields }
     }
 
+    /// Adds all of `other`. The ids in its fields stay as they are.
+    pub fn append(&mut self, other: &Self) {
+        let offset = self.fields.len() as u32;
+        self.heads.extend(other.heads.iter().map(|&head| Head {
+            fields: Run { start: head.fields.start + offset, ..head.fields },
+            ..head
+        }));
+        self.fields.extend_from_slice(&other.fields);
+    }
+
     pub fn push(&mut self, node: Node<'_>) -> usize {
         let head = self.store(node);
         self.heads.push(head);
@@ -65,7 +75,9 @@ impl Layer {
     fn index(&self) -> &HashTable<u32> {
         self.by_value.get_or_init(|| {
             let mut table = HashTable::with_capacity(self.list.heads.len());
-            for index in (0..self.list.heads.len()).filter(|&it| !self.list.heads[it].distinct) {
+            for index in
+                (0..self.list.heads.len()).filter(|&index| !self.list.heads[index].distinct)
+            {
                 register(&mut table, &self.list, index, hash_node(self.list.get(index)));
             }
             table
@@ -73,7 +85,9 @@ impl Layer {
     }
 
     fn find(&self, node: Node<'_>, hash: u64) -> Option<usize> {
-        self.index().find(hash, |&it| self.list.get(it as usize) == node).map(|&it| it as usize)
+        self.index()
+            .find(hash, |&index| self.list.get(index as usize) == node)
+            .map(|&index| index as usize)
     }
 
     /// Notes a uniqued node that is new or has changed.
@@ -85,7 +99,7 @@ impl Layer {
 }
 
 fn register(table: &mut HashTable<u32>, list: &NodeList, index: usize, hash: u64) {
-    table.insert_unique(hash, index as u32, |&it| hash_node(list.get(it as usize)));
+    table.insert_unique(hash, index as u32, |&other| hash_node(list.get(other as usize)));
 }
 
 #[derive(Clone, Default)]
@@ -117,7 +131,7 @@ impl NodeTable {
     pub fn expect_more(&mut self, count: usize) {
         self.own.index();
         let Layer { list, by_value } = &mut self.own;
-        let rehash = |&it: &u32| hash_node(list.get(it as usize));
+        let rehash = |&other: &u32| hash_node(list.get(other as usize));
         by_value.get_mut().into_iter().for_each(|table| table.reserve(count, rehash));
     }
 
@@ -163,7 +177,7 @@ impl NodeTable {
             return NodeId::new(self.shared_len + self.own.list.push(node));
         }
         let hash = hash_node(node);
-        let shared = self.shared.find(node, hash).map(NodeId::new).filter(|&it| self.is_shared(it));
+        let shared = self.shared.find(node, hash).map(NodeId::new).filter(|&id| self.is_shared(id));
         shared.unwrap_or_else(|| {
             let index = self.own.find(node, hash).unwrap_or_else(|| {
                 let index = self.own.list.push(node);

@@ -7,13 +7,12 @@
 //! - A selection gets a piece only through [`Module::shared_body`] or [`Module::shared_node`], which
 //!   check that it has not changed that function or node.
 
+use std::any::Any;
 use std::fmt;
 use std::ops::{Deref, Range};
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, OnceLock};
 
-use crate::bitcode::RecordPage;
-use crate::pool::Pool;
-use crate::print::{Lines, Template, TextPage};
 use crate::{Body, GlobalId, Module, NodeId};
 
 /// Nodes are written this many at a time, so that their pieces lie close together.
@@ -40,10 +39,9 @@ pub(crate) struct Origin {
     /// By global: its place in module order.
     positions: Vec<u32>,
     mentions: Memo<Box<[GlobalId]>>,
-    body_text: Memo<Template>,
-    pub lines: Pool<Lines>,
-    pub node_text: Memo<TextPage>,
-    pub node_records: Memo<RecordPage>,
+    body_text: Pieces,
+    pub node_text: Pieces,
+    pub node_records: Pieces,
 }
 
 /// A table whose entries are made when they are first needed.
@@ -60,6 +58,20 @@ impl<T> Memo<T> {
     }
 }
 
+/// Output that a writer keeps for all selections. Only that writer knows its type.
+pub(crate) trait Piece: Any + Send + Sync + UnwindSafe + RefUnwindSafe {}
+
+impl<T: Any + Send + Sync + UnwindSafe + RefUnwindSafe> Piece for T {}
+
+pub(crate) type Pieces = Memo<Box<dyn Piece>>;
+
+impl Pieces {
+    fn piece<P: Piece>(&self, index: usize, make: impl FnOnce() -> P) -> &P {
+        let piece: &dyn Any = &**self.get(index, || Box::new(make()));
+        piece.downcast_ref().expect("each table belongs to one writer")
+    }
+}
+
 /// A function whose code is as the frozen module has it.
 #[derive(Clone, Copy)]
 pub(crate) struct SharedBody<'m> {
@@ -73,8 +85,8 @@ impl<'m> SharedBody<'m> {
         self.origin.mentions.get(self.id.index(), || self.origin.module.globals_in(self.body))
     }
 
-    pub fn text(self, make: impl FnOnce(&'m Module, &'m Body) -> Template) -> &'m Template {
-        self.origin.body_text.get(self.id.index(), || make(&self.origin.module, self.body))
+    pub fn text<P: Piece>(self, make: impl FnOnce(&'m Module, &'m Body) -> P) -> &'m P {
+        self.origin.body_text.piece(self.id.index(), || make(&self.origin.module, self.body))
     }
 }
 
@@ -88,17 +100,17 @@ impl Module {
 
     /// The page of `table` that has this node, and its place there, unless the node was changed.
     /// `make` gets the frozen module and the indices of the page's nodes.
-    pub(crate) fn shared_node<P>(
+    pub(crate) fn shared_node<P: Piece>(
         &self,
         id: NodeId,
-        table: impl FnOnce(&Origin) -> &Memo<P>,
+        table: impl FnOnce(&Origin) -> &Pieces,
         make: impl FnOnce(&Module, Range<usize>) -> P,
     ) -> Option<(&P, usize)> {
         let origin = self.origin.as_deref().filter(|_| self.nodes.is_shared(id))?;
         let (number, place) = (id.index() / PAGE_LEN, id.index() % PAGE_LEN);
         let first = number * PAGE_LEN;
         let page = || make(&origin.module, first..origin.module.nodes.len().min(first + PAGE_LEN));
-        Some((table(origin).get(number, page), place))
+        Some((table(origin).piece(number, page), place))
     }
 }
 
@@ -118,7 +130,6 @@ impl SharedModule {
             positions,
             mentions: Memo::new(globals),
             body_text: Memo::new(globals),
-            lines: Pool::default(),
             node_text: Memo::new(pages),
             node_records: Memo::new(pages),
         }))

@@ -143,12 +143,12 @@ common_types! {
     DOUBLE = "double" Type::Float(FloatKind::Double),
 }
 
-/// A struct's name without the endings that keep names apart: `class.anon` for `class.anon.3.17`.
-pub(crate) fn base_name(mut name: &str) -> &str {
+/// A name without the endings that keep names apart: `class.anon` for `class.anon.3.17`.
+pub fn base_name(mut name: &str) -> &str {
     while let Some((base, ending)) = name.rsplit_once('.')
         && !base.is_empty()
         && !ending.is_empty()
-        && ending.bytes().all(|it| it.is_ascii_digit())
+        && ending.bytes().all(|byte| byte.is_ascii_digit())
     {
         name = base;
     }
@@ -190,7 +190,7 @@ impl Types {
     pub fn has_changed_a_struct(&self) -> bool {
         self.own_bodies
             .iter()
-            .any(|(id, body)| self.shared_bodies.get(id).is_some_and(|it| it != body))
+            .any(|(id, body)| self.shared_bodies.get(id).is_some_and(|shared| shared != body))
     }
 
     pub fn share(&mut self) {

@@ -50,8 +50,11 @@ impl Printer<'_> {
     }
 
     pub fn attribute_comment(&mut self, set: AttrSetId) {
-        let words =
-            self.module.attributes(set).iter().filter(|it| matches!(it, Attribute::Word(..)));
+        let words = self
+            .module
+            .attributes(set)
+            .iter()
+            .filter(|attribute| matches!(attribute, Attribute::Word(..)));
         let mut lead = "; Function Attrs: ";
         for word in words {
             self.put(std::mem::replace(&mut lead, " "));

@@ -18,7 +18,7 @@ impl Printer<'_> {
 
     fn enclosed(&mut self, open: &str, members: &[ConstId], close: &str) {
         self.put(open);
-        self.list(members, |printer, &it| printer.typed_constant(it));
+        self.list(members, |printer, &member| printer.typed_constant(member));
         self.put(close);
     }
 
@@ -43,7 +43,7 @@ impl Printer<'_> {
             ConstantKind::Poison => self.put("poison"),
             ConstantKind::Aggregate(members) => match self.module.resolved_type(constant.ty) {
                 Type::Struct { packed, .. } => {
-                    self.braced(members, *packed, |printer, &it| printer.typed_constant(it))
+                    self.braced(members, *packed, |printer, &member| printer.typed_constant(member))
                 }
                 Type::Vector { .. } => self.enclosed("<", members, ">"),
                 _ => self.enclosed("[", members, "]"),

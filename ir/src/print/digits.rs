@@ -36,7 +36,7 @@ pub(super) fn push_any(out: &mut Vec<u8>, number: impl itoa::Integer) {
 
 #[test]
 fn digits_are_those_of_the_standard_library() {
-    let in_both_halves = (0..10_000).flat_map(|it| [it, it * 10_000, it * 10_001]);
+    let in_both_halves = (0..10_000).flat_map(|half| [half, half * 10_000, half * 10_001]);
     for number in in_both_halves.chain([100_000_000, u32::MAX]) {
         let mut out = b"!".to_vec();
         push_u32(&mut out, number);

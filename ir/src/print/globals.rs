@@ -22,7 +22,7 @@ impl Printer<'_> {
         for (lead, value) in
             [("target datalayout = ", module.data_layout), ("target triple = ", module.triple)]
         {
-            if let Some(value) = value.filter(|&it| it != Symbol::EMPTY) {
+            if let Some(value) = value.filter(|&text| text != Symbol::EMPTY) {
                 self.string_line(lead, value);
             }
         }
@@ -53,7 +53,7 @@ impl Printer<'_> {
                 .then(|| global.linkage.keyword()),
             (global.dso_local && !global.is_implicitly_dso_local()).then_some("dso_local"),
             (global.visibility != Visibility::Default).then(|| global.visibility.keyword()),
-            global.dll_storage.map(|it| it.keyword()),
+            global.dll_storage.map(|storage| storage.keyword()),
         ];
         for word in words.into_iter().flatten() {
             self.put(" ");
@@ -70,7 +70,7 @@ impl Printer<'_> {
             Some(ThreadLocal::GeneralDynamic) => self.put(" thread_local "),
             Some(model) => self.put(&format!(" thread_local({}) ", model.keyword())),
         }
-        global.unnamed_addr.inspect(|it| self.word(it.keyword()));
+        global.unnamed_addr.inspect(|unnamed| self.word(unnamed.keyword()));
     }
 
     fn string_fields(&mut self, separator: &str, fields: &[(&str, Option<Symbol>)]) {
@@ -126,7 +126,9 @@ impl Printer<'_> {
                 ("code_model", variable.code_model),
             ],
         );
-        for (_, word) in Sanitizers::WORDS.iter().filter(|it| variable.sanitizers.contains(it.0)) {
+        for (_, word) in
+            Sanitizers::WORDS.iter().filter(|entry| variable.sanitizers.contains(entry.0))
+        {
             self.put(", ");
             self.put(word);
         }
@@ -181,7 +183,7 @@ impl Printer<'_> {
         self.list(params.iter().enumerate(), |printer, (index, &ty)| {
             printer.ty(ty);
             printer.attributes(signature.param(index));
-            if let Some(param) = function.body().and_then(|it| it.params.get(index)) {
+            if let Some(param) = function.body().and_then(|body| body.params.get(index)) {
                 printer.put(" ");
                 printer.local_name(param.name, unnamed);
                 unnamed += u32::from(param.name.is_none());
@@ -228,9 +230,9 @@ impl Printer<'_> {
     /// The directives at the end of a function, or those outside all functions.
     pub fn use_list_orders(&mut self, function: Option<GlobalId>) {
         let orders = &self.module.use_list_orders;
-        let first = orders.partition_point(|it| it.function() < function);
+        let first = orders.partition_point(|order| order.function() < function);
         for (index, order) in
-            orders[first..].iter().take_while(|it| it.function() == function).enumerate()
+            orders[first..].iter().take_while(|order| order.function() == function).enumerate()
         {
             if index == 0 {
                 self.out.is_volatile = true;

@@ -1,6 +1,5 @@
 //! The code of a function.
 
-use super::lines::Lines;
 use super::template::Printer;
 use crate::{
     Atomic, BlockId, Body, CallKind, CallParts, Flags, GlobalId, InstId, Op, Operand, Symbol, Type,
@@ -13,9 +12,8 @@ const COMMENT_COLUMN: usize = 50;
 
 impl<'m> Printer<'m> {
     /// From the first block to the closing brace.
-    pub fn code(&mut self, id: GlobalId, body: &'m Body, lines: &mut Lines) {
+    pub fn code(&mut self, id: GlobalId, body: &'m Body) {
         self.enter(body);
-        lines.start_function();
         self.is_variadic = self.module.function_type(self.module.value_type(id)).2;
         let mut edges: Vec<_> = body
             .blocks()
@@ -27,14 +25,13 @@ impl<'m> Printer<'m> {
             let incoming = &edges[edges.partition_point(|edge| edge.0 < block)..];
             let incoming = incoming.iter().take_while(|edge| edge.0 == block);
             self.block_label(block, incoming.map(|edge| edge.1));
-            body.block_insts(block).for_each(|inst| self.line(inst, lines));
+            body.block_insts(block).for_each(|inst| self.line(inst));
         }
         self.use_list_orders(Some(id));
         self.put("}\n");
     }
 
-    pub fn line_in_full(&mut self, id: InstId) {
-        self.spelled.clear();
+    fn line(&mut self, id: InstId) {
         self.note_types(id);
         self.put("  ");
         self.operation(id);
@@ -60,20 +57,11 @@ impl<'m> Printer<'m> {
         self.out.text.resize((start + COMMENT_COLUMN).max(self.out.text.len() + 1), b' ');
         let mut predecessors = predecessors.peekable();
         self.put(if predecessors.peek().is_some() { "; preds = " } else { "; No predecessors!" });
-        self.list(predecessors, |printer, it| printer.spell(it.into()));
+        self.list(predecessors, |printer, from| printer.value(from.into()));
         self.put("\n");
     }
 
-    /// Prints an operand, and notes where its text is.
-    #[inline(never)]
     pub fn value(&mut self, operand: Operand) {
-        let start = self.out.text.len();
-        self.spell(operand);
-        self.spelled.push((operand, start..self.out.text.len()));
-    }
-
-    #[inline(always)]
-    pub fn spell(&mut self, operand: Operand) {
         let body = self.body;
         match operand {
             Operand::Inst(id) if body[id].block().is_none() => self.dangling(),
@@ -118,7 +106,7 @@ impl<'m> Printer<'m> {
 
     fn typed_list(&mut self, open: &str, operands: &[Operand], close: &str) {
         self.put(open);
-        self.list(operands, |printer, &it| printer.typed(it));
+        self.list(operands, |printer, &operand| printer.typed(operand));
         self.put(close);
     }
 
@@ -138,7 +126,7 @@ impl<'m> Printer<'m> {
             self.put("  #");
             self.symbol(kind);
             self.put("(");
-            self.list(operands, |printer, &it| printer.value(it));
+            self.list(operands, |printer, &operand| printer.value(operand));
             return self.put(")");
         }
         if inst.flags.intersects(Flags::ANY_TAIL) {
@@ -176,7 +164,7 @@ impl<'m> Printer<'m> {
                 self.put(" ");
                 self.list(operands.chunks(2), |printer, pair| {
                     printer.put("[ ");
-                    printer.list(pair, |printer, &it| printer.value(it));
+                    printer.list(pair, |printer, &operand| printer.value(operand));
                     printer.put(" ]");
                 });
             }

@@ -15,14 +15,15 @@ pub(super) fn is_inline(node: Node<'_>) -> bool {
 /// Whether a node holds a constant that may mention a struct or a global.
 pub(super) fn holds_rich_constant(module: &Module, node: Node<'_>) -> bool {
     let mut constants = node.values().filter_map(Metadata::as_const);
-    constants.any(|it| {
-        !matches!(module.constant(it).kind, ConstantKind::Int(_) | ConstantKind::Float(_))
+    constants.any(|constant| {
+        !matches!(module.constant(constant).kind, ConstantKind::Int(_) | ConstantKind::Float(_))
     })
 }
 
 /// Whether two entries in a row are parts of one field such as `flags: A | B`.
 fn are_flags(first: Field, second: Field) -> bool {
-    let is_flag = |it| matches!(it, Metadata::Word(_) | Metadata::Int(_) | Metadata::WideInt(_));
+    let is_flag =
+        |value| matches!(value, Metadata::Word(_) | Metadata::Int(_) | Metadata::WideInt(_));
     first.name == second.name
         && first.name.is_some()
         && is_flag(first.value)
@@ -33,10 +34,10 @@ impl Module {
     /// Whether metadata may still mention this constant.
     pub(crate) fn has_all_globals_in(&self, constant: ConstId) -> bool {
         let mut has_all = true;
-        self.for_each_constant_in(constant, |it| match it.kind {
+        self.for_each_constant_in(constant, |part| match part.kind {
             ConstantKind::Global(id) => has_all &= self.contains(id),
             ConstantKind::BlockAddress(id, _) => {
-                has_all &= self.globals.get(id).is_some_and(|it| it.body().is_some())
+                has_all &= self.globals.get(id).is_some_and(|global| global.body().is_some())
             }
             _ => {}
         });
@@ -46,14 +47,17 @@ impl Module {
     /// Whether a node is written as `distinct`, which it also is once it has lost a global.
     pub(crate) fn is_written_distinct(&self, node: Node<'_>) -> bool {
         node.distinct
-            || node.values().filter_map(Metadata::as_const).any(|it| !self.has_all_globals_in(it))
+            || node
+                .values()
+                .filter_map(Metadata::as_const)
+                .any(|constant| !self.has_all_globals_in(constant))
     }
 }
 
 impl Printer<'_> {
     pub fn node_reference(&mut self, id: NodeId) {
         // Looking up a number is quicker than looking at the node.
-        if let Some(number) = self.numbering.and_then(|it| it.node_number(id)) {
+        if let Some(number) = self.numbering.and_then(|numbering| numbering.node_number(id)) {
             self.put("!");
             return self.number(number);
         }
@@ -111,7 +115,7 @@ impl Printer<'_> {
     /// Prints the `operands` at the start of `fields` as one list, and gives the rest.
     #[cold]
     fn generic_operands<'f>(&mut self, fields: &'f [Field]) -> &'f [Field] {
-        let count = fields.iter().take_while(|it| it.name == Some(sym::OPERANDS)).count();
+        let count = fields.iter().take_while(|field| field.name == Some(sym::OPERANDS)).count();
         self.put("{");
         self.list(&fields[..count], |printer, field| printer.metadata(field.value));
         self.put("}");

@@ -9,7 +9,6 @@ mod constants;
 mod digits;
 mod globals;
 mod instructions;
-mod lines;
 mod metadata;
 mod names;
 mod numbering;
@@ -23,14 +22,10 @@ use std::{fmt, io};
 
 use rayon::prelude::*;
 
-pub(crate) use self::lines::Lines;
 use self::numbering::Numbering;
 use self::shared::SharedText;
-pub(crate) use self::shared::TextPage;
-use self::template::Printer;
-pub(crate) use self::template::Template;
+use self::template::{Printer, Template};
 use crate::model::uniqued::FxIndexSet;
-use crate::pool::Pool;
 use crate::{Body, GlobalId, GlobalKind, InstId, Module, TypeId};
 
 /// How much text is gathered before it is written.
@@ -39,7 +34,7 @@ const BUFFER_LEN: usize = 1 << 17;
 const INSTS_PER_TASK: usize = 8192;
 const FUNCTIONS_PER_TASK: usize = 32;
 const NODES_PER_TASK: usize = 2048;
-/// In one batch of finished text.
+/// How many tasks each thread gets before the finished text is written out.
 const TASKS_PER_THREAD: usize = 4;
 
 /// The text form.
@@ -81,18 +76,23 @@ impl Module {
 
     fn body_templates<'m>(&'m self, shared: SharedText<'m>) -> Vec<(GlobalId, Cow<'m, Template>)> {
         let bodies: Vec<_> = self.bodies().collect();
-        let size: usize = bodies.iter().map(|it| it.1.insts.len()).sum();
-        let lines = Pool::default();
+        let size: usize = bodies.iter().map(|entry| entry.1.insts.len()).sum();
         let template = |printer: &mut Printer<'m>, &(id, body): &_| {
-            (id, printer.body_template(id, body, shared, &lines))
+            (id, printer.body_template(id, body, shared))
         };
         if size < 2 * INSTS_PER_TASK {
             let mut printer = Printer::new(self);
-            return bodies.iter().map(|it| template(&mut printer, it)).collect();
+            return bodies.iter().map(|entry| template(&mut printer, entry)).collect();
         }
         let task_len = INSTS_PER_TASK * bodies.len() / size + 1;
         let tasks = bodies.par_iter().with_min_len(task_len / 2).with_max_len(task_len);
         tasks.map_init(|| Printer::new(self), template).collect()
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 
@@ -108,7 +108,7 @@ struct Writer<'a, 'm> {
     module: &'m Module,
     shared: SharedText<'m>,
     numbering: &'m Numbering,
-    /// Its text is the buffer.
+    /// Its text serves as the output buffer.
     printer: Printer<'m>,
     out: &'a mut dyn io::Write,
 }
@@ -129,7 +129,7 @@ impl<'m> Writer<'_, 'm> {
         Ok(())
     }
 
-    /// A blank line and then the items, if there are any.
+    /// An empty line and then the items, if there are any.
     fn section<T>(
         &mut self,
         items: impl IntoIterator<Item = T>,
@@ -149,27 +149,28 @@ impl<'m> Writer<'_, 'm> {
         self.section(numbering.struct_types(), |printer, ty| printer.struct_definition(ty))?;
 
         let of_kind = |test: fn(&GlobalKind) -> bool| {
-            module.globals().filter(move |it| test(&it.1.kind)).map(|it| it.0)
+            module.globals().filter(move |entry| test(&entry.1.kind)).map(|entry| entry.0)
         };
-        let variables = || of_kind(|it| matches!(it, GlobalKind::Variable(_)));
+        let variables = || of_kind(|kind| matches!(kind, GlobalKind::Variable(_)));
         let functions =
-            || of_kind(|it| matches!(it, GlobalKind::Function(function) if !function.implicit));
+            || of_kind(|kind| matches!(kind, GlobalKind::Function(function) if !function.implicit));
         let comdats: FxIndexSet<_> =
             functions().chain(variables()).filter_map(|id| module.global(id).comdat).collect();
         for comdat in comdats {
             self.section([comdat], Printer::comdat_definition)?;
         }
         self.section(variables(), Printer::variable)?;
-        self.section(of_kind(|it| matches!(it, GlobalKind::Alias(..))), Printer::alias)?;
-        self.section(of_kind(|it| matches!(it, GlobalKind::IFunc(..))), Printer::alias)?;
+        self.section(of_kind(|kind| matches!(kind, GlobalKind::Alias(..))), Printer::alias)?;
+        self.section(of_kind(|kind| matches!(kind, GlobalKind::IFunc(..))), Printer::alias)?;
 
         let mut bodies = bodies.iter().peekable();
-        let functions: Vec<_> =
-            functions().map(|id| (id, bodies.next_if(|it| it.0 == id).map(|it| &*it.1))).collect();
+        let functions: Vec<_> = functions()
+            .map(|id| (id, bodies.next_if(|entry| entry.0 == id).map(|entry| &*entry.1)))
+            .collect();
         self.long_list(&functions, FUNCTIONS_PER_TASK, |printer, _, (id, body)| {
             printer.put("\n");
             printer.function_header(id);
-            body.into_iter().for_each(|it| it.fill(numbering, &mut printer.out.text));
+            body.into_iter().for_each(|template| template.fill(numbering, &mut printer.out.text));
         })?;
         self.emit(|printer| printer.use_list_orders(None))?;
         self.section(numbering.attribute_groups(), Printer::attribute_group)?;
@@ -215,7 +216,7 @@ impl<'m> Writer<'_, 'm> {
                     scope.spawn(move |_| {
                         let mut printer = Printer::numbered(module, numbering);
                         printer.out.text = std::mem::take(text);
-                        (first..).zip(items).for_each(|(at, &it)| write(&mut printer, at, it));
+                        (first..).zip(items).for_each(|(at, &item)| write(&mut printer, at, item));
                         *text = printer.out.text;
                     });
                 }

@@ -104,7 +104,7 @@ impl Printer<'_> {
     }
 
     pub fn global_name(&mut self, id: GlobalId) {
-        match self.module.globals.get(id).map(|it| it.name()) {
+        match self.module.globals.get(id).map(|global| global.name()) {
             Some(Some(name)) => self.name("@", name),
             Some(None) => self.hole("@", Hole::Global(id)),
             None => self.dangling(),
@@ -120,7 +120,7 @@ impl Printer<'_> {
     /// The name of a block of any function.
     pub fn foreign_block(&mut self, function: GlobalId, block: BlockId) {
         self.out.is_volatile = true;
-        let Some(body) = self.module.globals.get(function).and_then(|it| it.body()) else {
+        let Some(body) = self.module.globals.get(function).and_then(|global| global.body()) else {
             return self.dangling();
         };
         let numbers = self.foreign_locals.entry(function).or_insert_with(|| {

@@ -41,13 +41,18 @@ impl NodeWalk<'_> {
             }
             if let Some(children) = self.shared.children(id) {
                 self.numbers.insert(id);
-                self.pending.extend(children.iter().filter(|&&it| !self.numbers.contains(it)));
+                self.pending
+                    .extend(children.iter().filter(|&&child| !self.numbers.contains(child)));
                 continue;
             }
             let node = self.module.node(id);
             if !is_inline(node) {
                 self.numbers.insert(id);
-                push_children_reversed(node, |it| !self.numbers.contains(it), &mut self.pending);
+                push_children_reversed(
+                    node,
+                    |child| !self.numbers.contains(child),
+                    &mut self.pending,
+                );
                 self.rich.extend(holds_rich_constant(self.module, node).then_some(id));
             }
         }
@@ -71,17 +76,25 @@ impl Numbering {
         let globals =
             ordered.iter().copied().filter(|&id| module.global(id).name().is_none()).collect();
         let groups = ordered.iter().map(|&id| module.global_attributes(id));
-        let mut groups: FxIndexSet<_> = groups.filter(|&it| it != AttrSetId::EMPTY).collect();
+        let mut groups: FxIndexSet<_> = groups.filter(|&set| set != AttrSetId::EMPTY).collect();
 
         let (data, functions) =
             ordered.split_at(ordered.partition_point(|&id| module.global(id).function().is_none()));
-        data.iter().flat_map(|&id| &module.global(id).attachments).for_each(|it| walk.add(it.node));
-        module.named_metadata.iter().flat_map(|it| it.nodes.iter()).for_each(|&it| walk.add(it));
+        data.iter()
+            .flat_map(|&id| &module.global(id).attachments)
+            .for_each(|attachment| walk.add(attachment.node));
+        module
+            .named_metadata
+            .iter()
+            .flat_map(|list| list.nodes.iter())
+            .for_each(|&node| walk.add(node));
         let mut templates = bodies.iter().peekable();
         for &id in functions {
-            module.global(id).attachments.iter().for_each(|it| walk.add(it.node));
-            for &(_, hole) in
-                templates.next_if(|it| it.0 == id).into_iter().flat_map(|it| &it.1.holes)
+            module.global(id).attachments.iter().for_each(|attachment| walk.add(attachment.node));
+            for &(_, hole) in templates
+                .next_if(|entry| entry.0 == id)
+                .into_iter()
+                .flat_map(|entry| &entry.1.holes)
             {
                 match hole {
                     Hole::Node(node) => walk.add(node),
@@ -93,7 +106,7 @@ impl Numbering {
 
         let structs = type_order::identified_structs(module, &ordered, bodies, &walk.rich);
         let is_named = |ty: &TypeId| matches!(module.ty(*ty), Type::Named(StructName::Named(_)));
-        let unnamed_structs = structs.iter().copied().filter(|it| !is_named(it)).collect();
+        let unnamed_structs = structs.iter().copied().filter(|ty| !is_named(ty)).collect();
         let named_structs = structs.into_iter().filter(is_named).collect();
         Self { nodes: walk.numbers, groups, globals, unnamed_structs, named_structs }
     }
@@ -101,12 +114,12 @@ impl Numbering {
     #[inline(always)]
     pub fn number(&self, hole: Hole) -> u32 {
         let index = match hole {
-            Hole::Node(id) => self.nodes.get(id).map(|it| it as usize),
+            Hole::Node(id) => self.nodes.get(id).map(|number| number as usize),
             Hole::Group(set) => self.groups.get_index_of(&set),
             Hole::Global(id) => self.globals.get_index_of(&id),
             Hole::Struct(ty) => self.unnamed_structs.get_index_of(&ty),
         };
-        index.map_or(u32::MAX, |it| it as u32)
+        index.map_or(u32::MAX, |index| index as u32)
     }
 
     pub fn node_number(&self, id: NodeId) -> Option<u32> {

@@ -11,26 +11,24 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::lines::Lines;
 use super::metadata::{holds_rich_constant, is_inline};
 use super::template::{Excerpt, Printer, Template};
 use crate::model::debug_info::push_children_reversed;
 use crate::model::strings::sym;
-use crate::pool::Pool;
 use crate::{Body, GlobalId, Module, NodeId};
 
-/// How far a module may use shared text.
+/// Which shared text a module may use.
 #[derive(Clone, Copy)]
 pub(super) struct SharedText<'m> {
-    /// `None` if not at all.
+    /// `None` if it may use none.
     module: Option<&'m Module>,
-    /// Code spells out constants by the bodies of their structs.
+    /// The text of a struct constant depends on its type's body, so a changed body rules out shared code.
     has_same_structs: bool,
 }
 
 /// The text of some consecutive nodes.
 #[derive(Debug, Default)]
-pub(crate) struct TextPage {
+struct TextPage {
     template: Template,
     children: Vec<NodeId>,
     /// Where each node starts in the text, the holes and the children; and where the last one ends.
@@ -57,7 +55,11 @@ impl TextPage {
             let is_shared = !is_inline(node) && !holds_rich_constant(module, node);
             if is_shared {
                 printer.node_definition(id);
-                push_children_reversed(node, |it| !is_inline(module.node(it)), &mut page.children);
+                push_children_reversed(
+                    node,
+                    |child| !is_inline(module.node(child)),
+                    &mut page.children,
+                );
             }
             let (text, holes, children) = (
                 printer.out.text.len(),
@@ -75,7 +77,7 @@ impl<'m> SharedText<'m> {
         // An expression is printed within whatever uses it, and the layout decides on `addrspace(0)`.
         let is_usable = module.origin.as_ref().is_some_and(|origin| {
             origin.module.data_layout == module.data_layout
-                && module.nodes.replaced().all(|it| it.kind != Some(sym::DI_EXPRESSION))
+                && module.nodes.replaced().all(|node| node.kind != Some(sym::DI_EXPRESSION))
         });
         Self {
             module: is_usable.then_some(module),
@@ -88,7 +90,8 @@ impl<'m> SharedText<'m> {
     }
 
     fn find(self, id: NodeId) -> Option<(&'m TextPage, Start, Start)> {
-        let (page, place) = self.module?.shared_node(id, |it| &it.node_text, TextPage::new)?;
+        let (page, place) =
+            self.module?.shared_node(id, |origin| &origin.node_text, TextPage::new)?;
         let (start, end) = (page.starts[place], page.starts[place + 1]);
         end.is_shared.then_some((page, start, end))
     }
@@ -111,15 +114,18 @@ impl<'m> SharedText<'m> {
         let module = self.module?;
         let shared = module.shared_body(id)?;
         let frozen = &shared.origin.module;
-        let name_in = |module: &Module, id| module.globals.get(id).map(|it| it.name());
+        let name_in = |module: &Module, id| module.globals.get(id).map(|global| global.name());
         let is_same = self.has_same_structs
             && module.value_type(id) == frozen.value_type(id)
-            && shared.mentions().iter().all(|&it| name_in(module, it) == name_in(frozen, it));
+            && shared
+                .mentions()
+                .iter()
+                .all(|&global| name_in(module, global) == name_in(frozen, global));
         let print = |frozen, body| {
             let printer = printer.get_or_insert_with(|| Printer::new(frozen).into());
-            shared.origin.lines.lend(|lines| printer.own_template(id, body, lines))
+            printer.own_template(id, body)
         };
-        is_same.then(|| shared.text(print)).filter(|it| !it.is_volatile)
+        is_same.then(|| shared.text(print)).filter(|template| !template.is_volatile)
     }
 }
 
@@ -129,16 +135,15 @@ impl<'m> Printer<'m> {
         id: GlobalId,
         body: &'m Body,
         shared: SharedText<'m>,
-        lines: &Pool<Lines>,
     ) -> Cow<'m, Template> {
         let shared = shared.body(id, &mut self.for_origin);
-        let own = || Cow::Owned(lines.lend(|lines| self.own_template(id, body, lines)));
+        let own = || Cow::Owned(self.own_template(id, body));
         shared.map_or_else(own, Cow::Borrowed)
     }
 
-    /// The copy has no room to spare, and the printer keeps its buffers.
-    fn own_template(&mut self, id: GlobalId, body: &'m Body, lines: &mut Lines) -> Template {
-        self.code(id, body, lines);
+    /// Returns a clone, so that the printer can use its buffers again.
+    fn own_template(&mut self, id: GlobalId, body: &'m Body) -> Template {
+        self.code(id, body);
         let template = self.out.clone();
         self.out.clear();
         template

@@ -1,11 +1,13 @@
 //! Text with holes, and the printer that makes it.
+//!
+//! A *hole* is a place left open in something that is made once and used many times. Here it stands
+//! for a number that is known only later: `ret void, !dbg !▯` becomes `ret void, !dbg !7`.
 
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 use super::digits;
-use super::lines::Spelled;
 use super::names::{SHORT_WORDS, ShortWord};
 use super::numbering::Numbering;
 use crate::layout::DefaultSpaces;
@@ -29,14 +31,14 @@ pub(super) enum TypeSource {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Template {
-    pub(super) text: Vec<u8>,
+pub(super) struct Template {
+    pub text: Vec<u8>,
     /// With their offsets in `text`, in order.
-    pub(super) holes: Vec<(usize, Hole)>,
+    pub holes: Vec<(usize, Hole)>,
     /// For a body: all but its nodes, in the order in which LLVM looks for types.
-    pub(super) type_sources: Vec<TypeSource>,
+    pub type_sources: Vec<TypeSource>,
     /// Whether the text depends on more of the module than the names that it mentions.
-    pub(super) is_volatile: bool,
+    pub is_volatile: bool,
 }
 
 impl Template {
@@ -47,7 +49,7 @@ impl Template {
         self.is_volatile = false;
     }
 
-    pub(super) fn fill(&self, numbering: &Numbering, out: &mut Vec<u8>) {
+    pub fn fill(&self, numbering: &Numbering, out: &mut Vec<u8>) {
         Excerpt { text: &self.text, range: 0..self.text.len(), holes: &self.holes }
             .fill(numbering, out);
     }
@@ -102,7 +104,7 @@ impl LocalNumbers {
             next.wrapping_sub(1)
         };
         self.params.clear();
-        self.params.extend(body.params.iter().map(|it| number(it.name.is_none())));
+        self.params.extend(body.params.iter().map(|param| number(param.name.is_none())));
         self.blocks.resize(body.blocks.len(), 0);
         self.insts.resize(body.insts.len(), 0);
         for block in body.blocks() {
@@ -125,8 +127,6 @@ pub(super) struct Printer<'m> {
     pub body: &'m Body,
     pub is_variadic: bool,
     pub locals: LocalNumbers,
-    /// The operands of the last line that was printed in full.
-    pub spelled: Vec<Spelled>,
     pub floats: FxHashMap<(FloatKind, [u64; 2]), String>,
     pub attribute_texts: FxHashMap<AttrSetId, Box<[u8]>>,
     pub short_words: &'static [Option<ShortWord>],
@@ -147,7 +147,6 @@ impl<'m> Printer<'m> {
             body: &NO_BODY,
             is_variadic: false,
             locals: LocalNumbers::default(),
-            spelled: Vec::new(),
             floats: FxHashMap::default(),
             attribute_texts: FxHashMap::default(),
             short_words: &SHORT_WORDS,

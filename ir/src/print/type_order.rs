@@ -48,24 +48,28 @@ pub(super) fn identified_structs(
         {
             attribute_types(module, function.signature, |ty| finder.ty(ty));
         }
-        module.global(id).constants().for_each(|it| finder.constant(it));
-        let Some((_, template)) = bodies.next_if(|it| it.0 == id) else { continue };
+        module.global(id).constants().for_each(|constant| finder.constant(constant));
+        let Some((_, template)) = bodies.next_if(|entry| entry.0 == id) else { continue };
         match module.global(id).body().filter(|_| finder.enters_nodes) {
-            Some(body) => {
-                body.insts().for_each(|it| type_sources(module, body, it, &mut |it| finder.add(it)))
-            }
-            None => template.type_sources.iter().for_each(|&it| finder.add(it)),
+            Some(body) => body.insts().for_each(|inst| {
+                type_sources(module, body, inst, &mut |source| finder.add(source))
+            }),
+            None => template.type_sources.iter().for_each(|&source| finder.add(source)),
         }
     }
-    module.named_metadata.iter().flat_map(|it| it.nodes.iter()).for_each(|&it| finder.node(it));
+    module
+        .named_metadata
+        .iter()
+        .flat_map(|list| list.nodes.iter())
+        .for_each(|&node| finder.node(node));
 
-    // LLVM overlooks the rest, and then prints text that it cannot read.
-    in_nodes.structs.into_iter().for_each(|it| finder.ty(it));
+    // LLVM misses the types found below and prints text that it cannot read back, so kerf adds them.
+    in_nodes.structs.into_iter().for_each(|ty| finder.ty(ty));
     for &id in globals.iter().filter(|&&id| module.global(id).variable().is_some()) {
         module
             .attributes(module.global_attributes(id))
             .iter()
-            .for_each(|it| attribute_type(it, &mut |ty| finder.ty(ty)));
+            .for_each(|attribute| attribute_type(attribute, &mut |ty| finder.ty(ty)));
     }
     for order in &module.use_list_orders {
         if let UseListSubject::Value(Operand::Const(constant), _) = order.subject {
@@ -85,7 +89,7 @@ fn attribute_type(attribute: &Attribute, visit: &mut impl FnMut(TypeId)) {
 
 fn attribute_types(module: &Module, signature: SignatureId, mut visit: impl FnMut(TypeId)) {
     let attributes = module.signature(signature).sets().flat_map(|set| module.attributes(set));
-    attributes.for_each(|it| attribute_type(it, &mut visit));
+    attributes.for_each(|attribute| attribute_type(attribute, &mut visit));
 }
 
 fn is_leaf(module: &Module, ty: TypeId) -> bool {
@@ -113,8 +117,8 @@ impl Finder<'_> {
                 .resolved_type(ty)
                 .children()
                 .rev()
-                .filter(|&it| !is_leaf(self.module, it));
-            pending.extend(children.filter(|&it| self.seen.insert(TypeSource::Type(it))));
+                .filter(|&child| !is_leaf(self.module, child));
+            pending.extend(children.filter(|&child| self.seen.insert(TypeSource::Type(child))));
         }
     }
 
@@ -125,7 +129,7 @@ impl Finder<'_> {
             if constant.operands().is_empty() || self.seen.insert(TypeSource::Constant(id)) {
                 self.ty(constant.ty);
                 if let ConstantKind::Expr(expr) = &constant.kind {
-                    expr.op.named_type().into_iter().for_each(|it| self.ty(it));
+                    expr.op.named_type().into_iter().for_each(|ty| self.ty(ty));
                 }
                 pending.extend(constant.operands().iter().rev());
             }
@@ -135,7 +139,9 @@ impl Finder<'_> {
     fn constants_of(&mut self, node: NodeId) {
         let module = self.module;
         let constants = module.node(node).values().filter_map(Metadata::as_const);
-        constants.filter(|&it| module.has_all_globals_in(it)).for_each(|it| self.constant(it));
+        constants
+            .filter(|&constant| module.has_all_globals_in(constant))
+            .for_each(|constant| self.constant(constant));
     }
 
     fn node(&mut self, root: NodeId) {
@@ -166,7 +172,10 @@ fn type_sources(module: &Module, body: &Body, id: InstId, note: &mut dyn FnMut(T
             Operand::Wrapper(wrapper) => body.operands(wrapper),
             _ => std::slice::from_ref(operand),
         };
-        values.iter().filter_map(|it| it.as_const()).for_each(|it| note(TypeSource::Constant(it)));
+        values
+            .iter()
+            .filter_map(|value| value.as_const())
+            .for_each(|constant| note(TypeSource::Constant(constant)));
     }
     match body[id].op {
         Op::Alloca(ty, _) | Op::GetElementPtr(ty) => note(TypeSource::Type(ty)),
@@ -175,7 +184,7 @@ fn type_sources(module: &Module, body: &Body, id: InstId, note: &mut dyn FnMut(T
         }
         _ => {}
     }
-    for attachment in body.attachments(id).iter().filter(|it| it.kind != sym::DBG) {
+    for attachment in body.attachments(id).iter().filter(|attachment| attachment.kind != sym::DBG) {
         note(TypeSource::Node(attachment.node));
     }
 }

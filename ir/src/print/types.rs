@@ -40,14 +40,14 @@ impl Printer<'_> {
                 );
             }
             Type::Struct { fields, packed } => {
-                self.braced(fields, *packed, |printer, &it| printer.ty(it))
+                self.braced(fields, *packed, |printer, &field| printer.ty(field))
             }
             Type::Named(StructName::Named(name)) => self.name("%", *name),
             Type::Named(StructName::Numbered(_)) => self.hole("%", Hole::Struct(id)),
             Type::Function { result, params, variadic } => {
                 self.ty(*result);
                 self.put(" (");
-                self.list(params, |printer, &it| printer.ty(it));
+                self.list(params, |printer, &param| printer.ty(param));
                 self.close_params(params.len(), *variadic);
             }
             Type::Target { name, types, ints } => {

@@ -5,6 +5,10 @@
 //! then [stitched](stitch) together. A cut in the wrong place (within a string, say) makes a stretch fail. Any failure is
 //! retried by the grammar alone on the uncut text, so neither the module nor the error depends on
 //! those two shortcuts.
+//!
+//! The logos [`lexer`] feeds the lalrpop grammar, whose actions call the [`builder`]. `grammar.rs` is
+//! generated, and checked in to keep builds short. A test fails if it is stale. To write it again:
+//! `cargo run --release --manifest-path ir/parser-generator/Cargo.toml`.
 
 mod builder;
 mod error;
@@ -174,7 +178,7 @@ mod tests {
     }
 
     #[test]
-    fn lines_that_differ_in_the_kind_of_a_blank_have_two_shapes() {
+    fn lines_that_differ_in_the_kind_of_a_hole_have_two_shapes() {
         let nodes = r#"!0 = !{}
 !1 = !{!0}
 !2 = !{!"a"}

@@ -11,8 +11,8 @@ impl Verifier<'_> {
     pub fn check_global(&self, id: GlobalId) -> Verdict {
         let module = self.module;
         let global = module.global(id);
-        let owner = global.name().and_then(|it| module.global_by_symbol(it));
-        require(owner.is_none_or(|it| it == id), "another global has the same name")?;
+        let owner = global.name().and_then(|name| module.global_by_symbol(name));
+        require(owner.is_none_or(|owner| owner == id), "another global has the same name")?;
         let is_external = matches!(global.linkage, Linkage::External | Linkage::ExternWeak);
         if global.is_declaration() {
             require(is_external, "a declaration must be `external` or `extern_weak`")?;
@@ -31,7 +31,7 @@ impl Verifier<'_> {
         check_linkage(global)?;
         self.types.check(module.value_type(id))?;
         require(global.address_space < 1 << 24, "an address space must be below 16777216")?;
-        global.constants().try_for_each(|it| self.check_constant(it))?;
+        global.constants().try_for_each(|constant| self.check_constant(constant))?;
         self.check_global_attachments(id)?;
 
         match &global.kind {
@@ -44,8 +44,8 @@ impl Verifier<'_> {
                     return Err(self.unexpected("the target does not fit", &expected, ty));
                 }
                 let (mut is_defined, mut is_fixed) = (true, true);
-                module.for_each_global_in(*target, |it| {
-                    let target = module.global(it);
+                module.for_each_global_in(*target, |aliasee| {
+                    let target = module.global(aliasee);
                     is_defined &= !target.is_declaration();
                     is_fixed &= !matches!(target.kind, GlobalKind::Alias(..))
                         || !matches!(target.linkage, Linkage::Weak | Linkage::LinkOnce);
@@ -63,7 +63,8 @@ impl Verifier<'_> {
             return Err(self.unexpected(rule, "one of fixed size", variable.ty));
         }
         self.check_global_position(variable.attributes)?;
-        let Some(initializer) = variable.initializer.map(|it| module.constant(it)) else {
+        let Some(initializer) = variable.initializer.map(|constant| module.constant(constant))
+        else {
             return Ok(());
         };
         let rule = "the initializer does not have the variable's type";
@@ -74,10 +75,12 @@ impl Verifier<'_> {
             require(global.comdat.is_none(), "a `common` variable cannot be in a comdat")?;
         }
         let (expected, is_entry): (_, &dyn Fn(_) -> bool) = match module.global_name(id) {
-            "llvm.used" | "llvm.compiler.used" => ("an array of pointers", &|it| t.is_pointer(it)),
+            "llvm.used" | "llvm.compiler.used" => {
+                ("an array of pointers", &|entry| t.is_pointer(entry))
+            }
             "llvm.global_ctors" | "llvm.global_dtors" => {
-                ("an array of `{ i32, ptr, ptr }`", &|it| {
-                    matches!(module.resolved_type(it), Type::Struct { fields, .. }
+                ("an array of `{ i32, ptr, ptr }`", &|entry| {
+                    matches!(module.resolved_type(entry), Type::Struct { fields, .. }
                 if matches!(**fields, [TypeId::I32, code, data] if t.is_pointer(code) && t.is_pointer(data)))
                 })
             }
@@ -120,25 +123,27 @@ fn check_linkage(global: &Global) -> Verdict {
 /// The rules that concern several globals.
 pub(super) fn check_together(module: &Module) -> Result<(), (GlobalId, Breach)> {
     let mut comdats = FxHashMap::default();
-    // By alias: the alias from which the walk set out that came upon it.
-    let mut walked = FxHashMap::default();
+    // A chain of aliases is followed from each global in turn. This maps each visited alias to the
+    // start of its chain: to meet it again from the same start is a cycle.
+    let mut chain_starts = FxHashMap::default();
     for (id, global) in module.globals() {
         if let Some(comdat) = global.comdat {
             let agrees = *comdats.entry(comdat.name).or_insert(comdat.kind) == comdat.kind;
             require(agrees, "the members of a comdat disagree on its kind")
-                .map_err(|it| (id, it))?;
+                .map_err(|breach| (id, breach))?;
         }
         let mut next = Some(id);
         while let Some((alias, &GlobalKind::Alias(_, target))) =
-            next.map(|it| (it, &module.global(it).kind))
+            next.map(|alias| (alias, &module.global(alias).kind))
         {
-            if let Some(&start) = walked.get(&alias) {
-                require(start != id, "an alias leads back to itself").map_err(|it| (id, it))?;
+            if let Some(&start) = chain_starts.get(&alias) {
+                require(start != id, "an alias leads back to itself")
+                    .map_err(|breach| (id, breach))?;
                 break;
             }
-            walked.insert(alias, id);
+            chain_starts.insert(alias, id);
             next = None;
-            module.for_each_global_in(target, |it| next = next.or(Some(it)));
+            module.for_each_global_in(target, |aliasee| next = next.or(Some(aliasee)));
         }
     }
     Ok(())

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Reader, Result, Slots, fail, known};
 use crate::bitcode::codes::attribute;
-use crate::bitcode::memory_effects::MemoryEncoding;
 use crate::bitcode::{UNNAMED_ATTRIBUTE, attribute_values};
+use crate::model::dialect::MemoryEncoding;
 use crate::model::vocabulary::attribute_name;
 use crate::{
     AttrSetId, Attribute, CallingConv, Signature, SignatureId, Symbol, Term, Type, TypeId,
@@ -34,7 +34,7 @@ impl Reader<'_> {
     }
 
     fn terminated(&mut self, slots: &mut Slots<'_>) -> Result<Symbol> {
-        let len = slots.0.iter().take_while(|&&it| it != 0).count();
+        let len = slots.0.iter().take_while(|&&slot| slot != 0).count();
         let text = self.text(slots.take(len as u64)?);
         slots.next().map(|_| text)
     }
@@ -114,7 +114,7 @@ impl Reader<'_> {
         let mut signature = Signature::new(ty, CallingConv::Number(convention));
         let groups = list
             .checked_sub(1)
-            .map(|it| known(self.attributes.lists.get(it as usize), "attribute list", list));
+            .map(|index| known(self.attributes.lists.get(index as usize), "attribute list", list));
         for &(target, set) in groups.transpose()?.into_iter().flatten() {
             match target {
                 FUNCTION => signature.function = set,

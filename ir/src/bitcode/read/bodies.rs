@@ -56,7 +56,7 @@ impl<'s> UnreadBodies<'s> {
 
     pub(super) fn without_bodies(mut self) -> Result<(Module, Self)> {
         self.reader.lower_metadata(&mem::take(&mut self.metadata))?;
-        let state = |(position, it): (_, &Unread<'_>)| (it.id, State::Unread { position });
+        let state = |(position, unread): (_, &Unread<'_>)| (unread.id, State::Unread { position });
         self.states = self.functions.iter().enumerate().map(state).collect();
         let mut module = Module::default();
         self.give_back(&mut module);
@@ -74,9 +74,9 @@ impl<'s> UnreadBodies<'s> {
         self.reader.metadata.nodes = module.nodes.take_list();
         mem::swap(&mut self.reader.module, module);
         let outcome = self.reader.function_block(&self.functions[position], &self.info);
-        let outcome = outcome.map(|it| self.reader.define(id, it));
+        let outcome = outcome.map(|definition| self.reader.define(id, definition));
         self.give_back(module);
-        let blocks = module.global(id).body().map_or(0, |it| it.blocks.len());
+        let blocks = module.global(id).body().map_or(0, |body| body.blocks.len());
         self.states.insert(id, State::Read { blocks });
         outcome
     }
@@ -112,6 +112,7 @@ impl<'s> UnreadBodies<'s> {
         if is_valid {
             return Ok(());
         }
-        fail("a block address names a block that does not exist").map_err(|it| it.at(self.end))
+        fail("a block address names a block that does not exist")
+            .map_err(|error| error.at(self.end))
     }
 }

@@ -54,7 +54,7 @@ impl Operands<'_> {
     /// One character for each slot: `v` is a value, `t` its type, which the value table knows too.
     fn pattern(&mut self, slots: &mut Slots<'_>, pattern: &str) -> Result<Box<[ConstId]>> {
         let numbers = pattern.bytes().zip(slots.take(pattern.len() as u64)?);
-        numbers.filter(|it| it.0 == b'v').map(|it| self.get(*it.1)).collect()
+        numbers.filter(|entry| entry.0 == b'v').map(|entry| self.get(*entry.1)).collect()
     }
 }
 
@@ -62,7 +62,7 @@ impl Operands<'_> {
 pub(super) fn wide_integer(bits: u32, slots: &[u64]) -> ConstantKind {
     ConstantKind::from_words(
         bits,
-        slots.iter().map(|&it| decode_signed(it) as u64).chain([0]).collect(),
+        slots.iter().map(|&slot| decode_signed(slot) as u64).chain([0]).collect(),
     )
 }
 
@@ -90,7 +90,9 @@ impl<'s> Reader<'s> {
         let mut records = std::mem::take(&mut self.constant_records);
         block.for_each(info, |record, place| {
             let (operand, pending) = match (record.code, &*record.slots) {
-                (code::SET_TYPE, slots) => return self.ty(Slots(slots).next()?).map(|it| ty = it),
+                (code::SET_TYPE, slots) => {
+                    return self.ty(Slots(slots).next()?).map(|next| ty = next);
+                }
                 (code::INT, &[value]) if let Type::Int(_) = self.module.ty(ty) => {
                     let number = ConstantKind::Int(decode_signed(value));
                     (self.module.intern_constant(ty, number).into(), None)
@@ -110,7 +112,8 @@ impl<'s> Reader<'s> {
             Ok(())
         })?;
 
-        let unbuilt = (first..self.values.len()).filter(|&it| self.values[it].operand == UNBUILT);
+        let unbuilt =
+            (first..self.values.len()).filter(|&index| self.values[index].operand == UNBUILT);
         let mut stack: Vec<_> = unbuilt.rev().collect();
         while let Some(&number) = stack.last() {
             let (UNBUILT, Some(record)) =
@@ -121,7 +124,7 @@ impl<'s> Reader<'s> {
             };
             let missing = self
                 .build(number, record.code, Slots(&records.slots[record.slots.clone()]))
-                .map_err(|it| it.at(record.place))?;
+                .map_err(|error| error.at(record.place))?;
             if !missing.is_empty() && std::mem::replace(&mut record.is_started, true) {
                 return Err(BitcodeError::new("a constant holds itself").at(record.place));
             }
@@ -161,8 +164,8 @@ impl<'s> Reader<'s> {
         let id = self.module.intern_constant(ty, kind);
         let parts = self.module.constant(id).operands();
         if !parts.is_empty() {
-            let extent_of = |it: &ConstId| {
-                self.constant_extents.get(it.index()).copied().filter(|it| it.parts > 0)
+            let extent_of = |id: &ConstId| {
+                self.constant_extents.get(id.index()).copied().filter(|extent| extent.parts > 0)
             };
             let extent = Extent::holding(
                 parts.iter().map(|part| extent_of(part).unwrap_or(Extent { depth: 0, parts: 1 })),
@@ -187,7 +190,7 @@ impl<'s> Reader<'s> {
         let constant = |id| self.module.constant(id);
         let lane = match vector {
             ConstantKind::Aggregate(lanes) => {
-                *lanes.first().filter(|first| lanes.iter().all(|it| it == *first))?
+                *lanes.first().filter(|first| lanes.iter().all(|lane| lane == *first))?
             }
             ConstantKind::Expr(shuffle)
                 if let (Op::ShuffleVector, &[source, _, mask]) =
@@ -248,9 +251,9 @@ impl<'s> Reader<'s> {
                     lane => Splat(self.module.intern_constant(scalar, lane)),
                 }
             }
-            code::AGGREGATE => {
-                Aggregate(slots.rest().iter().map(|&it| operands.get(it)).collect::<Result<_>>()?)
-            }
+            code::AGGREGATE => Aggregate(
+                slots.rest().iter().map(|&slot| operands.get(slot)).collect::<Result<_>>()?,
+            ),
             code::STRING | code::C_STRING => {
                 let mut bytes = bytes_of(slots.rest());
                 bytes.extend((code == code::C_STRING).then_some(0));
@@ -266,14 +269,14 @@ impl<'s> Reader<'s> {
                 let element = self.module.member_type(ty, 0).unwrap_or(TypeId::VOID);
                 let member = |&slot| {
                     self.number(element, code, &[slot])
-                        .map(|it| self.module.intern_constant(element, it))
+                        .map(|lane| self.module.intern_constant(element, lane))
                 };
                 Aggregate(slots.rest().iter().map(member).collect::<Result<_>>()?)
             }
             code::BLOCK_ADDRESS => {
                 let function =
                     lookup(operands.values, "value", slots.take(2)?[1])?.operand.as_const();
-                let Some(function) = function.and_then(|it| self.module.constant(it).as_global())
+                let Some(function) = function.and_then(|id| self.module.constant(id).as_global())
                 else {
                     return fail("a block address is not in a function");
                 };
@@ -286,10 +289,10 @@ impl<'s> Reader<'s> {
                 let mut given = slots
                     .take(count)?
                     .iter()
-                    .map(|&it| operands.get(it))
+                    .map(|&slot| operands.get(slot))
                     .collect::<Result<Vec<_>>>()?;
-                let is_default = |it: &mut ConstId| {
-                    operands.missing.is_empty() && self.module.constant(*it).is_zero()
+                let is_default = |id: &mut ConstId| {
+                    operands.missing.is_empty() && self.module.constant(*id).is_zero()
                 };
                 while given.len() > 2 && given.pop_if(is_default).is_some() {}
                 PtrAuth(given.into())
@@ -299,7 +302,7 @@ impl<'s> Reader<'s> {
                 let mut text = || slots.next().and_then(|len| Ok(self.text(slots.take(len)?)));
                 let (code, constraints) = (text()?, text()?);
                 let [side_effect, align_stack, intel_dialect, unwind] =
-                    [1, 2, 4, 8].map(|it| bits & it != 0);
+                    [1, 2, 4, 8].map(|bit| bits & bit != 0);
                 InlineAsm(Box::new(self::InlineAsm {
                     ty,
                     code,
@@ -327,8 +330,8 @@ impl<'s> Reader<'s> {
             }
             code::CAST => slots
                 .next()
-                .and_then(|it| known(CastOp::from_code(it), "cast", it))
-                .map(|it| (Op::Cast(it), "tv"))?,
+                .and_then(|code| known(CastOp::from_code(code), "cast", code))
+                .map(|op| (Op::Cast(op), "tv"))?,
             code::UNARY => slots.next().map(|_| (Op::FNeg, "v"))?,
             code::SELECT => (Op::Select, "vvv"),
             code::EXTRACT_ELEMENT => (Op::ExtractElement, "tvtv"),
@@ -336,7 +339,7 @@ impl<'s> Reader<'s> {
             code::SHUFFLE => (Op::ShuffleVector, "vvv"),
             code::RESIZING_SHUFFLE => (Op::ShuffleVector, "tvvv"),
             code::COMPARE => {
-                let predicate = slots.0.split_off_last().map_or(u64::MAX, |it| *it);
+                let predicate = slots.0.split_off_last().map_or(u64::MAX, |last| *last);
                 (
                     Op::Compare(known(Predicate::from_code(predicate), "predicate", predicate)?),
                     "tvv",
@@ -370,9 +373,9 @@ impl<'s> Reader<'s> {
             code::OLD_GEP | code::OLD_INBOUNDS_GEP => {
                 (u64::from(code == code::OLD_INBOUNDS_GEP), None)
             }
-            code::OLD_INRANGE_GEP => {
-                slots.narrow().map(|it| (u64::from(it & 1), Some(InRange::Operand(it / 2 + 1))))?
-            }
+            code::OLD_INRANGE_GEP => slots
+                .narrow()
+                .map(|slot| (u64::from(slot & 1), Some(InRange::Operand(slot / 2 + 1))))?,
             code::GEP => (slots.next()?, None),
             _ => {
                 let (flags, bits) = (slots.next()?, slots.narrow()?);

@@ -72,15 +72,15 @@ impl<'s> Reader<'s> {
             match block.next(info, &mut record)? {
                 Entry::Record => self
                     .function_record(record.code, Slots(&record.slots))
-                    .map_err(|it| it.at(block.place(Some(record.code))))?,
+                    .map_err(|error| error.at(block.place(Some(record.code))))?,
                 Entry::Block(inner) => match inner.id {
                     block::CONSTANTS => self.constants_block(inner, info)?,
                     block::METADATA => self.local_metadata_block(inner, info)?,
-                    block::VALUE_NAMES => {
-                        inner.for_each(info, |it, _| self.value_name(it.code, Slots(&it.slots)))?
-                    }
-                    block::ATTACHMENTS => inner.for_each(info, |it, _| {
-                        self.attachment_record(&it.slots, &mut attachments)
+                    block::VALUE_NAMES => inner.for_each(info, |entry, _| {
+                        self.value_name(entry.code, Slots(&entry.slots))
+                    })?,
+                    block::ATTACHMENTS => inner.for_each(info, |entry, _| {
+                        self.attachment_record(&entry.slots, &mut attachments)
                     })?,
                     block::USE_LISTS => {}
                     _ => return Err(inner.unknown()),
@@ -88,7 +88,7 @@ impl<'s> Reader<'s> {
                 Entry::End => break,
             }
         }
-        let body = self.finish_body().map_err(|it| it.at(block.place(None)))?;
+        let body = self.finish_body().map_err(|error| error.at(block.place(None)))?;
         self.values.truncate(values);
         self.metadata.items.truncate(items);
         Ok(Definition { body, attachments })
@@ -159,7 +159,7 @@ impl<'s> Reader<'s> {
         self.code
             .insts
             .last()
-            .map_or_else(|| fail("no instruction comes before this record"), |&it| Ok(it))
+            .map_or_else(|| fail("no instruction comes before this record"), |&inst| Ok(inst))
     }
 
     /// No slots mean the location of the last record.
@@ -193,8 +193,8 @@ impl<'s> Reader<'s> {
                 .attachments
                 .range()
                 .next()
-                .map(|it| pool[it])
-                .filter(|it| it.kind == sym::DBG),
+                .map(|index| pool[index])
+                .filter(|attachment| attachment.kind == sym::DBG),
         );
         self.attachments(pairs, &mut pool)?;
         Attachment::sort(&mut pool[start..]);
@@ -206,15 +206,17 @@ impl<'s> Reader<'s> {
     fn value_name(&mut self, code: u32, mut slots: Slots<'_>) -> Result<()> {
         let (number, name) = (slots.next()?, self.text(slots.rest()));
         let body = &mut self.code.body;
-        let slot = match (code, self.values.get(number as usize).map(|it| it.operand)) {
-            (single::BLOCK_NAME, _) => body.blocks.get_mut(number as usize).map(|it| &mut it.name),
+        let slot = match (code, self.values.get(number as usize).map(|value| value.operand)) {
+            (single::BLOCK_NAME, _) => {
+                body.blocks.get_mut(number as usize).map(|block| &mut block.name)
+            }
             (single::VALUE_NAME, Some(Operand::Inst(id))) => Some(&mut body.insts[id.index()].name),
             (single::VALUE_NAME, Some(Operand::Param(id))) => {
                 Some(&mut body.params[id.index()].name)
             }
             _ => None,
         };
-        *known(slot, "local value", number)? = Some(name).filter(|&it| it != Symbol::EMPTY);
+        *known(slot, "local value", number)? = Some(name).filter(|&name| name != Symbol::EMPTY);
         Ok(())
     }
 
@@ -276,11 +278,11 @@ impl<'s> Reader<'s> {
             Item::ArgList(run) => {
                 let values = run
                     .range()
-                    .map(|it| self.wrapped_value(self.metadata.arguments[it]))
+                    .map(|index| self.wrapped_value(self.metadata.arguments[index]))
                     .collect::<Result<Vec<_>>>()?;
                 self.wrap(Op::ArgList, values)
             }
-            _ => self.wrapped_value(number).map(|it| self.wrap(Op::AsMetadata, [it]))?,
+            _ => self.wrapped_value(number).map(|value| self.wrap(Op::AsMetadata, [value]))?,
         })
     }
 
@@ -306,16 +308,16 @@ impl<'s> Reader<'s> {
     fn debug_record(&mut self, code: u32, slots: &mut Slots<'_>) -> Result<()> {
         let is_simple = code == inst::SIMPLE_DEBUG_VALUE;
         let Some((kind, &(name, _, positions))) =
-            inst::DEBUG_RECORDS.iter().enumerate().find(|it| it.1.1 == code || is_simple)
+            inst::DEBUG_RECORDS.iter().enumerate().find(|entry| entry.1.1 == code || is_simple)
         else {
             return fail("the record is of an unknown kind");
         };
         self.code.staged.resize(positions.len(), Operand::Index(0));
         for &position in positions {
             self.code.staged[position] = match position {
-                0 if is_simple => {
-                    self.typed_value(slots).map(|it| self.wrap(Op::AsMetadata, [it.operand]))?
-                }
+                0 if is_simple => self
+                    .typed_value(slots)
+                    .map(|value| self.wrap(Op::AsMetadata, [value.operand]))?,
                 _ => self.metadata_operand(slots.next()?)?,
             };
         }

@@ -106,7 +106,7 @@ impl Reader<'_> {
 
     fn table_string(&mut self, slots: &mut Slots<'_>) -> Result<Option<Symbol>> {
         let (start, len) = (slots.optional() as usize, slots.optional() as usize);
-        match self.string_table.get(start..).and_then(|it| it.get(..len)) {
+        match self.string_table.get(start..).and_then(|rest| rest.get(..len)) {
             Some(text) => Ok((len > 0).then(|| self.module.intern(text))),
             None => fail("a name lies outside the string table"),
         }
@@ -196,7 +196,7 @@ impl Reader<'_> {
                 )?;
                 variable.code_model =
                     lookup_optional(&CODE_MODELS, "code model", slots.optional())?
-                        .map(|it| self.module.intern(it));
+                        .map(|text| self.module.intern(text));
                 global.kind = GlobalKind::Variable(variable);
                 vec![initializer]
             }
@@ -219,7 +219,7 @@ impl Reader<'_> {
                 self.shared(&mut global, slots, &[S::DsoLocal, S::AddressSpace, S::Partition])?;
                 global.preferred_align = alignment(slots.optional())?;
                 [function.personality, function.prefix, function.prologue] =
-                    [personality, prefix, prologue].map(|it| (it != 0).then_some(PENDING));
+                    [personality, prefix, prologue].map(|slot| (slot != 0).then_some(PENDING));
                 function.body = has_body.then(Arc::default);
                 global.kind = GlobalKind::Function(function);
                 vec![personality, prefix, prologue]
@@ -245,14 +245,15 @@ impl Reader<'_> {
         if matches!(global.linkage, Linkage::Private | Linkage::Internal) {
             (global.visibility, global.dll_storage) = (Visibility::Default, None);
         }
-        if name.is_some_and(|it| self.module.global_by_symbol(it).is_some()) {
+        if name.is_some_and(|name| self.module.global_by_symbol(name).is_some()) {
             return fail("two globals have the same name");
         }
         let id = self.module.add_global(global);
         let address = self.module.address_of(id);
         self.values.push(Value { operand: address.into(), ty: self.module.constant(address).ty });
         self.globals.defined.extend(has_body.then_some(id));
-        let constants: Vec<_> = constants.into_iter().filter_map(|it| it.checked_sub(1)).collect();
+        let constants: Vec<_> =
+            constants.into_iter().filter_map(|slot| slot.checked_sub(1)).collect();
         self.globals.pending.extend((!constants.is_empty()).then_some((id, constants, place)));
         Ok(())
     }
@@ -261,17 +262,17 @@ impl Reader<'_> {
         for (id, numbers, place) in std::mem::take(&mut self.globals.pending) {
             let constants = numbers
                 .iter()
-                .map(|&it| self.constant(it))
+                .map(|&number| self.constant(number))
                 .collect::<Result<Vec<_>>>()
-                .map_err(|it| it.at(place))?;
+                .map_err(|error| error.at(place))?;
             if self
                 .module
                 .global(id)
                 .variable()
-                .is_some_and(|it| it.ty != self.module.constant(constants[0]).ty)
+                .is_some_and(|expected| expected.ty != self.module.constant(constants[0]).ty)
             {
                 return fail("an initializer does not have its variable's type")
-                    .map_err(|it| it.at(place));
+                    .map_err(|error| error.at(place));
             }
             self.module
                 .global_mut(id)

@@ -75,8 +75,8 @@ impl Reader<'_> {
                         )?,
                         ty,
                     ),
-                    (_, it) => (
-                        Op::Compare(known(Predicate::from_code(it), "predicate", it)?),
+                    (_, number) => (
+                        Op::Compare(known(Predicate::from_code(number), "predicate", number)?),
                         self.module.shaped_like(ty, TypeId::I1),
                     ),
                 }
@@ -100,7 +100,7 @@ impl Reader<'_> {
                 let mut types = [self.typed(slots)?; 2];
                 while !slots.is_empty() {
                     types[1] = Some(self.typed(slots)?)
-                        .filter(|&it| self.module.is_vector(it))
+                        .filter(|&ty| self.module.is_vector(ty))
                         .unwrap_or(types[1]);
                 }
                 return Ok((op, flags_of(op, flags)?, self.derived(op, &types)?));
@@ -160,7 +160,9 @@ impl Reader<'_> {
                     self.typed(slots)?;
                 }
                 let first = self.code.staged.len();
-                self.code.staged.extend(slots.rest().iter().map(|&it| Operand::Index(it as u32)));
+                self.code
+                    .staged
+                    .extend(slots.rest().iter().map(|&slot| Operand::Index(slot as u32)));
                 match self.module.indexed_type(whole, &self.code.staged[first..]) {
                     Some(member) if code == code::EXTRACT_VALUE => (Op::ExtractValue, member),
                     Some(_) => (Op::InsertValue, whole),
@@ -231,7 +233,9 @@ impl Reader<'_> {
         let (ty, count_type) = (self.ty(slots.next()?)?, self.ty(slots.next()?)?);
         let count = self.value(slots.next()?, count_type)?;
         let is_one = count_type == TypeId::I32
-            && count.as_const().is_some_and(|it| self.module.constant(it).as_int() == Some(1));
+            && count
+                .as_const()
+                .is_some_and(|constant| self.module.constant(constant).as_int() == Some(1));
         self.code.staged.extend((!is_one).then_some(count));
         let (flags, bits) = flags::decode(flags::ALLOCA, slots.next()?);
         let align = alignment(bits & 31 | bits >> 8 << 5)?;

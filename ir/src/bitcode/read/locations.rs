@@ -40,7 +40,7 @@ impl Locations {
     }
 
     fn is_local(&self, key: &Key) -> bool {
-        self.first_local_node.is_some_and(|it| key[2] >= it || key[3] > it)
+        self.first_local_node.is_some_and(|first| key[2] >= first || key[3] > first)
     }
 
     pub fn add_listed(&mut self, key: Key, id: NodeId) {
@@ -48,7 +48,7 @@ impl Locations {
             self.local.insert(key, id);
         } else {
             self.shared.insert(key, id);
-            self.log.iter_mut().for_each(|it| it.push(Addition { key, id, is_listed: true }));
+            self.log.iter_mut().for_each(|log| log.push(Addition { key, id, is_listed: true }));
         }
     }
 
@@ -58,7 +58,9 @@ impl Locations {
             return *self.local.entry(key).or_insert(new);
         }
         *self.shared.entry(key).or_insert_with(|| {
-            self.log.iter_mut().for_each(|it| it.push(Addition { key, id: new, is_listed: false }));
+            self.log
+                .iter_mut()
+                .for_each(|log| log.push(Addition { key, id: new, is_listed: false }));
             new
         })
     }

@@ -89,8 +89,9 @@ impl Tables {
         let mut ids = Vec::with_capacity(fork.nodes.heads.len());
         fork.nodes.heads.retain(|_| {
             let (old, new) = (NodeId::new(first + ids.len()), NodeId::new(self.node_count));
-            let id =
-                log.next_if(|it| it.id == old).map_or(new, |it| self.locations.replay(it, new));
+            let id = log
+                .next_if(|addition| addition.id == old)
+                .map_or(new, |addition| self.locations.replay(addition, new));
             ids.push(id);
             self.node_count += usize::from(id == new);
             id == new
@@ -196,15 +197,15 @@ impl<'s> Reader<'s> {
                 code::GLOBAL_ATTACHMENT => self.global_attachments(Slots(slots)),
                 _ => self.listed_node(code, slots),
             }
-            .map_err(|it| it.at(place))?;
+            .map_err(|error| error.at(place))?;
         }
         Ok(())
     }
 
     fn value_item(&self, mut slots: Slots<'_>) -> Result<Item> {
         let (ty, number) = (self.ty(slots.next()?)?, slots.next()?);
-        let constant = self.values.get(number as usize).and_then(|it| it.operand.as_const());
-        Ok(constant.map_or(Item::Local(number, ty), |it| Item::Plain(Metadata::Const(it))))
+        let constant = self.values.get(number as usize).and_then(|value| value.operand.as_const());
+        Ok(constant.map_or(Item::Local(number, ty), |id| Item::Plain(Metadata::Const(id))))
     }
 
     /// The blob has the lengths, and from an offset on the bytes.
@@ -225,7 +226,7 @@ impl<'s> Reader<'s> {
     }
 
     fn named_metadata(&mut self, name: Symbol, slots: &[u64]) -> Result<()> {
-        let nodes = slots.iter().map(|&it| self.node(it)).collect::<Result<_>>()?;
+        let nodes = slots.iter().map(|&slot| self.node(slot)).collect::<Result<_>>()?;
         self.module.named_metadata.push(NamedMetadata { name, nodes });
         Ok(())
     }
@@ -284,7 +285,8 @@ impl<'s> Reader<'s> {
     fn location_key(&self, slots: &[u64]) -> Result<Key> {
         let mut key = std::array::from_fn(|index| slots.get(index).copied().unwrap_or(0));
         key[2] = self.node(key[2])?.index() as u64;
-        key[3] = self.optional_metadata(key[3])?.as_node().map_or(0, |it| it.index() as u64 + 1);
+        key[3] =
+            self.optional_metadata(key[3])?.as_node().map_or(0, |node| node.index() as u64 + 1);
         Ok(key)
     }
 }

@@ -13,9 +13,10 @@ mod parallel;
 mod types;
 
 pub(crate) use self::bodies::UnreadBodies;
+use super::BitcodeError;
 use super::codes::{MAGIC, WRAPPER_MAGIC, block, single};
 use super::stream::{Bits, Block, BlockInfo, Entry, Record, Slots};
-use super::{BitcodeError, Dialect};
+use crate::model::dialect::Dialect;
 use crate::model::float::FloatSyntax;
 use crate::{Align, MAX_INPUT_SIZE, MAX_NESTING, Module, Operand, Symbol, TypeId};
 
@@ -42,7 +43,7 @@ fn lookup<T: Copy>(table: &[T], what: &str, number: u64) -> Result<T> {
 
 /// In tables where zero means none.
 fn lookup_optional<T: Copy>(table: &[T], what: &str, number: u64) -> Result<Option<T>> {
-    number.checked_sub(1).map(|it| lookup(table, what, it)).transpose()
+    number.checked_sub(1).map(|index| lookup(table, what, index)).transpose()
 }
 
 fn alignment(slot: u64) -> Result<Option<Align>> {
@@ -53,7 +54,7 @@ fn alignment(slot: u64) -> Result<Option<Align>> {
 }
 
 fn bytes_of(slots: &[u64]) -> Vec<u8> {
-    slots.iter().map(|&it| it as u8).collect()
+    slots.iter().map(|&slot| slot as u8).collect()
 }
 
 /// How large a type or constant is as text, where its shared parts are spelled out each time.
@@ -140,7 +141,7 @@ fn outline(source: &[u8]) -> Result<UnreadBodies<'_>> {
             }
             block::MODULE if module.is_some() => {
                 return fail("the file holds several modules")
-                    .map_err(|it| it.at(outermost.place(None)));
+                    .map_err(|error| error.at(outermost.place(None)));
             }
             block::MODULE => module = Some(inner),
             block::STRINGS => inner.for_each(&none, |record, _| {
@@ -168,12 +169,13 @@ fn payload(source: &[u8]) -> Result<std::ops::Range<usize>> {
         true => word(2).zip(word(3)).map(|(start, len)| start..start.saturating_add(len)),
         false => Some(0..source.len()),
     };
-    let is_bitcode = |it: &std::ops::Range<usize>| {
-        it.start.is_multiple_of(4) && source.get(it.clone()).is_some_and(|it| it.starts_with(MAGIC))
+    let is_bitcode = |range: &std::ops::Range<usize>| {
+        range.start.is_multiple_of(4)
+            && source.get(range.clone()).is_some_and(|bytes| bytes.starts_with(MAGIC))
     };
     range.filter(is_bitcode).map_or_else(
         || fail("this is not bitcode, or its wrapper is cut off or damaged"),
-        |it| Ok(it.start + 4..it.end),
+        |range| Ok(range.start + 4..range.end),
     )
 }
 
@@ -212,7 +214,7 @@ impl<'s> Reader<'s> {
                 Entry::Record => {
                     let place = block.place(Some(record.code));
                     self.module_record(record.code, Slots(&record.slots), place)
-                        .map_err(|it| it.at(place))?;
+                        .map_err(|error| error.at(place))?;
                     continue;
                 }
                 Entry::End => break,
@@ -221,14 +223,14 @@ impl<'s> Reader<'s> {
                 block::INFO => info = BlockInfo::read(inner)?,
                 block::TYPES => self.type_block(inner, &info)?,
                 block::ATTRIBUTE_GROUPS => {
-                    inner.for_each(&info, |it, _| self.attribute_group(Slots(&it.slots)))?
+                    inner.for_each(&info, |entry, _| self.attribute_group(Slots(&entry.slots)))?
                 }
                 block::ATTRIBUTE_LISTS => {
-                    inner.for_each(&info, |it, _| self.attribute_list(&it.slots))?
+                    inner.for_each(&info, |entry, _| self.attribute_list(&entry.slots))?
                 }
                 block::CONSTANTS => self.constants_block(inner, &info)?,
                 block::ATTACHMENT_KINDS => {
-                    inner.for_each(&info, |it, _| self.attachment_kind(Slots(&it.slots)))?
+                    inner.for_each(&info, |entry, _| self.attachment_kind(Slots(&entry.slots)))?
                 }
                 block::METADATA => self.number_metadata(inner, &info, &mut metadata)?,
                 block::BUNDLE_TAGS => self.bundle_tags = self.names(inner, &info)?,
@@ -242,7 +244,7 @@ impl<'s> Reader<'s> {
         let defined = std::mem::take(&mut self.globals.defined);
         if defined.len() != bodies.len() {
             return fail("the number of bodies is not that of the defined functions")
-                .map_err(|it| it.at(block.place(None)));
+                .map_err(|error| error.at(block.place(None)));
         }
         let function = |(id, block)| function::Unread { id, ty: self.module.value_type(id), block };
         let functions = defined.into_iter().zip(bodies).map(function).collect();

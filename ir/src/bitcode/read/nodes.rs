@@ -87,8 +87,8 @@ impl Reader<'_> {
                 }
             }
             EXPRESSION => self.module.spell_operations(rest.0, &mut self.metadata.nodes.fields),
-            GENERIC => rest.0.iter().try_for_each(|&it| {
-                self.optional_metadata(it).map(|it| self.push(Some(sym::OPERANDS), it))
+            GENERIC => rest.0.iter().try_for_each(|&slot| {
+                self.optional_metadata(slot).map(|value| self.push(Some(sym::OPERANDS), value))
             })?,
             DERIVED_TYPE if let Some([annotations]) = slots.get(ANNOTATIONS_SLOT..) => {
                 self.dialect.ends_with_annotations |= *annotations != 0
@@ -128,8 +128,9 @@ impl Reader<'_> {
             Codec::Unsigned if let Ok(small) = slot.try_into() => Metadata::Int(small),
             Codec::ExpressionBound => {
                 let bound = self.optional_metadata(slot)?;
-                let number = bound.as_node().and_then(|it| self.metadata.signed_constants.get(&it));
-                number.map_or(bound, |&it| self.module.bare_number(it.into()))
+                let number =
+                    bound.as_node().and_then(|node| self.metadata.signed_constants.get(&node));
+                number.map_or(bound, |&number| self.module.bare_number(number.into()))
             }
             Codec::RequiredRef => Metadata::Node(self.node(slot)?),
             Codec::Text | Codec::ExactText => match self.optional_metadata(slot)? {

@@ -18,8 +18,6 @@ use rayon::prelude::*;
 use super::function::{Definition, Unread};
 use super::{BlockInfo, Reader, Result, metadata};
 use crate::batches::{batches, map_in_turn};
-use crate::model::ids::Run;
-use crate::model::node_table::Head;
 use crate::model::walk::{IdMap, Remap};
 use crate::{AttrSetId, ConstId, GlobalId, Module, NodeId, SignatureId, Symbol, TypeId};
 
@@ -94,39 +92,43 @@ impl<'s> Reader<'s> {
         functions: &[Unread<'s>],
         info: &BlockInfo,
     ) -> Result<()> {
-        let batches = batches(functions, BITS_PER_BATCH, |it| it.block.bits.left());
+        let batches = batches(functions, BITS_PER_BATCH, |function| function.block.bits.left());
         if batches.len() == 1 {
             self.lower_metadata(metadata)?;
             return functions.iter().try_for_each(|function| {
-                self.function_block(function, info).map(|it| self.define(function.id, it))
+                self.function_block(function, info)
+                    .map(|definition| self.define(function.id, definition))
             });
         }
-        self.module.share_values();
+        self.module.share_tables();
         self.metadata.share_items();
         let model = self.fork();
         let read_batch = |batch: &&[Unread<'s>]| {
             let mut reader = model.fork();
             let renamings = reader.no_renamings();
-            let definitions = batch.iter().map(|it| Ok((it.id, reader.function_block(it, info)?)));
+            let definitions =
+                batch.iter().map(|unread| Ok((unread.id, reader.function_block(unread, info)?)));
             Ok(Fork { definitions: definitions.collect::<Result<_>>()?, reader, renamings })
         };
         let (lowered, forks) =
             rayon::join(|| self.lower_metadata(metadata), || map_in_turn(&batches, read_batch));
         drop(model);
         let mut forks = lowered.and(forks.into_iter().collect::<Result<Vec<_>>>())?;
-        forks.iter_mut().for_each(|it| self.merge_tables(it));
+        forks.iter_mut().for_each(|fork| self.merge_tables(fork));
         forks.par_iter_mut().with_max_len(1).for_each(Fork::rename);
         let nodes = &mut self.metadata.nodes;
-        nodes.heads.reserve(forks.iter().map(|it| it.reader.metadata.nodes.heads.len()).sum());
-        nodes.fields.reserve(forks.iter().map(|it| it.reader.metadata.nodes.fields.len()).sum());
-        forks.into_iter().for_each(|it| self.take_over(it));
-        self.module.unshare_values();
+        nodes.heads.reserve(forks.iter().map(|fork| fork.reader.metadata.nodes.heads.len()).sum());
+        nodes
+            .fields
+            .reserve(forks.iter().map(|fork| fork.reader.metadata.nodes.fields.len()).sum());
+        forks.into_iter().for_each(|fork| self.merge_code(fork));
+        self.module.unshare_tables();
         Ok(())
     }
 
     fn fork(&self) -> Self {
         Self {
-            module: self.module.with_only_values(),
+            module: self.module.with_only_tables(),
             dialect: self.dialect.clone(),
             types: self.types.clone(),
             attributes: self.attributes.clone(),
@@ -176,15 +178,9 @@ impl<'s> Reader<'s> {
         new.nodes.ids = self.metadata.number_nodes_of(&mut fork.metadata);
     }
 
-    fn take_over(&mut self, fork: Fork<'_>) {
-        let (nodes, new) = (&mut self.metadata.nodes, &fork.reader.metadata.nodes);
-        let offset = nodes.fields.len() as u32;
-        let moved = |&head: &Head| Head {
-            fields: Run { start: head.fields.start + offset, ..head.fields },
-            ..head
-        };
-        nodes.heads.extend(new.heads.iter().map(moved));
-        nodes.fields.extend_from_slice(&new.fields);
+    /// Adds a fork's nodes and bodies, which have the module's ids by now.
+    fn merge_code(&mut self, fork: Fork<'_>) {
+        self.metadata.nodes.append(&fork.reader.metadata.nodes);
         fork.definitions.into_iter().for_each(|(id, definition)| self.define(id, definition));
     }
 }
@@ -200,25 +196,9 @@ impl Fork<'_> {
     }
 }
 
-/// The *values* of a module are the tables that hold each entry once.
 impl Module {
-    fn share_values(&mut self) {
-        self.strings.share();
-        self.types.table.share();
-        self.constants.share();
-        self.attribute_sets.share();
-        self.signatures.share();
-    }
-
-    fn unshare_values(&mut self) {
-        self.strings.unshare();
-        self.types.table.unshare();
-        self.constants.unshare();
-        self.attribute_sets.unshare();
-        self.signatures.unshare();
-    }
-
-    fn with_only_values(&self) -> Self {
+    /// A module with the same strings, types, constants and attributes, and nothing else.
+    fn with_only_tables(&self) -> Self {
         Self {
             data_layout: self.data_layout,
             strings: self.strings.clone(),

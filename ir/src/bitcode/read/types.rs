@@ -129,7 +129,7 @@ impl<'s> Reader<'s> {
                 Type::Target {
                     name: self.module.intern(name),
                     types,
-                    ints: slots.rest().iter().map(|&it| it as u32).collect(),
+                    ints: slots.rest().iter().map(|&slot| slot as u32).collect(),
                 }
             }
             _ => Type::Float(known(

@@ -62,7 +62,7 @@ impl Cursor<'_> {
     /// Chunks of six bits, which most numbers are stored in. A loop over them would often be mispredicted.
     #[inline(always)]
     pub fn vbr6(&mut self, value: u64) {
-        match usize::try_from(value).ok().and_then(|it| SHORT_VBR6.get(it)) {
+        match usize::try_from(value).ok().and_then(|index| SHORT_VBR6.get(index)) {
             Some(&bits) => self.fixed((bits >> 4).into(), (bits & 15).into()),
             None if value >> 20 == 0 => {
                 let (bits, width) = in_four_chunks(value);

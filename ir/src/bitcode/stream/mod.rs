@@ -1,4 +1,6 @@
 //! The bitstream container: blocks of records, each a code and some numbers.
+//!
+//! Each number of a record is a *slot*. LLVM calls it an operand, which here means an instruction's input.
 
 mod cursor;
 mod reader;

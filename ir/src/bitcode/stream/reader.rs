@@ -126,7 +126,7 @@ impl<'s> Bits<'s> {
         use Encoding::*;
         let malformed = || BitcodeError::new("an abbreviation is malformed");
         let count =
-            Some(self.vbr(5)).filter(|&it| it <= LONGEST_ABBREVIATION).ok_or_else(malformed)?;
+            Some(self.vbr(5)).filter(|&len| len <= LONGEST_ABBREVIATION).ok_or_else(malformed)?;
         let encoding = |_| {
             if self.fixed(1) == 1 {
                 return Ok(Literal(self.vbr(8)));
@@ -147,7 +147,8 @@ impl<'s> Bits<'s> {
         let encodings: Box<[_]> = (0..count).map(encoding).collect::<Result<_>>()?;
         let ([scalars @ .., Array, Fixed(_) | Vbr(_) | Char6] | [scalars @ .., Blob] | scalars) =
             &*encodings;
-        let is_valid = !scalars.is_empty() && !scalars.iter().any(|it| matches!(it, Array | Blob));
+        let is_valid =
+            !scalars.is_empty() && !scalars.iter().any(|encoding| matches!(encoding, Array | Blob));
         if is_valid { Ok(encodings) } else { Err(malformed()) }
     }
 }
@@ -194,7 +195,7 @@ impl<'s> Block<'s> {
 
     /// Reads up to the next record or block.
     pub fn next(&mut self, info: &BlockInfo, record: &mut Record<'s>) -> Result<Entry<'s>> {
-        self.entry(info, record).map_err(|it| it.at(self.place(None)))
+        self.entry(info, record).map_err(|error| error.at(self.place(None)))
     }
 
     fn entry(&mut self, info: &BlockInfo, record: &mut Record<'s>) -> Result<Entry<'s>> {
@@ -243,7 +244,7 @@ impl<'s> Block<'s> {
         info: &BlockInfo,
         record: &mut Record<'s>,
     ) -> Result<()> {
-        let shared = info.0.get(self.id as usize).map_or(&[][..], |it| it);
+        let shared = info.0.get(self.id as usize).map_or(&[][..], |list| list);
         let encodings = shared.get(index).or_else(|| self.abbreviations.get(index - shared.len()));
         let encodings = encodings.ok_or_else(|| {
             BitcodeError::new("a record uses an abbreviation that is not defined")
@@ -284,7 +285,7 @@ impl<'s> Block<'s> {
             match self.next(info, &mut record)? {
                 Entry::Record => {
                     let place = self.place(Some(record.code));
-                    read(&record, place).map_err(|it| it.at(place))?;
+                    read(&record, place).map_err(|error| error.at(place))?;
                 }
                 Entry::Block(inner) => return Err(inner.unknown()),
                 Entry::End => return Ok(()),
@@ -333,7 +334,7 @@ impl<'r> Slots<'r> {
 
     /// A slot that older writers leave out.
     pub fn optional(&mut self) -> u64 {
-        self.0.split_off_first().map_or(0, |it| *it)
+        self.0.split_off_first().map_or(0, |slot| *slot)
     }
 
     pub fn narrow(&mut self) -> Result<u32> {
@@ -355,7 +356,7 @@ impl<'r> Slots<'r> {
 
     /// A newer writer may add slots, whose meaning is unknown unless they are zero.
     pub fn finish(self) -> Result<()> {
-        match self.0.iter().all(|&it| it == 0) {
+        match self.0.iter().all(|&slot| slot == 0) {
             true => Ok(()),
             false => Err(BitcodeError::new("the record has more fields than LLVM 23 knows")),
         }

@@ -61,11 +61,11 @@ impl Writer {
 
     /// At most [`MOST_BITS`].
     pub fn fixed(&mut self, value: u64, width: u32) {
-        self.numbers(1, |it| it.fixed(value, width));
+        self.numbers(1, |out| out.fixed(value, width));
     }
 
     pub fn vbr(&mut self, value: u64, width: u32) {
-        self.numbers(1, |it| it.vbr(value, width));
+        self.numbers(1, |out| out.vbr(value, width));
     }
 
     fn align(&mut self) {
@@ -90,7 +90,9 @@ impl Writer {
     pub fn append(&mut self, mut piece: Self) {
         if self.position.pending_len > 0 {
             let all = piece.take_bits();
-            return self.numbers(all.len(), |out| all.iter().for_each(|it| out.fixed(it.0, it.1)));
+            return self.numbers(all.len(), |out| {
+                all.iter().for_each(|field| out.fixed(field.0, field.1))
+            });
         }
         self.whole_bytes(&piece.bytes[..piece.position.len]);
         self.fixed(piece.position.pending, piece.position.pending_len);
@@ -114,7 +116,7 @@ impl Writer {
     /// Opens a block that defines its own abbreviations.
     pub fn enter_defining(&mut self, id: u32, abbreviations: &'static [Abbreviation]) {
         self.enter(id, abbreviations);
-        abbreviations.iter().for_each(|it| self.define(it));
+        abbreviations.iter().for_each(|abbreviation| self.define(abbreviation));
     }
 
     pub fn end(&mut self) {
@@ -130,7 +132,7 @@ impl Writer {
         self.enter(block::INFO, &[]);
         for &(id, abbreviations) in blocks {
             self.record(single::SET_BLOCK, &[id.into()]);
-            abbreviations.iter().for_each(|it| self.define(it));
+            abbreviations.iter().for_each(|abbreviation| self.define(abbreviation));
         }
         self.end();
     }
@@ -152,14 +154,16 @@ impl Writer {
                 Encoding::Blob => (5, None),
             };
             self.fixed(kind << 1, 4);
-            width.into_iter().for_each(|it| self.vbr(it.into(), 5));
+            width.into_iter().for_each(|width| self.vbr(width.into(), 5));
         }
     }
 
     /// Writes a record in the first abbreviation that fits it, or else in none.
     pub fn record(&mut self, code: u32, slots: &[u64]) {
         let abbreviations = (FIRST_ABBREVIATION..).zip(self.abbreviations);
-        for (id, &(_, encodings)) in abbreviations.filter(|(_, it)| it.0 == code) {
+        for (id, &(_, encodings)) in
+            abbreviations.filter(|(_, abbreviation)| abbreviation.0 == code)
+        {
             let mut cursor = self.cursor(slots.len() + 2);
             cursor.fixed(id, WIDTH);
             if cursor.abbreviated(encodings, slots) {
@@ -168,7 +172,7 @@ impl Writer {
             }
         }
         self.start_plain_record(code, slots.len());
-        self.numbers(slots.len(), |out| slots.iter().for_each(|&it| out.vbr6(it)));
+        self.numbers(slots.len(), |out| slots.iter().for_each(|&slot| out.vbr6(slot)));
     }
 
     /// Starts a record that has no abbreviation.
@@ -185,25 +189,25 @@ impl Writer {
         let Position { len, pending, pending_len } = std::mem::take(&mut self.position);
         let (whole, rest) = self.bytes[..len].as_chunks::<{ MOST_BITS as usize / 8 }>();
         let number =
-            |bytes: &[u8], top| bytes.iter().rfold(top, |word, &it| word << 8 | u64::from(it));
+            |bytes: &[u8], top| bytes.iter().rfold(top, |word, &byte| word << 8 | u64::from(byte));
         let last = (number(rest, pending), 8 * rest.len() as u32 + pending_len);
-        whole.iter().map(|it| (number(it, 0), MOST_BITS)).chain([last]).collect()
+        whole.iter().map(|chunk| (number(chunk, 0), MOST_BITS)).chain([last]).collect()
     }
 
     /// A record of some slots and then one for each byte.
     pub fn text_record(&mut self, code: u32, lead: &[u64], text: &[u8]) {
         self.record(
             code,
-            &Vec::from_iter(lead.iter().copied().chain(text.iter().map(|&it| it.into()))),
+            &Vec::from_iter(lead.iter().copied().chain(text.iter().map(|&byte| byte.into()))),
         );
     }
 
     /// The block needs an abbreviation for this code that ends in a blob.
     pub fn blob_record(&mut self, code: u32, slots: &[u64], blob: &[&[u8]]) {
         self.record(code, slots);
-        self.vbr(blob.iter().map(|it| it.len() as u64).sum(), 6);
+        self.vbr(blob.iter().map(|part| part.len() as u64).sum(), 6);
         self.align();
-        blob.iter().for_each(|it| self.whole_bytes(it));
+        blob.iter().for_each(|part| self.whole_bytes(part));
         self.align();
     }
 }

@@ -5,7 +5,7 @@ use super::{Abbreviation, EncodeError, Encoder, Encoding, NUMBER, Result, Writer
 use crate::bitcode::UNNAMED_ATTRIBUTE;
 use crate::bitcode::attribute_values;
 use crate::bitcode::codes::{attribute as form, block, single};
-use crate::bitcode::memory_effects::MemoryEncoding;
+use crate::model::dialect::MemoryEncoding;
 use crate::model::id_table::IdTable;
 use crate::model::uniqued::FxIndexSet;
 use crate::model::vocabulary::attribute_number;
@@ -72,7 +72,7 @@ impl Encoder<'_> {
     pub(super) fn list_of(&mut self, sets: impl IntoIterator<Item = AttrSetId>) -> Result<u64> {
         let mut list = Vec::new();
         let targets = [u32::MAX].into_iter().chain(0..);
-        for (target, set) in targets.zip(sets).filter(|it| it.1 != AttrSetId::EMPTY) {
+        for (target, set) in targets.zip(sets).filter(|entry| entry.1 != AttrSetId::EMPTY) {
             let (index, is_new) = self.attributes.groups.insert_full((target, set));
             list.push(index as u64 + 1);
             if is_new {
@@ -80,7 +80,7 @@ impl Encoder<'_> {
                 self.module
                     .attributes(set)
                     .iter()
-                    .try_for_each(|it| self.attribute(it, &mut record))?;
+                    .try_for_each(|attribute| self.attribute(attribute, &mut record))?;
                 self.attributes.group_records.push(record);
             }
         }
@@ -98,11 +98,11 @@ impl Encoder<'_> {
                     (form::KEY_VALUE, &[key, value][..])
                 };
                 record.push(form.into());
-                for text in texts.iter().map(|&it| module.bytes(it)) {
+                for text in texts.iter().map(|&text| module.bytes(text)) {
                     if text.contains(&0) {
                         return Err(EncodeError::in_bitcode("an attribute with a zero byte"));
                     }
-                    record.extend(text.iter().map(|&it| u64::from(it)).chain([0]));
+                    record.extend(text.iter().map(|&byte| u64::from(byte)).chain([0]));
                 }
                 return Ok(());
             }
@@ -112,7 +112,7 @@ impl Encoder<'_> {
                 "the attribute `{name}`, whose number or arguments LLVM 23 does not know,"
             ))
         };
-        let unnamed = name.strip_prefix(UNNAMED_ATTRIBUTE).and_then(|it| it.parse().ok());
+        let unnamed = name.strip_prefix(UNNAMED_ATTRIBUTE).and_then(|number| number.parse().ok());
         let kind = unnamed.or_else(|| attribute_number(name)).ok_or_else(unknown)?;
         match *terms {
             [] if name != "uwtable" => record.extend([form::WORD.into(), kind]),
@@ -158,10 +158,13 @@ impl Encoder<'_> {
             return;
         }
         out.enter_defining(block::ATTRIBUTE_GROUPS, GROUP_ABBREVIATIONS);
-        self.attributes.group_records.iter().for_each(|it| out.record(single::ATTRIBUTE_GROUP, it));
+        self.attributes
+            .group_records
+            .iter()
+            .for_each(|group| out.record(single::ATTRIBUTE_GROUP, group));
         out.end();
         out.enter(block::ATTRIBUTE_LISTS, &[]);
-        self.attributes.lists.iter().for_each(|it| out.record(single::ATTRIBUTE_LIST, it));
+        self.attributes.lists.iter().for_each(|list| out.record(single::ATTRIBUTE_LIST, list));
         out.end();
     }
 }

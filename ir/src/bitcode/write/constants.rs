@@ -59,7 +59,9 @@ impl Table {
 
     pub fn truncate(&mut self, extent: Extent) {
         self.numbers.truncate(extent.ids);
-        for value in self.list.drain(extent.records..).filter(|it| !matches!(it, Value::Const(_))) {
+        for value in
+            self.list.drain(extent.records..).filter(|value| !matches!(value, Value::Const(_)))
+        {
             self.implicit_numbers.remove(&value);
         }
     }
@@ -86,10 +88,10 @@ pub(super) fn words_of(kind: &ConstantKind, bits: u32) -> Vec<u64> {
         ConstantKind::Int(value) => vec![*value as u64],
         _ => vec![0],
     };
-    if words.last().is_some_and(|&it| (it as i64) < 0) {
+    if words.last().is_some_and(|&word| (word as i64) < 0) {
         words.resize(words.len().max(bits.div_ceil(64) as usize), u64::MAX);
     }
-    words.into_iter().map(|it| encode_signed(it as i64)).collect()
+    words.into_iter().map(|word| encode_signed(word as i64)).collect()
 }
 
 fn removed_global() -> EncodeError {
@@ -100,7 +102,8 @@ impl Encoder<'_> {
     /// Whether the record holds the members themselves, and not their numbers.
     fn holds_members(&self, constant: &Constant) -> bool {
         let module = self.module;
-        let are_numbers = || constant.operands().iter().all(|&it| module.constant(it).is_number());
+        let are_numbers =
+            || constant.operands().iter().all(|&operand| module.constant(operand).is_number());
         let is_simple = |element| {
             matches!(
                 module.ty(element),
@@ -141,13 +144,19 @@ impl Encoder<'_> {
         if let Value::Const(id) = value {
             let constant = self.module.constant(id);
             if let Some(global) = constant.as_global() {
-                self.globals.get(global).inspect(|&it| self.constants.set_number(value, it));
+                self.globals
+                    .get(global)
+                    .inspect(|&number| self.constants.set_number(value, number));
                 return;
             }
             if !constant.operands().is_empty() && !self.holds_members(constant) {
-                constant.operands().iter().for_each(|&it| self.add_constant(Value::Const(it)));
+                constant
+                    .operands()
+                    .iter()
+                    .for_each(|&operand| self.add_constant(Value::Const(operand)));
                 if let ConstantKind::PtrAuth(given) = &constant.kind {
-                    Self::ptrauth_defaults(given.len()).for_each(|it| self.add_constant(it));
+                    Self::ptrauth_defaults(given.len())
+                        .for_each(|default| self.add_constant(default));
                 }
             }
         }
@@ -187,7 +196,7 @@ impl Encoder<'_> {
             (self.ty(self.type_of(value)), value)
         };
         let mut order: Vec<_> = (first..end).map(with_type).collect();
-        order.sort_by_key(|it| it.0);
+        order.sort_by_key(|entry| entry.0);
         for (&(_, value), number) in order.iter().zip(first_number as u32..) {
             self.constants.set_number(value, number);
         }
@@ -255,8 +264,8 @@ impl Encoder<'_> {
                 code::FLOAT
             }
             (Bytes(bytes), _) => {
-                let text = bytes.strip_suffix(&[0]).filter(|it| !it.contains(&0));
-                self.slots.extend(text.unwrap_or(bytes).iter().map(|&it| u64::from(it)));
+                let text = bytes.strip_suffix(&[0]).filter(|text| !text.contains(&0));
+                self.slots.extend(text.unwrap_or(bytes).iter().map(|&byte| u64::from(byte)));
                 if text.is_some() { code::C_STRING } else { code::STRING }
             }
             (Splat(lane), _) if let Some(len) = self.spelled_len(constant) => {
@@ -269,11 +278,11 @@ impl Encoder<'_> {
                 self.constant(module.constant(*lane))?
             }
             (Aggregate(members), _) if self.holds_members(constant) => {
-                let bits = |&it| {
-                    if let Float([bits, _]) = module.constant(it).kind {
+                let bits = |&member| {
+                    if let Float([bits, _]) = module.constant(member).kind {
                         bits
                     } else {
-                        module.unsigned(it).unwrap_or(0)
+                        module.unsigned(member).unwrap_or(0)
                     }
                 };
                 self.slots.extend(members.iter().map(bits));
@@ -288,10 +297,10 @@ impl Encoder<'_> {
                 self.slots.extend(slots);
                 code::BLOCK_ADDRESS
             }
-            (DsoLocalEquivalent(it), _) => {
-                self.push_operands(&[*it], *b"t").map(|()| code::DSO_LOCAL_EQUIVALENT)?
+            (DsoLocalEquivalent(target), _) => {
+                self.push_operands(&[*target], *b"t").map(|()| code::DSO_LOCAL_EQUIVALENT)?
             }
-            (NoCfi(it), _) => self.push_operands(&[*it], *b"t").map(|()| code::NO_CFI)?,
+            (NoCfi(target), _) => self.push_operands(&[*target], *b"t").map(|()| code::NO_CFI)?,
             (PtrAuth(given), _) if !matches!(given.len(), 2..=5) => {
                 return Err(EncodeError::in_bitcode("a `ptrauth` with this many operands"));
             }
@@ -302,14 +311,19 @@ impl Encoder<'_> {
                 }
                 if given.len() > 4 { code::LONG_PTRAUTH } else { code::PTRAUTH }
             }
-            (InlineAsm(it), _) => {
-                self.push_type(it.ty);
-                let bits = [it.side_effect, it.align_stack, it.intel_dialect, it.unwind]
-                    .iter()
-                    .rev()
-                    .fold(0, |bits, &it| bits << 1 | u64::from(it));
+            (InlineAsm(assembly), _) => {
+                self.push_type(assembly.ty);
+                let bits = [
+                    assembly.side_effect,
+                    assembly.align_stack,
+                    assembly.intel_dialect,
+                    assembly.unwind,
+                ]
+                .iter()
+                .rev()
+                .fold(0, |bits, &flag| bits << 1 | u64::from(flag));
                 self.slots.push(bits);
-                for text in [it.code, it.constraints] {
+                for text in [assembly.code, assembly.constraints] {
                     self.slots.push(module.bytes(text).len() as u64);
                     self.push_text(text);
                 }
@@ -327,10 +341,11 @@ impl Encoder<'_> {
 
     fn expression(&mut self, expr: &ConstExpr, ty: TypeId) -> Result<u32> {
         let flags = flags::encode(flags::bits_of(expr.op), expr.flags);
-        let keeps_type = expr.operands.first().is_some_and(|&it| self.module.constant(it).ty == ty);
+        let keeps_type =
+            expr.operands.first().is_some_and(|&first| self.module.constant(first).ty == ty);
         let (code, first, pattern, last) = match expr.op {
             Op::Binary(op) => {
-                (code::BINARY, Some(op.code()), "vv", Some(flags).filter(|&it| it != 0))
+                (code::BINARY, Some(op.code()), "vv", Some(flags).filter(|&bits| bits != 0))
             }
             Op::Cast(op) => (code::CAST, Some(op.code()), "t", None),
             Op::FNeg => (code::UNARY, Some(0), "v", None),

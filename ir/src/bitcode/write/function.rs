@@ -64,7 +64,7 @@ impl Encoder<'_> {
                 .global(function)
                 .body()
                 .into_iter()
-                .for_each(|it| number_blocks(it, &mut numbers));
+                .for_each(|body| number_blocks(body, &mut numbers));
             numbers
         });
         numbers
@@ -89,15 +89,15 @@ impl Encoder<'_> {
     fn metadata_number(&self, body: &Body, operand: Operand) -> Result<u64> {
         let index = match operand {
             Operand::Node(id) => return Ok(self.metadata.of_node(id)),
-            Operand::String(text) => self.metadata.strings.get(text).map(|it| it as usize),
+            Operand::String(text) => self.metadata.strings.get(text).map(|index| index as usize),
             Operand::Wrapper(id) => match body.operands(id) {
                 &[value] if body[id].op == Op::AsMetadata => self.wrapped_index(value),
                 _ => (self.code.lists.get_index_of(&id))
-                    .map(|it| self.metadata.len() + self.code.wrapped.len() + it),
+                    .map(|index| self.metadata.len() + self.code.wrapped.len() + index),
             },
             _ => None,
         };
-        index.map(|it| it as u64).ok_or_else(|| {
+        index.map(|index| index as u64).ok_or_else(|| {
             EncodeError::in_bitcode("a block or an erased instruction in the place of a value")
         })
     }
@@ -171,9 +171,9 @@ impl Encoder<'_> {
             match operand {
                 Operand::Const(id) => self.add_constant(Value::Const(id)),
                 Operand::Wrapper(id) => {
-                    self.code
-                        .wrapped
-                        .extend(body.operands(id).iter().filter(|it| it.as_const().is_none()));
+                    self.code.wrapped.extend(
+                        body.operands(id).iter().filter(|operand| operand.as_const().is_none()),
+                    );
                     self.code.lists.extend((body[id].op == Op::ArgList).then_some(id));
                 }
                 _ => {}
@@ -197,8 +197,8 @@ impl Encoder<'_> {
             let values = body
                 .operands(list)
                 .iter()
-                .filter_map(|&it| self.wrapped_index(it))
-                .map(|it| it as u64);
+                .filter_map(|&operand| self.wrapped_index(operand))
+                .map(|index| index as u64);
             out.record(metadata::ARG_LIST, &values.collect::<Vec<_>>());
         }
         out.end();
@@ -209,23 +209,25 @@ impl Encoder<'_> {
     fn code(&mut self, body: &Body, out: &mut Writer) -> Result<()> {
         let (order, mut last_location) = (std::mem::take(&mut self.code.order), None);
         let groups =
-            order.split_inclusive(|&it| !is_record(body, it)).filter_map(<[_]>::split_last);
-        for ((&id, records), position) in groups.filter(|it| !is_record(body, *it.0)).zip(0..) {
+            order.split_inclusive(|&inst| !is_record(body, inst)).filter_map(<[_]>::split_last);
+        for ((&id, records), position) in groups.filter(|group| !is_record(body, *group.0)).zip(0..)
+        {
             self.instruction(body, id, out)?;
             self.code.next_value += u64::from(body[id].ty != TypeId::VOID);
             let attachments = body.attachments(id);
-            let location = attachments.iter().find(|it| is_inline_location(self.module, it));
+            let location =
+                attachments.iter().find(|attachment| is_inline_location(self.module, attachment));
             if attachments.len() > usize::from(location.is_some()) {
                 self.code.attached.push((id, position));
             }
-            match location.map(|it| it.node) {
+            match location.map(|attachment| attachment.node) {
                 None => {}
                 Some(location) if last_location.replace(location) == Some(location) => {
                     out.record(inst::SAME_LOCATION, &[])
                 }
                 Some(location) => self.location_record(location, out)?,
             }
-            records.iter().try_for_each(|&it| self.debug_record(body, it, out))?;
+            records.iter().try_for_each(|&record| self.debug_record(body, record, out))?;
         }
         self.code.order = order;
         Ok(())
@@ -235,8 +237,9 @@ impl Encoder<'_> {
         let name =
             if let Op::DebugRecord(name) = body[id].op { self.module.text(name) } else { "" };
         let operands = body.operands(id);
-        let Some(&(_, code, positions)) =
-            inst::DEBUG_RECORDS.iter().find(|it| it.0 == name && it.2.len() == operands.len())
+        let Some(&(_, code, positions)) = inst::DEBUG_RECORDS
+            .iter()
+            .find(|entry| entry.0 == name && entry.2.len() == operands.len())
         else {
             return Err(EncodeError::in_bitcode(format_args!(
                 "`#{name}`, which LLVM 23 does not know in this form,"
@@ -250,11 +253,11 @@ impl Encoder<'_> {
     }
 
     fn names(&mut self, body: &Body, out: &mut Writer) -> Result<()> {
-        let params = body.params().map(|it| (body[it].name, Operand::from(it)));
+        let params = body.params().map(|param| (body[param].name, Operand::from(param)));
         let insts = self.code.has_named_insts.then(|| body.insts()).into_iter().flatten();
         let all = params
-            .chain(insts.map(|it| (body[it].name, it.into())))
-            .chain(body.blocks().map(|it| (body[it].name, it.into())));
+            .chain(insts.map(|inst| (body[inst].name, inst.into())))
+            .chain(body.blocks().map(|block| (body[block].name, block.into())));
         let mut named =
             all.filter_map(|(name, value): (Option<Symbol>, _)| Some((name?, value))).peekable();
         if named.peek().is_none() {
@@ -276,7 +279,7 @@ impl Encoder<'_> {
 
     fn attachments(&mut self, global: &Global, body: &Body, out: &mut Writer) {
         out.enter(block::ATTACHMENTS, ATTACHMENT_ABBREVIATIONS);
-        global.attachments.iter().for_each(|it| self.push_attachment(it));
+        global.attachments.iter().for_each(|attachment| self.push_attachment(attachment));
         if !self.slots.is_empty() {
             self.emit(metadata::ATTACHMENT, out);
         }

@@ -26,7 +26,7 @@ pub(super) struct Headers {
 
 /// The position plus one, or zero for none.
 fn optional_index<T: std::hash::Hash + Eq>(table: &mut FxIndexSet<T>, entry: Option<T>) -> u64 {
-    entry.map_or(0, |it| table.insert_full(it).0 as u64 + 1)
+    entry.map_or(0, |entry| table.insert_full(entry).0 as u64 + 1)
 }
 
 /// Each run of lines follows what is said about its target.
@@ -66,8 +66,8 @@ impl Headers {
             (code::SOURCE_FILENAME, module.source_filename),
         ];
         let texts = (texts.into_iter().filter_map(|(code, text)| Some((code, text?))))
-            .chain(self.sections.iter().map(|&it| (code::SECTION, it)))
-            .chain(self.collectors.iter().map(|&it| (code::GC, it)));
+            .chain(self.sections.iter().map(|&name| (code::SECTION, name)))
+            .chain(self.collectors.iter().map(|&name| (code::GC, name)));
         texts.for_each(|(code, text)| out.text_record(code, &[], &module.bytes(text)));
         assembly_records(module, out)?;
         for comdat in &self.comdats {
@@ -101,25 +101,25 @@ impl Encoder<'_> {
         let module = self.module;
         let (linkage, visibility, align) =
             (global.linkage.code(), global.visibility.code(), encode_align(global.align));
-        let thread_local = global.thread_local.map_or(0, |it| it.code());
-        let unnamed_addr = global.unnamed_addr.map_or(0, |it| it.code());
-        let dll_storage = global.dll_storage.map_or(0, |it| it.code());
+        let thread_local = global.thread_local.map_or(0, |model| model.code());
+        let unnamed_addr = global.unnamed_addr.map_or(0, |unnamed| unnamed.code());
+        let dll_storage = global.dll_storage.map_or(0, |storage| storage.code());
         let (space, dso_local) = (
             u64::from(global.address_space),
             u64::from(global.dso_local || global.is_implicitly_dso_local()),
         );
         let section = optional_index(&mut headers.sections, global.section);
         let comdat = optional_index(&mut headers.comdats, global.comdat);
-        headers.string(module, global.comdat.map(|it| it.name));
+        headers.string(module, global.comdat.map(|comdat| comdat.name));
         let partition = headers.string(module, global.partition);
-        let optional = |it: Option<ConstId>| {
-            it.map_or(Ok(0), |it| Ok(self.constant_number(Value::Const(it))? + 1))
+        let optional = |constant: Option<ConstId>| {
+            constant.map_or(Ok(0), |id| Ok(self.constant_number(Value::Const(id))? + 1))
         };
         match &global.kind {
             GlobalKind::Variable(variable) => {
                 let code_model = variable.code_model.map_or(Ok(0), |model| {
-                    let index = CODE_MODELS.iter().position(|&it| it == module.text(model));
-                    index.map(|it| it as u64 + 1).ok_or_else(|| {
+                    let index = CODE_MODELS.iter().position(|&name| name == module.text(model));
+                    index.map(|index| index as u64 + 1).ok_or_else(|| {
                         EncodeError::in_bitcode(format_args!(
                             "the code model `{}`",
                             module.text(model)

@@ -255,7 +255,7 @@ impl Encoder<'_> {
                     Some(&count) => (self.module.type_of(body, count), self.number(body, count)?),
                     None => (TypeId::I32, self.constant_number(Value::Int(TypeId::I32, 1))?),
                 };
-                [ty, count_type].into_iter().for_each(|it| self.push_type(it));
+                [ty, count_type].into_iter().for_each(|ty| self.push_type(ty));
                 let align = encode_align(align);
                 self.slots.extend([
                     count,
@@ -281,7 +281,7 @@ impl Encoder<'_> {
             }
         };
         self.slots.extend([encode_align(align), volatile]);
-        atomic.into_iter().for_each(|it| self.push_atomic(it));
+        atomic.into_iter().for_each(|atomic| self.push_atomic(atomic));
         Ok(codes[usize::from(atomic.is_some())])
     }
 
@@ -303,9 +303,14 @@ impl Encoder<'_> {
             self.emit(code::BUNDLE, out);
         }
         let ty = module.signature(call.signature).ty;
-        let callee = call.callee.as_const().and_then(|it| module.constant(it).as_global());
-        if let Some(callee) = callee.filter(|&it| {
-            module.globals.get(it).and_then(|it| it.function()).is_some_and(|it| it.implicit)
+        let callee =
+            call.callee.as_const().and_then(|constant| module.constant(constant).as_global());
+        if let Some(callee) = callee.filter(|&id| {
+            module
+                .globals
+                .get(id)
+                .and_then(|global| global.function())
+                .is_some_and(|function| function.implicit)
         }) && module.value_type(callee) != ty
         {
             let name = module.global_name(callee);
@@ -329,7 +334,7 @@ impl Encoder<'_> {
             }
             _ => {
                 let fast_math =
-                    Some(flags::encode(flags::bits_of(Op::FNeg), flags)).filter(|&it| it != 0);
+                    Some(flags::encode(flags::bits_of(Op::FNeg), flags)).filter(|&bits| bits != 0);
                 let marks = code::CALL_HAS_TYPE
                     | fast_math.map_or(0, |_| code::CALL_HAS_FLAGS)
                     | flags::encode(flags::TAIL, flags);

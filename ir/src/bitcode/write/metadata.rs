@@ -45,7 +45,7 @@ pub(super) fn node_records(
         let mut piece = Writer::piece_of(ABBREVIATIONS);
         write(nodes, &mut piece).map(|()| piece)
     });
-    pieces.into_iter().try_for_each(|piece| piece.map(|it| out.append(it)))
+    pieces.into_iter().try_for_each(|piece| piece.map(|bits| out.append(bits)))
 }
 
 impl Encoder<'_> {
@@ -82,7 +82,7 @@ impl Encoder<'_> {
         out.enter_defining(block::METADATA, ABBREVIATIONS);
         if self.metadata.strings.len() > 0 {
             let (mut lens, mut text) = (Writer::default(), Vec::new());
-            for bytes in self.metadata.strings.order().iter().map(|&it| module.bytes(it)) {
+            for bytes in self.metadata.strings.order().iter().map(|&text| module.bytes(text)) {
                 lens.vbr(bytes.len() as u64, 6);
                 text.extend_from_slice(&bytes);
             }
@@ -108,14 +108,14 @@ impl Encoder<'_> {
         let module = self.module;
         for list in &module.named_metadata {
             out.text_record(code::NAME, &[], &module.bytes(list.name));
-            self.slots.extend(list.nodes.iter().map(|&it| self.metadata.of_node(it)));
+            self.slots.extend(list.nodes.iter().map(|&node| self.metadata.of_node(node)));
             self.emit(code::NAMED, out);
         }
         for &(id, global) in
-            order.iter().filter(|it| it.1.body().is_none() && !it.1.attachments.is_empty())
+            order.iter().filter(|entry| entry.1.body().is_none() && !entry.1.attachments.is_empty())
         {
             self.slots.push(self.global_number(id)?);
-            global.attachments.iter().for_each(|it| self.push_attachment(it));
+            global.attachments.iter().for_each(|attachment| self.push_attachment(attachment));
             self.emit(code::GLOBAL_ATTACHMENT, out);
         }
         out.end();

@@ -29,17 +29,22 @@ pub(super) fn surviving(module: &Module, id: ConstId) -> Value {
 impl MetadataNumbers {
     pub fn new(module: &Module, uses: &Uses) -> Self {
         let mut kinds = uses.attachment_kinds.order().to_vec();
-        kinds.sort_by_key(|it| module.kind_ranks.get(it).copied().unwrap_or(u64::MAX));
+        kinds.sort_by_key(|kind| module.kind_ranks.get(kind).copied().unwrap_or(u64::MAX));
         let mut numbers = Self {
             strings: uses.strings.clone(),
-            values: uses.wrapped.order().iter().map(|&it| surviving(module, it)).collect(),
+            values: uses
+                .wrapped
+                .order()
+                .iter()
+                .map(|&constant| surviving(module, constant))
+                .collect(),
             constant_expressions: FxIndexSet::default(),
             nodes: IdTable::new(module),
             first_node: 0,
             kinds: IdTable::new(module),
         };
         numbers.kinds.extend(kinds);
-        let named = module.named_metadata.iter().flat_map(|it| it.nodes.iter());
+        let named = module.named_metadata.iter().flat_map(|list| list.nodes.iter());
         numbers.add_nodes(module, named.chain(uses.nodes.order()).rev().copied().collect());
         numbers.first_node =
             (numbers.first_expression() + numbers.constant_expressions.len()) as u64;
@@ -52,7 +57,7 @@ impl MetadataNumbers {
     fn add_nodes(&mut self, module: &Module, mut roots: Vec<NodeId>) {
         let (mut entered, mut pending) = (IdTable::new(module), Vec::new());
         while let Some((id, children_done)) =
-            pending.pop().or_else(|| roots.pop().map(|it| (it, false)))
+            pending.pop().or_else(|| roots.pop().map(|root| (root, false)))
         {
             if children_done {
                 self.nodes.insert(id);
@@ -80,8 +85,8 @@ impl MetadataNumbers {
                     Metadata::Int(_) | Metadata::WideInt(_) | Metadata::Bool(_) => {
                         match kind.and_then(|kind| nodes::bound(module, kind, node, field)) {
                             Some(Reference::Value(value)) => _ = self.values.insert(value),
-                            Some(Reference::Expression(it)) => {
-                                _ = self.constant_expressions.insert(it)
+                            Some(Reference::Expression(expression)) => {
+                                _ = self.constant_expressions.insert(expression)
                             }
                             _ => {}
                         }
@@ -117,16 +122,16 @@ impl MetadataNumbers {
         let number = match reference {
             Reference::Node(id) => return Ok(self.of_node(id) + 1),
             Reference::RequiredNode(id) => return Ok(self.of_node(id)),
-            Reference::String(text) => self.strings.get(text).map(|it| it as usize),
+            Reference::String(text) => self.strings.get(text).map(|index| index as usize),
             Reference::Value(value) => self.of_value(value),
             Reference::Expression(value) => self
                 .constant_expressions
                 .get_index_of(&value)
-                .map(|it| self.first_expression() + it),
+                .map(|index| self.first_expression() + index),
         };
         // Of an instruction's location, only the nodes were numbered.
         number
-            .map(|it| it as u64 + 1)
+            .map(|index| index as u64 + 1)
             .ok_or_else(|| EncodeError::in_bitcode("a location that holds a string or a constant"))
     }
 }

@@ -18,7 +18,6 @@ mod types;
 mod uses;
 
 use self::metadata_numbers::MetadataNumbers;
-pub(crate) use self::shared::RecordPage;
 use self::uses::Uses;
 use super::EncodeError;
 use super::codes::{self, MAGIC, block, single};
@@ -78,10 +77,11 @@ pub(super) fn write(module: &Module) -> Result<Vec<u8>> {
         GlobalKind::IFunc(..) => 3,
     };
     let mut order: Vec<_> = module.globals().collect();
-    order.sort_by_key(|it| kind(it.1));
+    order.sort_by_key(|entry| kind(entry.1));
     let mut globals = IdTable::new(module);
-    globals.extend(order.iter().map(|it| it.0));
-    let batches = batches(&order, INSTS_PER_BATCH, |it| it.1.body().map_or(0, |it| it.insts.len()));
+    globals.extend(order.iter().map(|entry| entry.0));
+    let batches =
+        batches(&order, INSTS_PER_BATCH, |entry| entry.1.body().map_or(0, |body| body.insts.len()));
     let uses = Uses::of(module, &batches);
     let mut encoder = Encoder {
         module,
@@ -102,8 +102,8 @@ pub(super) fn write(module: &Module) -> Result<Vec<u8>> {
 
 impl Encoder<'_> {
     fn file(&mut self, order: &Globals<'_>, batches: &[&Globals<'_>]) -> Result<Vec<u8>> {
-        let initializers = order.iter().flat_map(|it| it.1.constants()).map(Value::Const);
-        initializers.chain(self.metadata.values()).for_each(|it| self.add_constant(it));
+        let initializers = order.iter().flat_map(|entry| entry.1.constants()).map(Value::Const);
+        initializers.chain(self.metadata.values()).for_each(|value| self.add_constant(value));
         let mut data = Writer::piece();
         self.constants_block(0, self.globals.len(), &mut data)?;
         let headers = self.global_records(order)?;
@@ -111,7 +111,7 @@ impl Encoder<'_> {
         let (module, numbers) = (self.module, self.metadata);
         let mut nodes = || metadata::node_records(module, numbers, &mut data);
         let (nodes, code) = match batches {
-            [all] => (nodes(), self.function_blocks(all).map(|it| vec![it])),
+            [all] => (nodes(), self.function_blocks(all).map(|piece| vec![piece])),
             _ => rayon::join(nodes, || self.functions_in_parallel(batches)),
         };
         let code = nodes.and(code)?;
@@ -143,7 +143,7 @@ impl Encoder<'_> {
         headers.write(self.module, &mut out)?;
         self.name_blocks(&mut out);
         out.append(data);
-        code.into_iter().for_each(|it| out.append(it));
+        code.into_iter().for_each(|piece| out.append(piece));
         out.end();
 
         out.enter_defining(block::STRINGS, STRING_TABLE);
@@ -180,8 +180,13 @@ impl Encoder<'_> {
     /// Each batch is written by a copy of the encoder, whose tables must not grow. If they do, since
     /// [`Uses`] missed something, the encoder itself writes that batch again.
     fn functions_in_parallel(&mut self, batches: &[&Globals<'_>]) -> Result<Vec<Writer>> {
-        let table_sizes = |it: &Self| {
-            [it.types.len(), it.attributes.len(), it.bundle_tags.len(), it.sync_scopes.len()]
+        let table_sizes = |encoder: &Self| {
+            [
+                encoder.types.len(),
+                encoder.attributes.len(),
+                encoder.bundle_tags.len(),
+                encoder.sync_scopes.len(),
+            ]
         };
         let attempt = |batch: &&Globals<'_>| {
             let mut copy = self.clone();
@@ -199,7 +204,7 @@ impl Encoder<'_> {
             out.enter(block::BUNDLE_TAGS, &[]);
             self.bundle_tags
                 .iter()
-                .for_each(|it| out.text_record(single::BUNDLE_TAG, &[], &bytes(it)));
+                .for_each(|tag| out.text_record(single::BUNDLE_TAG, &[], &bytes(tag)));
             out.end();
         }
         if !self.sync_scopes.is_empty() {
@@ -208,7 +213,7 @@ impl Encoder<'_> {
             standard
                 .into_iter()
                 .chain(self.sync_scopes.iter().map(bytes))
-                .for_each(|it| out.text_record(single::SYNC_SCOPE, &[], &it));
+                .for_each(|scope| out.text_record(single::SYNC_SCOPE, &[], &scope));
             out.end();
         }
         self.kinds_block(out);

@@ -47,12 +47,12 @@ pub(super) struct NodeRecord {
 
 /// Whether the sizes and offsets of a node are all stored as metadata, because one has to be.
 fn sizes_are_metadata(kind: &Kind, node: Node<'_>) -> bool {
-    let is_sized_by_node = |it: &Field| {
-        !matches!(it.value, Metadata::Int(_) | Metadata::WideInt(_))
-            && it
+    let is_sized_by_node = |field: &Field| {
+        !matches!(field.value, Metadata::Int(_) | Metadata::WideInt(_))
+            && field
                 .name
-                .and_then(|it| kind.field(it))
-                .is_some_and(|it| matches!(it.codec, Codec::Size))
+                .and_then(|name| kind.field(name))
+                .is_some_and(|spec| matches!(spec.codec, Codec::Size))
     };
     kind.schema.size_bit != 0 && node.fields.iter().any(is_sized_by_node)
 }
@@ -64,12 +64,12 @@ pub(super) fn bound(
     node: Node<'_>,
     field: &Field,
 ) -> Option<Reference> {
-    let number = || module.bare_bits(field.value).map(|it| it as i64);
+    let number = || module.bare_bits(field.value).map(|bits| bits as i64);
     match kind.field(field.name?)?.codec {
         Codec::ExpressionBound => number().map(Reference::Expression),
         Codec::Size if !sizes_are_metadata(kind, node) => None,
         Codec::Size | Codec::Bound => {
-            number().map(|it| Reference::Value(Value::Int(TypeId::I64, it)))
+            number().map(|number| Reference::Value(Value::Int(TypeId::I64, number)))
         }
         _ => None,
     }
@@ -107,7 +107,7 @@ impl NodeRecord {
             ))
         })?;
         self.specialised(module, kind, node).map_err(|field| {
-            let field = field.map_or("operands", |it| module.text(it));
+            let field = field.map_or("operands", |name| module.text(name));
             EncodeError::in_bitcode(format_args!(
                 "the `{field}` of a `!{}`, which LLVM 23 does not know in this form,",
                 kind.schema.name
@@ -124,7 +124,7 @@ impl NodeRecord {
     /// Makes a slot `null`.
     fn clear(&mut self, slot: usize) {
         if std::mem::take(&mut self.slots[slot]) != 0 {
-            self.references.retain(|it| it.0 != slot);
+            self.references.retain(|reference| reference.0 != slot);
         }
     }
 
@@ -161,7 +161,7 @@ impl NodeRecord {
 
         let mut has_flags = false;
         for field in node.fields {
-            match field.name.and_then(|it| kind.field(it)) {
+            match field.name.and_then(|name| kind.field(name)) {
                 Some(spec) => {
                     has_flags |= spec.slot == SUBPROGRAM_FLAGS_SLOT;
                     self.set_field(module, kind, node, spec, field)
@@ -230,7 +230,7 @@ impl NodeRecord {
     fn trailing(&mut self, module: &Module, code: u32, field: &Field) -> Option<()> {
         match (code, field.name) {
             (EXPRESSION, None) => {
-                module.operation_number(field.value).map(|it| self.slots.push(it))
+                module.operation_number(field.value).map(|number| self.slots.push(number))
             }
             (GENERIC, Some(sym::OPERANDS)) => self.push_metadata(module, field.value),
             (ENUMERATOR, Some(sym::BIT_WIDTH)) => Some(()),
@@ -245,14 +245,18 @@ impl NodeRecord {
         let start = kind.schema.old_len;
         let later = self.slots.split_off(start);
         let specs = kind.schema.fields.iter().zip(&kind.field_names);
-        for (spec, &name) in specs.filter(|it| matches!(it.0.codec, Codec::Wide)) {
-            let number =
-                match node.fields.iter().find(|it| it.name == Some(name)).map(|it| it.value) {
-                    None => ConstantKind::Int(0),
-                    Some(Metadata::Int(value)) => ConstantKind::Int(value.into()),
-                    Some(Metadata::WideInt(id)) => module.constant(id).kind.clone(),
-                    Some(_) => return None,
-                };
+        for (spec, &name) in specs.filter(|entry| matches!(entry.0.codec, Codec::Wide)) {
+            let number = match node
+                .fields
+                .iter()
+                .find(|field| field.name == Some(name))
+                .map(|field| field.value)
+            {
+                None => ConstantKind::Int(0),
+                Some(Metadata::Int(value)) => ConstantKind::Int(value.into()),
+                Some(Metadata::WideInt(id)) => module.constant(id).kind.clone(),
+                Some(_) => return None,
+            };
             let width = match node.fields.last() {
                 Some(&Field { name: Some(sym::BIT_WIDTH), value: Metadata::Int(width) }) => {
                     Some(width)

@@ -1,7 +1,7 @@
 //! The records of debug info that [selections share](crate::model::shared).
 //!
-//! Most slots of such a record are plain numbers. Those are kept as ready bits, with the strings and
-//! nodes between them left open:
+//! Most slots of such a record are plain numbers. Those are kept as ready bits, with a *hole* for
+//! each string or node, which every selection numbers for itself:
 //!
 //! ```text
 //! !DILexicalBlock(scope: !17, file: !3, line: 4, column: 9)
@@ -17,22 +17,22 @@ use crate::{Module, NodeId, Symbol};
 
 /// The records of some consecutive nodes.
 #[derive(Debug, Default)]
-pub(crate) struct RecordPage {
+struct RecordPage {
     parts: Vec<Part>,
     /// By node; empty for one that each selection has to lower for itself.
     ranges: Vec<Range<u32>>,
 }
 
-/// Some ready bits, and the slot that follows them.
+/// Some ready bits, and the hole that follows them.
 #[derive(Debug)]
 struct Part {
     bits: u64,
     width: u32,
-    then: Gap,
+    then: Hole,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Gap {
+enum Hole {
     None,
     String(Symbol),
     Node(NodeId),
@@ -46,7 +46,9 @@ pub(super) fn write_record(
     numbers: &MetadataNumbers,
     out: &mut Writer,
 ) -> Result<bool> {
-    let Some((page, place)) = module.shared_node(id, |it| &it.node_records, RecordPage::new) else {
+    let Some((page, place)) =
+        module.shared_node(id, |origin| &origin.node_records, RecordPage::new)
+    else {
         return Ok(false);
     };
     let Range { start, end } = page.ranges[place];
@@ -55,10 +57,10 @@ pub(super) fn write_record(
         for part in parts {
             out.fixed(part.bits, part.width);
             out.vbr6(match part.then {
-                Gap::None => continue,
-                Gap::String(text) => numbers.slot(Reference::String(text))?,
-                Gap::Node(id) => numbers.slot(Reference::Node(id))?,
-                Gap::RequiredNode(id) => numbers.slot(Reference::RequiredNode(id))?,
+                Hole::None => continue,
+                Hole::String(text) => numbers.slot(Reference::String(text))?,
+                Hole::Node(id) => numbers.slot(Reference::Node(id))?,
+                Hole::RequiredNode(id) => numbers.slot(Reference::RequiredNode(id))?,
             });
         }
         Ok(!parts.is_empty())
@@ -74,42 +76,42 @@ impl RecordPage {
             let (start, node) = (page.parts.len() as u32, module.node(id));
             // A constant may lose its global in some selection. Tuples and locations are abbreviated.
             if node.kind.is_some()
-                && node.values().all(|it| it.as_const().is_none())
+                && node.values().all(|value| value.as_const().is_none())
                 && let Ok(code) = record.lower(module, id)
                 && code != LOCATION
-                && let Some(gaps) = gaps(&record)
+                && let Some(holes) = holes(&record)
             {
                 bits.start_plain_record(code, record.slots.len());
-                for (&slot, gap) in record.slots.iter().zip(gaps) {
-                    match gap {
-                        Gap::None => bits.vbr(slot, 6),
-                        gap => page.push(&mut bits, gap),
+                for (&slot, hole) in record.slots.iter().zip(holes) {
+                    match hole {
+                        Hole::None => bits.vbr(slot, 6),
+                        hole => page.push(&mut bits, hole),
                     }
                 }
-                page.push(&mut bits, Gap::None);
+                page.push(&mut bits, Hole::None);
             }
             page.ranges.push(start..page.parts.len() as u32);
         }
         page
     }
 
-    fn push(&mut self, bits: &mut Writer, gap: Gap) {
-        let part = |(bits, width)| Part { bits, width, then: Gap::None };
+    fn push(&mut self, bits: &mut Writer, hole: Hole) {
+        let part = |(bits, width)| Part { bits, width, then: Hole::None };
         self.parts.extend(bits.take_bits().into_iter().map(part));
-        self.parts.last_mut().expect("even no bits give a part").then = gap;
+        self.parts.last_mut().expect("even no bits give a part").then = hole;
     }
 }
 
 /// By slot. `None` if one stands for a constant.
-fn gaps(record: &NodeRecord) -> Option<Vec<Gap>> {
-    let mut gaps = vec![Gap::None; record.slots.len()];
+fn holes(record: &NodeRecord) -> Option<Vec<Hole>> {
+    let mut holes = vec![Hole::None; record.slots.len()];
     for &(slot, reference) in &record.references {
-        gaps[slot] = match reference {
-            Reference::String(text) => Gap::String(text),
-            Reference::Node(id) => Gap::Node(id),
-            Reference::RequiredNode(id) => Gap::RequiredNode(id),
+        holes[slot] = match reference {
+            Reference::String(text) => Hole::String(text),
+            Reference::Node(id) => Hole::Node(id),
+            Reference::RequiredNode(id) => Hole::RequiredNode(id),
             Reference::Value(_) | Reference::Expression(_) => return None,
         };
     }
-    Some(gaps)
+    Some(holes)
 }

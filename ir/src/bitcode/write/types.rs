@@ -55,8 +55,9 @@ impl Encoder<'_> {
             } else if order.contains(id) {
             } else if open.insert(id) {
                 pending.push((id, true));
-                pending
-                    .extend(self.module.resolved_type(id).children().rev().map(|it| (it, false)));
+                pending.extend(
+                    self.module.resolved_type(id).children().rev().map(|child| (child, false)),
+                );
             } else {
                 *recursive = Some(id);
             }
@@ -97,11 +98,11 @@ impl Encoder<'_> {
                 Type::Target { ref types, .. } => (ty::TARGET, Some(types.len() as u64)),
             };
             self.slots.extend(first);
-            shape.children().for_each(|it| self.push_type(it));
+            shape.children().for_each(|child| self.push_type(child));
             match shape {
                 Type::Vector { scalable: true, .. } => self.slots.push(1),
                 Type::Target { ints, .. } => {
-                    self.slots.extend(ints.iter().map(|&it| u64::from(it)))
+                    self.slots.extend(ints.iter().map(|&int| u64::from(int)))
                 }
                 _ => {}
             }

@@ -31,7 +31,7 @@ pub(super) fn is_inline_location(module: &Module, attachment: &Attachment) -> bo
 
 impl Uses {
     pub fn of(module: &Module, batches: &[&Globals<'_>]) -> Self {
-        let each = map_in_turn(batches, |it| Self::of_batch(module, it));
+        let each = map_in_turn(batches, |batch| Self::of_batch(module, batch));
         each.into_iter().reduce(Self::followed_by).expect("there is a batch")
     }
 
@@ -48,7 +48,7 @@ impl Uses {
             attachment_kinds: IdTable::new(module),
         };
         for (_, global) in globals {
-            global.attachments.iter().for_each(|it| uses.add_attachment(it));
+            global.attachments.iter().for_each(|attachment| uses.add_attachment(attachment));
             let Some(body) = global.body() else { continue };
             for block in body.blocks() {
                 body.block_insts(block).for_each(|id| uses.add_inst(module, body, &body[id]));
@@ -92,9 +92,9 @@ impl Uses {
                 Operand::Node(id) => _ = self.nodes.insert(id),
                 Operand::String(text) => _ = self.strings.insert(text),
                 Operand::Bundle(tag) => _ = self.bundle_tags.insert(tag),
-                Operand::Wrapper(id) => {
-                    self.wrapped.extend(body.operands(id).iter().filter_map(|it| it.as_const()))
-                }
+                Operand::Wrapper(id) => self
+                    .wrapped
+                    .extend(body.operands(id).iter().filter_map(|operand| operand.as_const())),
                 Operand::Inst(_) | Operand::Param(_) | Operand::Block(_) | Operand::Index(_) => {}
             }
         }
@@ -111,7 +111,7 @@ impl Encoder<'_> {
     /// The types of code go first, and so get the shortest numbers.
     pub(super) fn number_uses(&mut self, uses: Uses, globals: &Globals<'_>) -> Result<()> {
         let module = self.module;
-        uses.types.order().iter().for_each(|&it| _ = self.ty(it));
+        uses.types.order().iter().for_each(|&ty| _ = self.ty(ty));
         for &signature in uses.signatures.order() {
             self.ty(module.signature(signature).ty);
             self.attribute_list(signature)?;
@@ -131,7 +131,7 @@ impl Encoder<'_> {
             self.block_users = block_users::find(module, globals);
         }
         self.bundle_tags.extend(uses.bundle_tags.order());
-        uses.sync_scopes.order().iter().for_each(|&it| _ = self.scope_number(it));
+        uses.sync_scopes.order().iter().for_each(|&scope| _ = self.scope_number(scope));
         Ok(())
     }
 }

@@ -9,13 +9,13 @@ use crate::{
 };
 
 pub(super) fn upgrade(module: &mut Module, version: u32) {
-    let is_gone = |it: &crate::Constant| matches!(&it.kind, ConstantKind::Expr(it) if is_removed(it.op, version));
+    let is_gone = |constant: &crate::Constant| matches!(&constant.kind, ConstantKind::Expr(constant) if is_removed(constant.op, version));
     if module.constants.iter().any(is_gone) {
-        for function in Vec::from_iter(module.bodies().map(|it| it.0)) {
+        for function in Vec::from_iter(module.bodies().map(|entry| entry.0)) {
             expand_expressions(&mut module.edit(function), version);
         }
     }
-    let has_old_range = |it: &crate::Constant| matches!(&it.kind, ConstantKind::Expr(it) if matches!(it.in_range, Some(InRange::Operand(_))));
+    let has_old_range = |constant: &crate::Constant| matches!(&constant.kind, ConstantKind::Expr(constant) if matches!(constant.in_range, Some(InRange::Operand(_))));
     if version >= 19 && module.constants.iter().any(has_old_range) {
         Rewriter::new(module, without_old_range).whole_module();
     }
@@ -50,10 +50,10 @@ fn expand_expressions(editor: &mut Editor<'_>, version: u32) {
     for inst in Vec::from_iter(editor.insts()) {
         for (index, operand) in editor.operands(inst).to_vec().into_iter().enumerate() {
             let Operand::Const(constant) = operand else { continue };
-            let from = editor.operands(inst).get(index + 1).and_then(|it| it.as_block());
+            let from = editor.operands(inst).get(index + 1).and_then(|operand| operand.as_block());
             let value = match from
                 .filter(|_| editor[inst].op == Op::Phi)
-                .and_then(|it| editor[it].last())
+                .and_then(|block| editor[block].last())
             {
                 Some(end) => *incoming
                     .entry((end, constant))
@@ -68,15 +68,19 @@ fn expand_expressions(editor: &mut Editor<'_>, version: u32) {
 /// Computes a constant by instructions, as far as it has to be.
 fn expand(editor: &mut Editor<'_>, id: ConstId, before: InstId, version: u32) -> Operand {
     let mut has_removed = false;
-    editor.module().for_each_constant_in(id, |it| {
-        has_removed |= matches!(&it.kind, ConstantKind::Expr(it) if is_removed(it.op, version));
+    editor.module().for_each_constant_in(id, |part| {
+        has_removed |=
+            matches!(&part.kind, ConstantKind::Expr(part) if is_removed(part.op, version));
     });
     if !has_removed {
         return id.into();
     }
     let constant = editor.module().constant(id).clone();
-    let parts: Vec<_> =
-        constant.operands().iter().map(|&it| expand(editor, it, before, version)).collect();
+    let parts: Vec<_> = constant
+        .operands()
+        .iter()
+        .map(|&operand| expand(editor, operand, before, version))
+        .collect();
     let (ty, mut cursor) = (constant.ty, editor.at(Position::Before(before)));
     if let ConstantKind::Expr(expr) = constant.kind {
         return cursor.insert(NewInst::new(expr.op, ty, parts).flags(expr.flags)).into();
@@ -99,6 +103,6 @@ fn without_old_range(module: &mut Module, id: ConstId) -> Option<ConstId> {
     else {
         return None;
     };
-    expr.in_range.take_if(|it| matches!(it, InRange::Operand(_)))?;
+    expr.in_range.take_if(|range| matches!(range, InRange::Operand(_)))?;
     Some(module.intern_constant(ty, ConstantKind::Expr(expr)))
 }

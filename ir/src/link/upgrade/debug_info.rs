@@ -15,7 +15,7 @@ pub(super) fn upgrade(module: &mut Module, version: u32) {
         .filter_map(|(id, _)| {
             Some((id, module.global_name(id).strip_prefix("llvm.dbg.")?.to_owned()))
         })
-        .filter(|it| ["value", "declare", "assign", "label", "addr"].contains(&&*it.1))
+        .filter(|entry| ["value", "declare", "assign", "label", "addr"].contains(&&*entry.1))
         .collect();
     if !intrinsics.is_empty() && has_records(module) {
         replace_debug_intrinsics(module, &intrinsics);
@@ -77,11 +77,11 @@ fn set_list(module: &mut Module, owner: NodeId, list: &str, entries: Vec<Metadat
 
 /// `call void @llvm.dbg.value(a, b, c), !dbg d` becomes `#dbg_value(a, b, c, d)`.
 fn replace_debug_intrinsics(module: &mut Module, intrinsics: &FxHashMap<GlobalId, String>) {
-    for function in Vec::from_iter(module.bodies().map(|it| it.0)) {
+    for function in Vec::from_iter(module.bodies().map(|entry| entry.0)) {
         let mut editor = module.edit(function);
         for inst in Vec::from_iter(editor.insts()) {
             let callee = editor.module().direct_callee(&editor, inst);
-            let Some(kind) = callee.and_then(|it| intrinsics.get(&it)) else { continue };
+            let Some(kind) = callee.and_then(|callee| intrinsics.get(&callee)) else { continue };
             let Some(location) = editor.debug_location(inst) else {
                 editor.erase(inst);
                 continue;
@@ -104,19 +104,22 @@ fn replace_debug_intrinsics(module: &mut Module, intrinsics: &FxHashMap<GlobalId
 
 fn dereferenced(module: &mut Module, expression: NodeId) -> NodeId {
     let [deref, fragment] = ["DW_OP_deref", "DW_OP_LLVM_fragment"]
-        .map(|it| Field::from(Metadata::Word(module.intern(it))));
+        .map(|word| Field::from(Metadata::Word(module.intern(word))));
     let mut fields = module.node(expression).fields.to_vec();
-    fields.insert(fields.iter().position(|&it| it == fragment).unwrap_or(fields.len()), deref);
+    fields
+        .insert(fields.iter().position(|&field| field == fragment).unwrap_or(fields.len()), deref);
     module.add_node(Node { kind: Some(sym::DI_EXPRESSION), distinct: false, fields: &fields })
 }
 
 fn rename_word(module: &mut Module, old: &str, new: &str) {
-    let [old, new] = [old, new].map(|it| Metadata::Word(module.intern(it)));
+    let [old, new] = [old, new].map(|word| Metadata::Word(module.intern(word)));
     for id in (0..module.nodes.len()).map(NodeId::new) {
         let Node { kind, distinct, fields } = module.node(id);
-        if fields.iter().any(|it| it.value == old) {
-            let renamed =
-                |it: &Field| Field { value: if it.value == old { new } else { it.value }, ..*it };
+        if fields.iter().any(|field| field.value == old) {
+            let renamed = |field: &Field| Field {
+                value: if field.value == old { new } else { field.value },
+                ..*field
+            };
             let fields: Vec<_> = fields.iter().map(renamed).collect();
             module.nodes.replace(id, Node { kind, distinct, fields: &fields });
         }

@@ -1,10 +1,10 @@
 //! Recognises a line that differs from an earlier one only in its numbers, strings and callee.
 //!
 //! Compilers write the same few hundred shapes of line over and over. A *shape* is a line with its
-//! *blanks* taken out:
+//! *holes* taken out:
 //!
 //! ```text
-//! line                                shape                             blanks
+//! line                                shape                             holes
 //! %5 = load i32, ptr %3, !dbg !17     %_ = load i32, ptr %_, !dbg !_    5, 3, 17    new
 //! %9 = load i32, ptr %8, !dbg !20     %_ = load i32, ptr %_, !dbg !_    9, 8, 20    known
 //! ```
@@ -32,12 +32,12 @@ const LONGEST_RUN: usize = 256;
 /// A part of a line that is not in its shape: the 7 of `%7`, `!7` or `name: 7`, a node's string, or
 /// the `@f` of `@f(`.
 #[derive(Clone, Copy)]
-pub(super) struct Blank {
+pub(super) struct Hole {
     pub at: Span,
     pub number: u32,
 }
 
-impl Blank {
+impl Hole {
     /// Whether it is this token, or all of it but the sigil.
     pub fn is_token(self, token: Span) -> bool {
         self.at.end == token.end && self.at.start.wrapping_sub(token.start) <= 1
@@ -48,11 +48,11 @@ impl Blank {
 #[derive(Clone, Copy)]
 pub(super) struct PatternId(pub u32);
 
-/// The lines that the lexer has passed and the builder has not filled in yet, and all their blanks.
+/// The lines that the lexer has passed and the builder has not filled in yet, and all their holes.
 #[derive(Default)]
 pub(super) struct Repeats {
     pub lines: Vec<PatternId>,
-    pub blanks: Vec<Blank>,
+    pub holes: Vec<Hole>,
 }
 
 #[derive(Default)]
@@ -75,10 +75,10 @@ impl Shapes {
         }
         let (mut stops, mut count) = (Stops::new(source, start)?, 0);
         while may_be_known(start) {
-            let earlier_blanks = self.repeats.blanks.len();
-            let end = self.shape.scan(source, start, &mut stops, &mut self.repeats.blanks);
+            let earlier_holes = self.repeats.holes.len();
+            let end = self.shape.scan(source, start, &mut stops, &mut self.repeats.holes);
             let Some((end, pattern)) = end.and_then(|end| Some((end, self.pattern()?))) else {
-                self.repeats.blanks.truncate(earlier_blanks);
+                self.repeats.holes.truncate(earlier_holes);
                 break;
             };
             self.repeats.lines.push(pattern);
@@ -100,24 +100,24 @@ impl Shapes {
     #[inline(always)]
     fn pattern(&self) -> Option<PatternId> {
         let chunks = self.shape.chunks();
-        let is_it = |(run, _): &(Run, _)| self.chunks[run.range()].iter().eq(chunks);
-        self.known.find(scan::hash(chunks), is_it).map(|it| it.1)
+        let is_same = |(run, _): &(Run, _)| self.chunks[run.range()].iter().eq(chunks);
+        self.known.find(scan::hash(chunks), is_same).map(|known| known.1)
     }
 
-    /// Whether `tokens` are all of a line, whose shape is new. Its blanks are then in `blanks`.
-    pub fn is_new(&mut self, source: &[u8], tokens: Span, blanks: &mut Vec<Blank>) -> bool {
-        blanks.clear();
+    /// Whether `tokens` are all of a line, whose shape is new. Its holes are then in `holes`.
+    pub fn is_new(&mut self, source: &[u8], tokens: Span, holes: &mut Vec<Hole>) -> bool {
+        holes.clear();
         let before = &source[..tokens.start as usize];
         let start = before.len() - before.iter().rev().take_while(|&&byte| byte == b' ').count();
         let end = Stops::new(source, start)
-            .and_then(|mut stops| self.shape.scan(source, start, &mut stops, blanks));
+            .and_then(|mut stops| self.shape.scan(source, start, &mut stops, holes));
         end == Some(tokens.end as usize) && self.pattern().is_none()
     }
 
     /// Makes known the shape that [`Shapes::is_new`] has just accepted.
     pub fn learn(&mut self, pattern: PatternId) {
         let run = Run::push(&mut self.chunks, self.shape.chunks().iter().copied());
-        let hash = |it: &(Run, _)| scan::hash(&self.chunks[it.0.range()]);
+        let hash = |known: &(Run, _)| scan::hash(&self.chunks[known.0.range()]);
         self.known.insert_unique(hash(&(run, pattern)), (run, pattern), hash);
     }
 }

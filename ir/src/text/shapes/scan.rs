@@ -1,6 +1,6 @@
-//! Divides a line into its shape and its blanks.
+//! Divides a line into its shape and its holes.
 
-use super::Blank;
+use super::Hole;
 use super::stops::Stops;
 use crate::text::lexer::Span;
 
@@ -11,7 +11,7 @@ pub(super) type Chunk = [u8; CHUNK_LEN];
 /// A longer line is unlikely to come again.
 const LONGEST_SHAPE: usize = 24 * CHUNK_LEN;
 
-/// What stands for a blank. No line with such a byte has a shape, nor one with the zeros that pad it.
+/// Marks a hole in a shape. A line that contains a marker byte, or a zero (the padding), gets no shape.
 #[repr(u8)]
 enum Mark {
     Number = 0x80,
@@ -35,14 +35,14 @@ impl Shape {
         &self.bytes.as_chunks().0[..self.len.div_ceil(CHUNK_LEN)]
     }
 
-    /// Becomes the shape of the line at `start`, and gives the position of its line break.
+    /// Scans the line at `start` into this shape, and returns the position of its line break.
     #[inline(always)]
     pub fn scan(
         &mut self,
         source: &[u8],
         start: usize,
         stops: &mut Stops<'_>,
-        blanks: &mut Vec<Blank>,
+        holes: &mut Vec<Hole>,
     ) -> Option<usize> {
         let is_node = source[start] == b'!';
         let (mut done, mut len) = (start, 0);
@@ -71,13 +71,13 @@ impl Shape {
             len = self.append(len, source, done, at)?;
             self.bytes[len] = mark as u8;
             (done, len) = (end, len + 1);
-            blanks.push(Blank { at: Span::new(at as u32, end as u32), number });
+            holes.push(Hole { at: Span::new(at as u32, end as u32), number });
         }
     }
 
     /// Puts a part of the source after the first `len` bytes, and gives the new length.
     fn append(&mut self, len: usize, source: &[u8], start: usize, end: usize) -> Option<usize> {
-        let new_len = Some(len + end.checked_sub(start)?).filter(|&it| it < LONGEST_SHAPE)?;
+        let new_len = Some(len + end.checked_sub(start)?).filter(|&total| total < LONGEST_SHAPE)?;
         let (mut from, mut to) = (start, len);
         loop {
             let chunk: &Chunk = source.get(from..)?.first_chunk()?;
@@ -137,7 +137,7 @@ fn callee_end(source: &[u8], at: usize) -> Option<usize> {
 #[test]
 fn a_leading_number_ends_at_any_other_byte() {
     for digits in ["0", "7", "10", "909", "007", "65536", "1234567", "99999999"] {
-        for next in (0..=u8::MAX).filter(|it| !it.is_ascii_digit()) {
+        for next in (0..=u8::MAX).filter(|byte| !byte.is_ascii_digit()) {
             let text = [digits.as_bytes(), &[next], b"12345678"].concat();
             let found = leading_number(u64::from_le_bytes(*text.first_chunk().unwrap()));
             assert_eq!(found, (digits.len(), digits.parse().unwrap()));

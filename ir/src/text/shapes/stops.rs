@@ -1,4 +1,4 @@
-//! Finds the *stops* of a text: the bytes at which a blank may start or a line may end.
+//! Finds the *stops* of a text: the bytes at which a hole may start or a line may end.
 //!
 //! ```text
 //! %5 = call i32 @f(i32 %31), !dbg !17\n
@@ -9,14 +9,14 @@
 
 const WINDOW: usize = 64;
 
-/// How many bytes before a digit tell whether it starts a blank.
+/// How many bytes before a digit tell whether it starts a hole.
 const LOOK_BEHIND: usize = 2;
 
 pub(super) struct Stops<'s> {
     source: &'s [u8],
     /// Where the window starts.
     start: usize,
-    /// Its stops that were not given yet.
+    /// The stops in the window that have not been returned yet.
     bits: u64,
 }
 
@@ -35,7 +35,7 @@ impl<'s> Stops<'s> {
         Some(at)
     }
 
-    /// Leaves out those before `at`.
+    /// Skips the stops before `at`.
     pub fn skip_to(&mut self, at: usize) -> Option<()> {
         match at - self.start {
             passed @ ..WINDOW => self.bits &= u64::MAX << passed,
@@ -51,7 +51,7 @@ fn stops_in_window(source: &[u8], start: usize) -> Option<u64> {
     Some(stops_among(bytes.first_chunk()?, bytes[1..].first_chunk()?, bytes.last_chunk()?))
 }
 
-/// The compiler vectorises this only if it cannot see that the three overlap.
+/// The compiler vectorises this only if it cannot see that the three slices overlap.
 #[inline(never)]
 fn stops_among(two_before: &[u8; WINDOW], one_before: &[u8; WINDOW], window: &[u8; WINDOW]) -> u64 {
     let mut flags = [0u8; WINDOW];
@@ -75,6 +75,6 @@ fn stops_are_found_across_windows() {
     let text = format!("  {}{}", line.repeat(5), " ".repeat(2 * WINDOW));
     let mut stops = Stops::new(text.as_bytes(), 2).unwrap();
     let expected =
-        (0..5).flat_map(|it| [1, 14, 22, 33, 39, 41, 42].map(|at| 2 + it * line.len() + at));
+        (0..5).flat_map(|copy| [1, 14, 22, 33, 39, 41, 42].map(|at| 2 + copy * line.len() + at));
     assert_eq!(Vec::from_iter(std::iter::from_fn(|| stops.next())), Vec::from_iter(expected));
 }

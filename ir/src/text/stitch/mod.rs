@@ -68,7 +68,7 @@ pub(super) fn stitch(
     let finished = parts.par_iter_mut().enumerate().map(|(index, part)| {
         let definitions = std::mem::take(&mut part.fragment.definitions);
         let mut translator = part.maps.with_nodes(nodes.for_part(index));
-        let finish = |it| finish_global(source, it, &comdats, &mut translator);
+        let finish = |global| finish_global(source, global, &comdats, &mut translator);
         let globals = definitions.into_iter().map(finish).collect::<Result<Vec<_>>>();
         translator.finish().and(globals)
     });
@@ -86,7 +86,7 @@ pub(super) fn stitch(
     for (index, (part, blocks)) in parts.iter_mut().zip(&blocks).enumerate() {
         let mut translator = part.maps.with_nodes(nodes.for_part(index));
         for (name, nodes) in &part.fragment.named_metadata {
-            let nodes = nodes.iter().map(|it| it.remapped(&mut translator));
+            let nodes = nodes.iter().map(|node| node.remapped(&mut translator));
             lists.entry(part.maps.symbol(*name)).or_default().extend(nodes);
         }
         let global = |key| globals.ids[&part.maps.global_key(key)];
@@ -113,7 +113,7 @@ pub(super) fn stitch(
 }
 
 fn merge_header(Part { tables, maps, .. }: &Part, module: &mut Module) {
-    let given = |symbol: Option<Symbol>| symbol.map(|it| maps.symbol(it));
+    let given = |symbol: Option<Symbol>| symbol.map(|symbol| maps.symbol(symbol));
     module.source_filename = given(tables.source_filename).or(module.source_filename);
     module.data_layout = given(tables.data_layout).or(module.data_layout);
     module.triple = given(tables.triple).or(module.triple);
@@ -136,11 +136,11 @@ fn check_types(source: &[u8], parts: &[Part], module: &mut Module) -> Result<()>
             }
         }
     }
-    let mut uses = parts
-        .iter()
-        .flat_map(|part| part.fragment.type_uses.iter().map(|it| (part.maps.ty(it.0), it.1)));
-    uses.find(|it| !defined.contains_key(&it.0))
-        .map_or(Ok(()), |it| Err(Fault::undefined(source, it.1)))
+    let mut uses = parts.iter().flat_map(|part| {
+        part.fragment.type_uses.iter().map(|mention| (part.maps.ty(mention.0), mention.1))
+    });
+    uses.find(|mention| !defined.contains_key(&mention.0))
+        .map_or(Ok(()), |mention| Err(Fault::undefined(source, mention.1)))
 }
 
 /// The ids that the globals are going to get.
@@ -149,12 +149,12 @@ struct Globals {
     /// By id: the part and position of the definition, and the address space.
     places: Vec<(usize, usize)>,
     address_spaces: Vec<u32>,
-    /// Those that are called but not declared. They come last.
+    /// The intrinsics that are called but not declared. They come last.
     intrinsics: Vec<Global>,
 }
 
 fn declare_globals(source: &[u8], parts: &[Part], module: &mut Module) -> Result<Globals> {
-    let count = parts.iter().map(|it| it.fragment.definitions.len()).sum();
+    let count = parts.iter().map(|part| part.fragment.definitions.len()).sum();
     let mut ids = FxHashMap::with_capacity_and_hasher(count, Default::default());
     let (mut places, mut address_spaces) = (Vec::<(usize, usize)>::new(), Vec::new());
     module.globals.reserve(count);
@@ -239,9 +239,9 @@ fn resolve_blocks(source: &[u8], parts: &[Part], globals: &Globals) -> Result<Ve
     };
     let resolve = parts.iter().map(|Part { fragment, maps, .. }| {
         let uses = fragment.block_uses.iter();
-        uses.map(|it| {
-            find(maps.global_key(it.function), maps.key(it.block))
-                .ok_or_else(|| Fault::undefined(source, it.at))
+        uses.map(|mention| {
+            find(maps.global_key(mention.function), maps.key(mention.block))
+                .ok_or_else(|| Fault::undefined(source, mention.at))
         })
         .collect()
     });
@@ -264,7 +264,12 @@ fn take_alignment(id: GlobalId, module: &mut Module) {
         if align.is_none() {
             continue;
         }
-        let rest = module.attributes(set).iter().filter(|it| it.name() != name).cloned().collect();
+        let rest = module
+            .attributes(set)
+            .iter()
+            .filter(|attribute| attribute.name() != name)
+            .cloned()
+            .collect();
         let rest = module.intern_attributes(rest);
         module.set_global_attributes(id, rest);
         match (name, module.global_mut(id)) {

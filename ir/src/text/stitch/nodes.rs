@@ -1,4 +1,4 @@
-//! Merges the fragments' metadata nodes, and makes equal ones one.
+//! Merges the fragments' metadata nodes, and keeps one of each set of equal nodes.
 
 use hashbrown::HashTable;
 use rayon::prelude::*;
@@ -6,8 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Part;
 use crate::model::debug_info::normal_form::is_surely_normal;
-use crate::model::ids::Run;
-use crate::model::node_table::{Head, NodeList, NodeTable, hash_node};
+use crate::model::node_table::{NodeList, NodeTable, hash_node};
 use crate::model::walk::Remap;
 use crate::text::error::{Fault, Result};
 use crate::text::fragment::{NodeRef, referent};
@@ -20,7 +19,7 @@ pub(super) struct NodeResolver<'s> {
     by_number: NumberMap<NodeId>,
     /// By part: the id of its first node, and its large numbers.
     parts: Vec<(usize, Vec<u32>)>,
-    /// By node: the one that stands for all that equal it. Empty until that is known.
+    /// For each node, the one that replaces it and its equals. Empty until the nodes are unified.
     canonical: Vec<NodeId>,
 }
 
@@ -80,14 +79,7 @@ impl<'s> NodeResolver<'s> {
         let mut all =
             NodeList { heads: Vec::with_capacity(nodes), fields: Vec::with_capacity(fields) };
         for part in parts {
-            let NodeList { heads, fields } = std::mem::take(&mut part.fragment.nodes);
-            let offset = all.fields.len() as u32;
-            let moved = |head: Head| Head {
-                fields: Run { start: head.fields.start + offset, ..head.fields },
-                ..head
-            };
-            all.heads.extend(heads.into_iter().map(moved));
-            all.fields.extend(fields);
+            all.append(&std::mem::take(&mut part.fragment.nodes));
         }
         for index in irregular.into_iter().flatten() {
             if let Some(fields) = module.normal_fields(all.get(index), &all) {
@@ -111,8 +103,8 @@ fn rewrite(Part { fragment, maps, .. }: &mut Part, nodes: PartNodes<'_>) -> Resu
     fragment.nodes.heads.iter_mut().for_each(|head| head.kind.remap(&mut translator));
     fragment.nodes.fields.remap(&mut translator);
     translator.finish()?;
-    let irregular =
-        (0..fragment.nodes.heads.len()).filter(|&it| !is_surely_normal(fragment.nodes.get(it)));
+    let irregular = (0..fragment.nodes.heads.len())
+        .filter(|&index| !is_surely_normal(fragment.nodes.get(index)));
     Ok(irregular.map(|index| nodes.first + index).collect())
 }
 
@@ -120,15 +112,16 @@ fn rewrite(Part { fragment, maps, .. }: &mut Part, nodes: PartNodes<'_>) -> Resu
 #[cold]
 fn mentions(source: &[u8], number: u32, definitions: bool) -> [Span; 2] {
     let whole = Span::new(crate::text::bom_len(source) as u32, source.len() as u32);
-    let mut found =
-        Tokens::new(source, whole, None).map_while(|it| it.ok()).filter_map(|(_, token, _)| {
+    let mut found = Tokens::new(source, whole, None).map_while(|token| token.ok()).filter_map(
+        |(_, token, _)| {
             let ((Token::NodeDef(at), true) | (Token::NodeNumber(at), false)) =
                 (token, definitions)
             else {
                 return None;
             };
             (str::from_utf8(&source[at.range()][1..]).ok()?.parse() == Ok(number)).then_some(at)
-        });
+        },
+    );
     [found.next(), found.next()].map(Option::unwrap_or_default)
 }
 
@@ -136,7 +129,7 @@ fn mentions(source: &[u8], number: u32, definitions: bool) -> [Span; 2] {
 enum State {
     Unseen,
     Open,
-    /// Open, and reached again from below. Its children refer to it already, so it keeps its id.
+    /// Still being visited, and part of a cycle. A descendant already holds its id, so it keeps that id.
     Pinned,
     Done,
 }
@@ -145,8 +138,11 @@ enum State {
 fn unify(list: &mut NodeList) -> (Vec<NodeId>, HashTable<u32>) {
     let count = list.heads.len();
     let mut canonical: Vec<_> = (0..count).map(NodeId::new).collect();
-    let mut states: Vec<_> =
-        list.heads.iter().map(|it| if it.distinct { State::Done } else { State::Unseen }).collect();
+    let mut states: Vec<_> = list
+        .heads
+        .iter()
+        .map(|head| if head.distinct { State::Done } else { State::Unseen })
+        .collect();
     let mut table = HashTable::with_capacity(count);
     let mut stack = Vec::new();
     let (mut merged, mut self_holders) = (false, FxHashSet::default());
@@ -173,24 +169,26 @@ fn unify(list: &mut NodeList) -> (Vec<NodeId>, HashTable<u32>) {
                 redirect(list, index, &canonical);
             }
             let is_pinned = std::mem::replace(&mut states[index], State::Done) == State::Pinned;
-            // As in LLVM, a node that holds itself has an identity.
-            if is_pinned && list.get(index).children().any(|it| it.index() == index) {
+            // As in LLVM, a node that refers to itself is not merged with equal nodes.
+            if is_pinned && list.get(index).children().any(|child| child.index() == index) {
                 list.heads[index].distinct = true;
                 self_holders.insert(index);
                 continue;
             }
-            // In `!0 = !{!1}  !1 = !{!1}` LLVM finds the two equal before `!1` gets that identity.
+            // In `!0 = !{!1}  !1 = !{!1}` LLVM merges the two before it sees that `!1` refers to itself.
             if !self_holders.is_empty() && !is_pinned {
                 let node = Node { distinct: true, ..list.get(index) };
-                let is_twin =
-                    |&it: &usize| it > index && self_holders.contains(&it) && list.get(it) == node;
+                let is_twin = |&later: &usize| {
+                    later > index && self_holders.contains(&later) && list.get(later) == node
+                };
                 if let Some(twin) = node.children().map(NodeId::index).find(is_twin) {
                     (canonical[index], merged) = (NodeId::new(twin), true);
                     continue;
                 }
             }
-            let (node, rehash) = (list.get(index), |&it: &u32| hash_node(list.get(it as usize)));
-            let equal = |&it: &u32| !is_pinned && list.get(it as usize) == node;
+            let (node, rehash) =
+                (list.get(index), |&other: &u32| hash_node(list.get(other as usize)));
+            let equal = |&other: &u32| !is_pinned && list.get(other as usize) == node;
             let first =
                 *table.entry(hash_node(node), equal, rehash).or_insert(index as u32).get() as usize;
             canonical[index] = NodeId::new(first);

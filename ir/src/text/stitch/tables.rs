@@ -12,7 +12,7 @@ use crate::{
     TypeId,
 };
 
-/// By a fragment's ids: the module's.
+/// Maps a fragment's ids to the module's.
 #[derive(Clone, Default)]
 pub(super) struct IdMaps {
     /// Below these, the ids of symbols and types are the same in both.
@@ -87,7 +87,8 @@ pub(super) fn attribute_groups(parts: &[Part]) -> Groups {
     let mut groups = Groups::default();
     for Part { tables, fragment, maps } in parts {
         for &(name, set) in &fragment.groups {
-            let attributes = tables.attributes(set).iter().map(|it| maps.attribute(it));
+            let attributes =
+                tables.attributes(set).iter().map(|attribute| maps.attribute(attribute));
             groups.entry(maps.symbol(name)).or_default().extend(attributes);
         }
     }
@@ -130,7 +131,7 @@ impl IdMaps {
     }
 
     pub fn terms(&self, terms: &[Term]) -> Box<[Term]> {
-        terms.iter().map(|it| it.clone().remapped(&mut self.translator())).collect()
+        terms.iter().map(|term| term.clone().remapped(&mut self.translator())).collect()
     }
 
     fn attribute(&self, attribute: &Attribute) -> Attribute {
