@@ -15,7 +15,7 @@ use crate::{CallGraph, Edge, EdgeKind, Vertex};
 /// The numbers and names of `sycl::aspect` in intel/llvm of 2025. Compilers renumber them, so only
 /// [a module's own](sycl::stated_aspect_names) are certain.
 pub fn usual_aspects() -> impl Iterator<Item = (u32, &'static str)> {
-    let rows = include_str!("aspects.tsv").lines().filter_map(|it| it.split_once('\t'));
+    let rows = include_str!("aspects.tsv").lines().filter_map(|line| line.split_once('\t'));
     rows.filter_map(|(number, name)| Some((number.parse().ok()?, name)))
 }
 
@@ -30,7 +30,8 @@ pub fn record_aspect_names(module: &mut Module) -> bool {
         let Some(old) = module.attachment(id, metadata::USED_ASPECTS) else { continue };
         let new = *renamed.entry(old).or_insert_with(|| {
             let pair = |value| Some(Metadata::Node(*pairs.get(&sycl::integer(module, value)?)?));
-            let values = Vec::from_iter(module.node(old).values().map(|it| pair(it).unwrap_or(it)));
+            let values =
+                Vec::from_iter(module.node(old).values().map(|value| pair(value).unwrap_or(value)));
             if module.node(old).values().eq(values.clone()) { old } else { module.tuple(values) }
         });
         if new != old {
@@ -49,7 +50,7 @@ pub fn infer_aspects(module: &mut Module) -> bool {
     for aspect in FloatAspect::ALL {
         let (number, mut uses) = (aspect.number(module), FloatUses::new(aspect));
         let lists_it = |module: &Module, id| {
-            sycl::attached_integers(module, id, metadata::USED_ASPECTS).any(|it| it == number)
+            sycl::attached_integers(module, id, metadata::USED_ASPECTS).any(|used| used == number)
         };
         let users = (module.global_ids().iter().copied())
             .filter(|&id| lists_it(module, id) || uses.find(module, id).is_some());
@@ -112,37 +113,37 @@ impl AspectPath {
         };
         let reached = graph.search([start], Outgoing, Followed, follow);
         let float = (FloatAspect::ALL.into_iter())
-            .find(|it| it.name() == aspect || aspect.parse() == Ok(it.number(module)));
+            .find(|float| float.name() == aspect || aspect.parse() == Ok(float.number(module)));
         if let Some(mut uses) = float.map(FloatUses::new) {
             let found = reached.iter().filter_map(|&id| Some((id, uses.find(module, id)?)));
-            if let Some((user, place)) = found.min_by_key(|it| it.1 == AspectUse::Signature) {
+            if let Some((user, place)) = found.min_by_key(|found| found.1 == AspectUse::Signature) {
                 return path_to(user, place);
             }
         }
 
-        let listed = sycl::stated_aspect_names(module).find(|it| module.text(it.1) == aspect);
-        let number = listed.map(|it| it.0).or(float.map(|it| it.number(module)));
+        let listed = sycl::stated_aspect_names(module).find(|pair| module.text(pair.1) == aspect);
+        let number = listed.map(|(number, _)| number).or(float.map(|float| float.number(module)));
         let number = number.or(aspect.parse().ok());
         let is_it = |value: Metadata| match value.as_node() {
             Some(pair) => sycl::named_aspect(module, pair)
-                .is_some_and(|it| Some(it.0) == number || module.text(it.1) == aspect),
-            None => sycl::integer(module, value).is_some_and(|it| Some(it) == number),
+                .is_some_and(|pair| Some(pair.0) == number || module.text(pair.1) == aspect),
+            None => sycl::integer(module, value).is_some_and(|used| Some(used) == number),
         };
         let lists_it = |id| sycl::attached(module, id, metadata::USED_ASPECTS).any(is_it);
         // The compiler lists an aspect on every caller too, so the user is where the listing ends.
         let listing = Vec::from_iter(reached.into_iter().filter(|&id| lists_it(id)));
         let users_of = |vertex| {
-            let edges = graph.edges_to(vertex).filter(|&it| follow(it) && it.from != it.to);
-            edges.map(|it| it.from)
+            let edges = graph.edges_to(vertex).filter(|&edge| follow(edge) && edge.from != edge.to);
+            edges.map(|edge| edge.from)
         };
         let mut users: FxHashSet<_> = listing.iter().flat_map(|&id| users_of(id.into())).collect();
         let signatures =
-            Vec::from_iter(users.iter().copied().filter(|it| it.as_global().is_none()));
+            Vec::from_iter(users.iter().copied().filter(|user| user.as_global().is_none()));
         users.extend(signatures.into_iter().flat_map(users_of));
         let mut crossed = FxHashSet::default();
         for &id in &listing {
             let calls = graph.virtual_sets.cross(id.into(), Incoming, &mut crossed);
-            users.extend(calls.into_iter().map(|it| it.from));
+            users.extend(calls.into_iter().map(|call| call.from));
         }
         let users = users.into_iter().filter_map(Vertex::as_global);
         let callers = FxHashSet::from_iter(graph.search(users, Incoming, Followed, follow));
@@ -170,8 +171,9 @@ impl FloatAspect {
 
     /// The module's own number for it, or else the one that all versions of DPC++ so far have.
     fn number(self, module: &Module) -> u64 {
-        let listed = sycl::stated_aspect_names(module).find(|it| module.text(it.1) == self.name());
-        listed.map_or(if self == Self::Fp16 { 5 } else { 6 }, |it| it.0)
+        let listed =
+            sycl::stated_aspect_names(module).find(|pair| module.text(pair.1) == self.name());
+        listed.map_or(if self == Self::Fp16 { 5 } else { 6 }, |pair| pair.0)
     }
 }
 
@@ -215,7 +217,7 @@ impl FloatUses {
             let Operand::Const(constant) = operand else { continue };
             module.for_each_global_in(constant, |id| {
                 let variable = module.global(id).variable();
-                found |= variable.is_some_and(|it| self.0.finds_in(module, it.ty));
+                found |= variable.is_some_and(|variable| self.0.finds_in(module, variable.ty));
             });
         }
         found

@@ -26,12 +26,13 @@ const MARKER_PREFIX: &str = "__sanitizerModule";
 /// whether there was one. Under MSan it also removes the checks that can never warn.
 pub fn rewrite_sanitizer_metadata(module: &mut Module) -> Result<bool, PassError> {
     let tables = sycl::sanitizer_tables(module);
-    let Some(sanitizer) = tables.first().map(|it| it.sanitizer) else { return Ok(false) };
-    let has_suffixes = tables.iter().any(|it| !it.suffix.is_empty());
-    let tables = tables.iter().filter(|it| it.sanitizer == sanitizer || !it.suffix.is_empty());
+    let Some(sanitizer) = tables.first().map(|table| table.sanitizer) else { return Ok(false) };
+    let has_suffixes = tables.iter().any(|table| !table.suffix.is_empty());
+    let tables =
+        tables.iter().filter(|table| table.sanitizer == sanitizer || !table.suffix.is_empty());
 
     let mut places = FxHashMap::default();
-    for table in Vec::from_iter(tables.map(|it| it.id)) {
+    for table in Vec::from_iter(tables.map(|table| table.id)) {
         let table = replace_with_device_global(module, table)?;
         let_host_read(module, table);
         places.insert(table, places.len());
@@ -50,9 +51,10 @@ pub fn rewrite_sanitizer_metadata(module: &mut Module) -> Result<bool, PassError
 /// and tells whether it added one. The runtime can list an image's kernels but not its variables,
 /// so it learns the names of the tables from these.
 pub fn add_sanitizer_markers(module: &mut Module) -> bool {
-    let tables = sycl::sanitizer_tables(module).into_iter().filter(|it| !it.suffix.is_empty());
+    let tables =
+        sycl::sanitizer_tables(module).into_iter().filter(|table| !table.suffix.is_empty());
     let mut changed = false;
-    for name in Vec::from_iter(tables.map(|it| format!("{MARKER_PREFIX}{}", it.suffix))) {
+    for name in Vec::from_iter(tables.map(|table| format!("{MARKER_PREFIX}{}", table.suffix))) {
         if module.find_global(&name).is_none() {
             add_empty_kernel(module, &name);
             changed = true;
@@ -85,7 +87,8 @@ fn let_settings_merge(module: &mut Module) {
 
 /// The runtime expects a device global to be a struct around its value.
 fn replace_with_device_global(module: &mut Module, table: GlobalId) -> Result<GlobalId, PassError> {
-    let Some(entries) = module.global(table).variable().and_then(|it| it.initializer) else {
+    let Some(entries) = module.global(table).variable().and_then(|variable| variable.initializer)
+    else {
         return Err(PassError::variable(module, table, "it has no initializer"));
     };
     let changes_space = module.global(table).address_space != GLOBAL_ADDRESS_SPACE;
@@ -139,7 +142,7 @@ fn is_mentioned(module: &Module, global: GlobalId) -> bool {
 
 fn let_host_read(module: &mut Module, table: GlobalId) {
     let [decoration, mode] =
-        [HOST_ACCESS, HOST_READS].map(|it| Metadata::Const(module.int(TypeId::I32, it)));
+        [HOST_ACCESS, HOST_READS].map(|number| Metadata::Const(module.int(TypeId::I32, number)));
     let name = Metadata::String(module.intern(NAME_ON_HOST));
     let host_access = module.tuple([decoration, mode, name]);
     let decorations = module.tuple([Metadata::Node(host_access)]);
@@ -161,9 +164,10 @@ fn remove_checks_of_clean_shadows(module: &mut Module) {
 }
 
 fn checks_clean_shadow(module: &Module, body: &Body, inst: InstId) -> bool {
-    let call = body.call(inst).filter(|it| it.kind == CallKind::Call);
-    let shadow = call.and_then(|it| it.args.first()?.as_const());
-    shadow.is_some_and(|it| module.constant(it).as_int() == Some(0))
-        && (module.direct_callee(body, inst))
-            .is_some_and(|it| module.contains(it) && module.global_name(it).contains(MSAN_CHECK))
+    let call = body.call(inst).filter(|call| call.kind == CallKind::Call);
+    let shadow = call.and_then(|call| call.args.first()?.as_const());
+    shadow.is_some_and(|shadow| module.constant(shadow).as_int() == Some(0))
+        && (module.direct_callee(body, inst)).is_some_and(|callee| {
+            module.contains(callee) && module.global_name(callee).contains(MSAN_CHECK)
+        })
 }

@@ -53,7 +53,7 @@ impl FileTable {
     pub fn new(titles: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<Self, TableError> {
         let titles = checked(titles)?;
         let mut seen = rustc_hash::FxHashSet::default();
-        if let Some(repeated) = titles.iter().find(|&it| !seen.insert(it)) {
+        if let Some(repeated) = titles.iter().find(|&title| !seen.insert(title)) {
             return Err(TableError::DuplicateColumn(repeated.clone()));
         }
         Ok(Self { titles, rows: Vec::new() })
@@ -74,15 +74,16 @@ impl FileTable {
 
     /// Reads a file. Without a title line the columns are called `0`, `1` and so on.
     pub fn parse(text: &[u8]) -> Result<Self, TableError> {
-        let cells = |line: &[u8]| Vec::from_iter(line.split(|&it| it == b'|').map(<[u8]>::to_vec));
+        let cells =
+            |line: &[u8]| Vec::from_iter(line.split(|&byte| byte == b'|').map(<[u8]>::to_vec));
         let mut lines = lines(text).peekable();
-        let titles = match lines.next_if(|it| it.1.starts_with(b"[")) {
+        let titles = match lines.next_if(|line| line.1.starts_with(b"[")) {
             Some((_, b"[]")) => Vec::new(),
             Some((_, [_, titles @ .., b']'])) => cells(titles),
             Some(_) => return Err(TableError::MalformedTitle),
             None => {
-                let width = lines.peek().map_or(0, |it| cells(it.1).len());
-                (0..width).map(|it| it.to_string().into()).collect()
+                let width = lines.peek().map_or(0, |line| cells(line.1).len());
+                (0..width).map(|number| number.to_string().into()).collect()
             }
         };
         let mut table = Self::new(titles)?;
@@ -112,7 +113,7 @@ impl FileTable {
 
     fn position(&self, title: &[u8]) -> Result<usize, TableError> {
         self.titles()
-            .position(|it| it == title)
+            .position(|known| known == title)
             .ok_or_else(|| TableError::NoSuchColumn(title.into()))
     }
 
@@ -167,7 +168,7 @@ impl FileTable {
     ) -> Result<(), TableError> {
         let mut kept = Self::new(titles)?
             .titles()
-            .map(|it| self.position(it))
+            .map(|title| self.position(title))
             .collect::<Result<Vec<_>, _>>()?;
         kept.sort_unstable();
         for row in self.rows.iter_mut().chain([&mut self.titles]) {
@@ -191,8 +192,11 @@ impl FileTable {
 
 /// The lines that are not empty, with their numbers, of a file as any editor saves it.
 pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
-    let lines = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).split(|&it| it == b'\n');
-    (1..).zip(lines.map(|it| it.strip_suffix(b"\r").unwrap_or(it))).filter(|it| !it.1.is_empty())
+    let lines =
+        text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).split(|&byte| byte == b'\n');
+    (1..)
+        .zip(lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line)))
+        .filter(|line| !line.1.is_empty())
 }
 
 fn checked(cells: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<Vec<Vec<u8>>, TableError> {
@@ -209,7 +213,7 @@ mod tests {
 
     #[test]
     fn files_are_read_as_editors_save_them() {
-        let read = |text: &str| FileTable::parse(text.as_bytes()).map(|it| it.to_bytes());
+        let read = |text: &str| FileTable::parse(text.as_bytes()).map(|table| table.to_bytes());
         assert_eq!(read("\u{feff}[A|B]\r\n\r\na|\r\nc|d").unwrap(), b"[A|B]\na|\nc|d\n");
         assert_eq!(read("a|b\n").unwrap(), b"[0|1]\na|b\n");
         assert_eq!(FileTable::parse(b""), Ok(FileTable::default()));

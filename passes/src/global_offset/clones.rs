@@ -70,7 +70,7 @@ impl<'a> Rewriter<'a> {
             let callee = self.affected.called_by_name(module, call.callee);
             let is_dispatched =
                 call.callee.as_const().is_none() && !self.affected.candidates(ty).is_empty();
-            if let Some(callee) = callee.filter(|&it| module.value_type(it) != ty) {
+            if let Some(callee) = callee.filter(|&callee| module.value_type(callee) != ty) {
                 let reason = format!("it calls '{}' with another type", module.global_name(callee));
                 return Err(PassError::in_function(module, original, reason));
             }
@@ -104,7 +104,7 @@ impl<'a> Rewriter<'a> {
         operands[0] = editor.module_mut().address_of(callee).into();
         operands.splice(end_of_args..end_of_args, more.iter().copied());
 
-        let types = Vec::from_iter(more.iter().map(|&it| editor.type_of(it)));
+        let types = Vec::from_iter(more.iter().map(|&value| editor.type_of(value)));
         let module = editor.module_mut();
         let signature = match more {
             [_] => *self.extended.entry(old).or_insert_with(|| extend(module, old, &types)),
@@ -149,18 +149,18 @@ fn load_dimension(editor: &mut Editor<'_>, call: InstId, offset: Operand) {
         return editor.erase(call);
     }
     let (dimension, ty) = (editor.operands(call)[1], editor[call].ty);
-    let known = dimension.as_const().and_then(|it| editor.module().unsigned(it));
+    let known = dimension.as_const().and_then(|constant| editor.module().unsigned(constant));
     let mut cursor = editor.at(Position::Before(call));
     let zero = cursor.int(ty, 0);
-    if known.is_some_and(|it| it >= DIMENSIONS) {
+    if known.is_some_and(|index| index >= DIMENSIONS) {
         return editor.replace(call, zero);
     }
     let (first, count) = (cursor.int(TypeId::I32, 0), cursor.int(TypeId::I32, DIMENSIONS as i64));
     let exists = known.is_none().then(|| cursor.compare(Predicate::Ult, dimension, count));
-    let index = exists.map_or(dimension, |it| cursor.select(it, dimension, first).into());
+    let index = exists.map_or(dimension, |exists| cursor.select(exists, dimension, first).into());
     let address = cursor.element_address(TypeId::I32, offset, [index]);
     let value = cursor.load(TypeId::I32, address, ALIGN);
     let value = cursor.cast(CastOp::ZExt, value, ty);
-    let value = exists.map_or(value, |it| cursor.select(it, value, zero).into());
+    let value = exists.map_or(value, |exists| cursor.select(exists, value, zero).into());
     editor.replace(call, value);
 }

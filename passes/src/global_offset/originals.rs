@@ -27,7 +27,7 @@ pub(super) fn read_zeros(
         }
         let derived = derived_from(&editor, &pointers)?;
         let exact = exact_among(&editor, &derived, &pointers);
-        for user in Vec::from_iter(exact.iter().flat_map(|&it| editor.uses(it))) {
+        for user in Vec::from_iter(exact.iter().flat_map(|&value| editor.uses(value))) {
             if matches!(editor[user.inst].op, Op::Load(..)) {
                 replace_with_zero(&mut editor, user.inst);
             }
@@ -99,23 +99,23 @@ fn exact_among(
     let mut pending = Vec::from_iter(derived.iter().skip(pointers.len()).copied().filter(is_mixed));
     let mut mixed: FxHashSet<_> = pending.iter().copied().collect();
     while let Some(inst) = pending.pop() {
-        let users = editor.uses(inst).into_iter().map(|it| it.inst);
-        pending.extend(users.filter(|it| derived.contains(it) && mixed.insert(*it)));
+        let users = editor.uses(inst).into_iter().map(|usage| usage.inst);
+        pending.extend(users.filter(|user| derived.contains(user) && mixed.insert(*user)));
     }
-    derived.iter().copied().filter(|it| !mixed.contains(it)).collect()
+    derived.iter().copied().filter(|inst| !mixed.contains(inst)).collect()
 }
 
 /// Erases those of `values` that only others of them use, even in a cycle.
 fn erase_unneeded(editor: &mut Editor<'_>, values: &IndexSet<InstId>) {
     let has_other_user =
-        |&inst: &InstId| editor.uses(inst).iter().any(|it| !values.contains(&it.inst));
+        |&inst: &InstId| editor.uses(inst).iter().any(|usage| !values.contains(&usage.inst));
     let mut pending: Vec<_> = values.iter().copied().filter(has_other_user).collect();
     let mut needed: FxHashSet<_> = pending.iter().copied().collect();
     while let Some(inst) = pending.pop() {
-        let sources = editor.operands(inst).iter().filter_map(|it| it.as_inst());
-        pending.extend(sources.filter(|it| values.contains(it) && needed.insert(*it)));
+        let sources = editor.operands(inst).iter().filter_map(|operand| operand.as_inst());
+        pending.extend(sources.filter(|source| values.contains(source) && needed.insert(*source)));
     }
-    values.iter().rev().filter(|it| !needed.contains(it)).for_each(|&inst| editor.erase(inst));
+    values.iter().rev().filter(|inst| !needed.contains(inst)).for_each(|&inst| editor.erase(inst));
 }
 
 fn point_at_zeros(

@@ -25,7 +25,7 @@ impl Target {
     pub fn of(module: &Module) -> Option<Self> {
         let triple = module.text(module.triple?);
         let prefixes = [("nvptx", Self::Nvptx), ("amdgcn", Self::Amdgpu), ("amdgpu", Self::Amdgpu)];
-        prefixes.into_iter().find(|it| triple.starts_with(it.0)).map(|it| it.1)
+        prefixes.into_iter().find(|entry| triple.starts_with(entry.0)).map(|entry| entry.1)
     }
 
     pub fn annotations(self) -> &'static str {
@@ -92,14 +92,15 @@ impl Readers {
                 readers.callers.push(user);
             }
         }
-        Ok(Some(readers).filter(|it| !it.callers.is_empty()))
+        Ok(Some(readers).filter(|readers| !readers.callers.is_empty()))
     }
 
     /// Fails at any other use than a plain call of the right type.
     fn is_called_by(&self, module: &Module, user: GlobalId) -> Result<bool, PassError> {
         let mut is_called = false;
         for edge in self.graph.edges_from(user.into()) {
-            let Some(&(reader, read)) = self.declarations.iter().find(|it| edge.to == it.0.into())
+            let Some(&(reader, read)) =
+                self.declarations.iter().find(|declared| edge.to == declared.0.into())
             else {
                 continue;
             };
@@ -138,12 +139,12 @@ impl Readers {
         let calls = editor.insts().filter(|&inst| matches!(editor[inst].op, Op::Call(..)));
         let read = |inst| {
             let callee = editor.module().direct_callee(editor, inst)?;
-            Some((inst, self.declarations.iter().find(|it| it.0 == callee)?.1))
+            Some((inst, self.declarations.iter().find(|declared| declared.0 == callee)?.1))
         };
         calls.filter_map(read).collect()
     }
 
     pub fn remove(self, module: &mut Module) {
-        module.retain_globals(|id| self.declarations.iter().all(|it| it.0 != id));
+        module.retain_globals(|id| self.declarations.iter().all(|declared| declared.0 != id));
     }
 }

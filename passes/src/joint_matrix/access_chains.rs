@@ -16,7 +16,9 @@ const POINTER: usize = 1;
 
 pub(super) fn unwrap(module: &mut Module) -> bool {
     let builtins: FxHashSet<_> = (module.globals())
-        .filter(|&(id, it)| it.is_declaration() && module.global_name(id).starts_with(ACCESS_CHAIN))
+        .filter(|&(id, global)| {
+            global.is_declaration() && module.global_name(id).starts_with(ACCESS_CHAIN)
+        })
         .map(|(id, _)| id)
         .collect();
     if builtins.is_empty() {
@@ -26,8 +28,8 @@ pub(super) fn unwrap(module: &mut Module) -> bool {
     for user in super::users_of(module, |id| builtins.contains(&id)) {
         let Some(body) = module.global(user).body() else { continue };
         let is_chain = |&inst: &InstId| {
-            body.call(inst).is_some_and(|it| it.kind == CallKind::Call && !it.args.is_empty())
-                && module.direct_callee(body, inst).is_some_and(|it| builtins.contains(&it))
+            body.call(inst).is_some_and(|call| call.kind == CallKind::Call && !call.args.is_empty())
+                && module.direct_callee(body, inst).is_some_and(|callee| builtins.contains(&callee))
         };
         let calls = body.insts().filter(is_chain).collect();
         changed |= unwrap_in(&mut module.edit(user), calls);
@@ -46,7 +48,7 @@ fn unwrap_in(editor: &mut Editor<'_>, mut calls: Vec<InstId>) -> bool {
     let mut origins = Origins::default();
     let origins = Vec::from_iter(calls.iter().map(|&call| origins.of_argument(editor, call)));
     if let Some(end_of_allocas) = end_of_opening_allocas(editor) {
-        for root in origins.iter().filter_map(|it| it.root) {
+        for root in origins.iter().filter_map(|origin| origin.root) {
             changed |= unwrap_storage(editor, root, end_of_allocas);
         }
     }
@@ -59,10 +61,11 @@ fn unwrap_in(editor: &mut Editor<'_>, mut calls: Vec<InstId>) -> bool {
 /// Removes the zero GEPs that lead into a one-member element type, and a call without users.
 fn simplify_result(editor: &mut Editor<'_>, call: InstId) -> bool {
     let is_zero_gep = |editor: &Editor<'_>, inst: InstId| {
-        let is_zero = |it: &Operand| it.as_const().map(|it| editor.module().constant(it).is_zero());
+        let is_zero =
+            |operand: &Operand| operand.as_const().map(|id| editor.module().constant(id).is_zero());
         matches!(editor[inst].op, Op::GetElementPtr(_))
             && editor[inst].ty == editor[call].ty
-            && editor.operands(inst)[1..].iter().all(|it| is_zero(it) == Some(true))
+            && editor.operands(inst)[1..].iter().all(|index| is_zero(index) == Some(true))
     };
     let mut changed = false;
     while let [only] = editor.uses(call)[..]
@@ -126,10 +129,12 @@ fn source_of(editor: &Editor<'_>, inst: InstId) -> Option<Operand> {
         return editor.operands(inst).first().copied();
     }
     let (module, call) = (editor.module(), editor.call(inst)?);
-    let callee = module.direct_callee(editor, inst).and_then(|it| module.global(it).function());
-    let position =
-        [call.signature].into_iter().chain(callee.map(|it| it.signature)).find_map(|it| {
-            let mut params = module.signature(it).params.iter();
+    let callee = module.direct_callee(editor, inst).and_then(|id| module.global(id).function());
+    let position = [call.signature]
+        .into_iter()
+        .chain(callee.map(|signature| signature.signature))
+        .find_map(|signature| {
+            let mut params = module.signature(signature).params.iter();
             params.position(|&set| module.word_attribute(set, "returned").is_some())
         })?;
     call.args.get(position).copied()
@@ -150,7 +155,7 @@ fn wrapped_matrix(module: &Module, wrapper: TypeId) -> Option<(TypeId, usize)> {
 /// `ty` with the matrix in the place of a wrapper, which may be within arrays.
 fn without_wrapper(module: &mut Module, ty: TypeId) -> Option<TypeId> {
     let Type::Array { len, element } = *module.ty(ty) else {
-        return wrapped_matrix(module, ty).map(|it| it.0);
+        return wrapped_matrix(module, ty).map(|wrapped| wrapped.0);
     };
     let element = without_wrapper(module, element)?;
     Some(module.intern_type(Type::Array { len, element }))
@@ -161,7 +166,10 @@ fn end_of_opening_allocas(editor: &Editor<'_>) -> Option<InstId> {
     let is_alloca = |&inst: &InstId| matches!(editor[inst].op, Op::Alloca(..));
     let opening = (editor.block_insts(BlockId::ENTRY))
         .take_while(|inst| is_alloca(inst) || matches!(editor[*inst].op, Op::DebugRecord(_)));
-    opening.filter(is_alloca).last().map_or(editor[BlockId::ENTRY].first(), |it| editor[it].next())
+    opening
+        .filter(is_alloca)
+        .last()
+        .map_or(editor[BlockId::ENTRY].first(), |last| editor[last].next())
 }
 
 fn unwrap_storage(editor: &mut Editor<'_>, root: InstId, end_of_allocas: InstId) -> bool {
@@ -169,7 +177,7 @@ fn unwrap_storage(editor: &mut Editor<'_>, root: InstId, end_of_allocas: InstId)
     let Some(new) = without_wrapper(editor.module_mut(), old) else { return false };
     let count = editor.operands(root).first().copied();
     editor.rewrite(root, Op::Alloca(new, align), count);
-    if count.is_none_or(|it| it.as_const().is_some()) {
+    if count.is_none_or(|count| count.as_const().is_some()) {
         editor.move_to(root, Position::Before(end_of_allocas));
     }
     true
@@ -192,6 +200,9 @@ fn selected_type(editor: &Editor<'_>, gep: InstId) -> Option<TypeId> {
     let (module, indexed) = (editor.module(), editor[gep].op.named_type()?);
     editor.operands(gep).iter().skip(2).try_fold(indexed, |ty, index| {
         // Only an array can have an index that is no constant, and any does for it.
-        module.member_type(ty, index.as_const().and_then(|it| module.unsigned(it)).unwrap_or(0))
+        module.member_type(
+            ty,
+            index.as_const().and_then(|constant| module.unsigned(constant)).unwrap_or(0),
+        )
     })
 }

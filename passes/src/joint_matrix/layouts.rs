@@ -64,7 +64,7 @@ struct Slots {
 impl Slots {
     fn new(editor: &Editor<'_>) -> Self {
         let mut slots = Self { allocas: FxHashMap::default(), private: FxHashMap::default() };
-        for alloca in editor.insts().filter(|&it| matches!(editor[it].op, Op::Alloca(..))) {
+        for alloca in editor.insts().filter(|&inst| matches!(editor[inst].op, Op::Alloca(..))) {
             let (mut pending, mut users, mut escapes) = (vec![alloca], Vec::new(), false);
             while let Some(pointer) = pending.pop() {
                 slots.allocas.insert(pointer.into(), alloca);
@@ -90,9 +90,10 @@ impl Slots {
 
     fn erase_if_unread(&self, editor: &mut Editor<'_>, slot: InstId) {
         let Some(users) = self.private.get(&slot) else { return };
-        let is_needed = |&it: &InstId| {
-            editor[it].block().is_some()
-                && (matches!(editor[it].op, Op::Load(..)) || editor[it].flags == Flags::VOLATILE)
+        let is_needed = |&inst: &InstId| {
+            editor[inst].block().is_some()
+                && (matches!(editor[inst].op, Op::Load(..))
+                    || editor[inst].flags == Flags::VOLATILE)
         };
         if !users.iter().any(is_needed) {
             users.iter().rev().chain([&slot]).for_each(|&inst| editor.erase(inst));
@@ -102,7 +103,9 @@ impl Slots {
 
 fn calls(editor: &Editor<'_>, inst: InstId, prefix: &str) -> bool {
     let module = editor.module();
-    module.direct_callee(editor, inst).is_some_and(|it| module.global_name(it).starts_with(prefix))
+    module
+        .direct_callee(editor, inst)
+        .is_some_and(|callee| module.global_name(callee).starts_with(prefix))
 }
 
 /// The stores so far in a block whose values are surely still there.
@@ -137,8 +140,9 @@ impl Folder {
             match editor[inst].op {
                 Op::Store(..) => self.note_store(&mut stores, inst, editor.operands(inst)[1]),
                 Op::Load(_, None) if editor[inst].flags.is_empty() => {
-                    self.loaded
-                        .extend(self.stored_value(editor, &stores, inst).map(|it| (inst, it)));
+                    self.loaded.extend(
+                        self.stored_value(editor, &stores, inst).map(|value| (inst, value)),
+                    );
                 }
                 Op::Call(CallKind::Call, _)
                     if editor.module().direct_callee(editor, inst) == Some(self.conversion) =>
@@ -190,8 +194,9 @@ impl Folder {
     fn fold_call(&mut self, editor: &mut Editor<'_>, call: InstId) -> Option<()> {
         let &[argument] = editor.call(call)?.args else { return None };
         let load = argument.as_inst();
-        let value = load.map_or(Some(argument), |it| self.loaded.get(&it).copied())?;
-        let layout = editor.module().unsigned(value.as_const()?).filter(|&it| it <= LAST_LAYOUT)?;
+        let value = load.map_or(Some(argument), |load| self.loaded.get(&load).copied())?;
+        let layout =
+            editor.module().unsigned(value.as_const()?).filter(|&layout| layout <= LAST_LAYOUT)?;
         let ty = editor[call].ty;
         let Type::Int(_) = editor.module().ty(ty) else { return None };
         let constant = editor.module_mut().int(ty, layout as i64);

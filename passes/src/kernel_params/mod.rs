@@ -46,14 +46,15 @@ pub fn lower_kernel_array_params(module: &mut Module) -> Result<bool, PassError>
     };
     let kernels: Vec<_> = module.bodies().map(|(id, _)| id).filter(is_treated).collect();
     let Some(&first) = kernels.first() else { return Ok(false) };
-    let layout = DataLayout::new(module).map_err(|it| PassError::in_function(module, first, it))?;
+    let layout =
+        DataLayout::new(module).map_err(|error| PassError::in_function(module, first, error))?;
     let (mut planner, graph) = (Planner::new(layout), CallGraph::new(module));
 
     let mut changed = Vec::new();
     for kernel in kernels {
         let parameters = treat(module, &mut planner, &graph, kernel)
             .map_err(|problem| PassError::in_function(module, kernel, problem))?;
-        changed.extend(parameters.map(|it| (kernel, it)));
+        changed.extend(parameters.map(|parameters| (kernel, parameters)));
     }
     lists::renumber_grid_constants(module, &changed.into_iter().collect());
     Ok(true)
@@ -78,10 +79,10 @@ fn treat(
         .map(|(ty, is_by_value)| planner.plan(module, ty, is_by_value))
         .collect::<Result<Vec<_>, _>>()?;
 
-    let changes = parameters.iter().any(|it| it.treatment != Treatment::Unchanged);
+    let changes = parameters.iter().any(|parameter| parameter.treatment != Treatment::Unchanged);
     if changes {
-        let call = graph.edges_to(kernel.into()).find(|it| it.kind == EdgeKind::Call);
-        if let Some(caller) = call.and_then(|it| it.from.as_global()) {
+        let call = graph.edges_to(kernel.into()).find(|edge| edge.kind == EdgeKind::Call);
+        if let Some(caller) = call.and_then(|edge| edge.from.as_global()) {
             return Err(Problem::CalledBy(module.global_name(caller).to_owned()));
         }
         rebuild::replace_parameters(&mut module.edit(kernel), planner.layout(), &parameters)?;
@@ -98,7 +99,7 @@ fn describe(
     kernel: GlobalId,
     parameters: &[Parameter],
 ) -> Result<(), Problem> {
-    let fields = parameters.iter().map(|it| it.value_type).collect();
+    let fields = parameters.iter().map(|parameter| parameter.value_type).collect();
     let block = module.intern_type(Type::Struct { fields, packed: false });
     let mut rows = Vec::new();
     for (index, parameter) in (0..).zip(parameters) {

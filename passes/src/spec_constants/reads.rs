@@ -74,12 +74,12 @@ impl Read {
 }
 
 pub(super) fn reader_kind(module: &Module, id: GlobalId) -> Option<ReaderKind> {
-    module.global(id).function().filter(|it| it.body().is_none())?;
+    module.global(id).function().filter(|function| function.body().is_none())?;
     let name = module.global_name(id);
     if name.starts_with(ALLOCA_PREFIX) {
         return Some(ReaderKind::Alloca);
     }
-    GETTER_PREFIXES.iter().any(|it| name.starts_with(it)).then_some(ReaderKind::Getter)
+    GETTER_PREFIXES.iter().any(|prefix| name.starts_with(prefix)).then_some(ReaderKind::Getter)
 }
 
 struct Reader {
@@ -99,7 +99,7 @@ pub(super) fn find(module: &Module, skips_allocas: bool) -> Result<Vec<Read>, Pa
     let mut readers = indexmap::IndexMap::new();
     for (position, &id) in module.global_ids().iter().enumerate() {
         let kind = reader_kind(module, id);
-        if let Some(kind) = kind.filter(|&it| !(skips_allocas && it == ReaderKind::Alloca)) {
+        if let Some(kind) = kind.filter(|&kind| !(skips_allocas && kind == ReaderKind::Alloca)) {
             readers.insert(id, Reader { kind, position, reads_above: vec![], reads_below: vec![] });
         }
     }
@@ -142,8 +142,8 @@ impl Caller<'_> {
         if parts.kind != CallKind::Call {
             return Err(Problem::NoPlainCall(self.body[call].op.keyword()));
         }
-        let is_pointer = |it: &Operand| {
-            matches!(self.module.ty(self.module.type_of(self.body, *it)), Type::Pointer(_))
+        let is_pointer = |operand: &Operand| {
+            matches!(self.module.ty(self.module.type_of(self.body, *operand)), Type::Pointer(_))
         };
         let (form, id, default) = match (kind, self.sret_type(callee), parts.args) {
             (ReaderKind::Getter, None, [id, default, buffer]) if is_pointer(buffer) => {
@@ -157,7 +157,9 @@ impl Caller<'_> {
             (ReaderKind::Alloca, _, [id, default, buffer, element, align])
                 if is_pointer(buffer) && is_pointer(&call.into()) =>
             {
-                let align = align.as_const().and_then(|it| Align::new(self.module.unsigned(it)?));
+                let align = align
+                    .as_const()
+                    .and_then(|constant| Align::new(self.module.unsigned(constant)?));
                 let element = self.module.type_of(self.body, *element);
                 (
                     Form::Alloca { element, align: align.ok_or(Problem::WrongSignature)? },
@@ -169,7 +171,7 @@ impl Caller<'_> {
         };
 
         let (id, id_store) = self.through_stack_slot(*id)?;
-        let string = self.initializer(id).map(|it| &self.module.constant(it).kind);
+        let string = self.initializer(id).map(|value| &self.module.constant(value).kind);
         let Some(ConstantKind::Bytes(string)) = string else { return Err(Problem::IdIsNoString) };
         Ok(Read {
             function: self.function,
@@ -221,11 +223,13 @@ impl Caller<'_> {
     /// The initializer of the variable to whose start `pointer` points.
     fn initializer(&self, pointer: Operand) -> Option<ConstId> {
         let global = self.module.constant(self.stripped(pointer).as_const()?).as_global();
-        self.module.global(global.filter(|&it| self.module.contains(it))?).variable()?.initializer
+        self.module.global(global.filter(|&id| self.module.contains(id))?).variable()?.initializer
     }
 
     fn stripped(&self, pointer: Operand) -> Operand {
-        self.strip(pointer, |it| it.as_const().is_some_and(|it| self.module.constant(it).is_zero()))
+        self.strip(pointer, |index| {
+            index.as_const().is_some_and(|id| self.module.constant(id).is_zero())
+        })
     }
 
     /// Looks through pointer casts, and through `getelementptr`s whose indices all pass the test.
@@ -237,7 +241,7 @@ impl Caller<'_> {
                 Operand::Inst(inst) => (self.body[inst].op, self.body.operands(inst).to_vec()),
                 Operand::Const(id) => match &self.module.constant(id).kind {
                     ConstantKind::Expr(expr) => {
-                        (expr.op, expr.operands.iter().map(|&it| it.into()).collect())
+                        (expr.op, expr.operands.iter().map(|&operand| operand.into()).collect())
                     }
                     _ => break,
                 },
@@ -246,7 +250,7 @@ impl Caller<'_> {
             pointer = match (op, &operands[..]) {
                 (Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast), [source]) => *source,
                 (Op::GetElementPtr(_), [base, indices @ ..])
-                    if indices.iter().all(|&it| test(it)) =>
+                    if indices.iter().all(|&index| test(index)) =>
                 {
                     *base
                 }

@@ -15,13 +15,15 @@ pub(super) fn renumber(module: &mut Module) {
 
 fn renumber_in(module: &mut Module, function: GlobalId, field: Symbol) {
     let Some(body) = module.global(function).body() else { return };
-    let group_of = |location| module.node(location).fields.iter().find(|it| it.name == Some(field));
+    let group_of =
+        |location| module.node(location).fields.iter().find(|entry| entry.name == Some(field));
     let mut groups = FxHashMap::default();
     let mut changes = Vec::new();
     for inst in body.insts() {
         let Some(location) = body.debug_location(inst) else { continue };
         // Zero stands for no group.
-        let old = group_of(location).map(|it| it.value).filter(|&it| it != Metadata::Int(0));
+        let old =
+            group_of(location).map(|entry| entry.value).filter(|&group| group != Metadata::Int(0));
         let Some(old) = old else { continue };
         let next = Metadata::Int(groups.len() as u32 + 1);
         let new = *groups.entry(old).or_insert(next);
@@ -36,8 +38,9 @@ fn renumber_in(module: &mut Module, function: GlobalId, field: Symbol) {
         let copy = || with_field(editor.module_mut(), old, field, group);
         let node = *copies.entry(old).or_insert_with(copy);
         let attachments = editor.attachments(inst).iter();
-        let attachments =
-            attachments.map(|&it| if it.node == old { Attachment { node, ..it } } else { it });
+        let attachments = attachments.map(|&attached| {
+            if attached.node == old { Attachment { node, ..attached } } else { attached }
+        });
         let attachments = Vec::from_iter(attachments);
         editor.set_attachments(inst, attachments);
     }
@@ -46,6 +49,9 @@ fn renumber_in(module: &mut Module, function: GlobalId, field: Symbol) {
 fn with_field(module: &mut Module, id: NodeId, name: Symbol, value: Metadata) -> NodeId {
     let Node { kind, distinct, fields } = module.node(id);
     let mut fields = fields.to_vec();
-    fields.iter_mut().filter(|it| it.name == Some(name)).for_each(|it| it.value = value);
+    fields
+        .iter_mut()
+        .filter(|field| field.name == Some(name))
+        .for_each(|field| field.value = value);
     module.add_node(Node { kind, distinct, fields: &fields })
 }

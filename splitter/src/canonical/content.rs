@@ -16,8 +16,8 @@ pub(super) enum Token {
 
 /// Spells out `root` and each part of it once, so cycles and shared parts cost nothing more.
 pub(super) fn key(module: &Module, root: Metadata) -> Vec<Token> {
-    let text = |it: &str| Token::Text(it.into());
-    let symbol = |it: Option<Symbol>| text(module.text(it.unwrap_or(Symbol::EMPTY)));
+    let text = |text: &str| Token::Text(text.into());
+    let symbol = |name: Option<Symbol>| text(module.text(name.unwrap_or(Symbol::EMPTY)));
     let (mut parts, mut tokens, mut next) = (IndexSet::from([root]), Vec::new(), 0);
     while let Some(&part) = parts.get_index(next) {
         next += 1;
@@ -49,10 +49,12 @@ pub(super) fn key(module: &Module, root: Metadata) -> Vec<Token> {
                     ConstantKind::Poison => text("poison"),
                     _ => Token::End,
                 });
-                tokens.extend(constant.operands().iter().map(|&it| refer(Metadata::Const(it))));
+                tokens.extend(
+                    constant.operands().iter().map(|&operand| refer(Metadata::Const(operand))),
+                );
             }
-            Metadata::String(it) | Metadata::Text(it) | Metadata::Word(it) => {
-                tokens.push(symbol(Some(it)));
+            Metadata::String(name) | Metadata::Text(name) | Metadata::Word(name) => {
+                tokens.push(symbol(Some(name)));
             }
             Metadata::Bool(value) => tokens.push(Token::Number(value.into())),
             Metadata::Int(value) => tokens.push(Token::Number(value.into())),
@@ -64,5 +66,5 @@ pub(super) fn key(module: &Module, root: Metadata) -> Vec<Token> {
 }
 
 fn word_bytes(words: &[u64]) -> Token {
-    Token::Text(words.iter().flat_map(|it| it.to_be_bytes()).collect())
+    Token::Text(words.iter().flat_map(|word| word.to_be_bytes()).collect())
 }
