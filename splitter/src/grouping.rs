@@ -66,16 +66,19 @@ fn is_entry_point(module: &Module, kernels: &Kernels, id: GlobalId, options: &Op
     };
     is_kernel
         || match options.entry_points {
-            EntryPoints::KernelsAndExternal => {
-                let name = module.global_name(id);
-                sycl::has_attribute(module, id, attribute::MODULE_ID)
-                    && !sycl::is_builtin_name(name)
-                    && !name.starts_with("__builtin_")
-            }
+            EntryPoints::KernelsAndExternal => is_sycl_external(module, id),
             EntryPoints::KernelsAndVirtual => {
                 sycl::has_attribute(module, id, attribute::INDIRECTLY_CALLABLE)
             }
         }
+}
+
+/// Whether a function is one that the source offers to other programs.
+pub(crate) fn is_sycl_external(module: &Module, id: GlobalId) -> bool {
+    let name = module.global_name(id);
+    sycl::has_attribute(module, id, attribute::MODULE_ID)
+        && !sycl::is_builtin_name(name)
+        && !name.starts_with("__builtin_")
 }
 
 fn source_key(module: &Module, id: GlobalId, compat: Compat) -> Vec<u8> {

@@ -52,6 +52,12 @@ impl Image<'_> {
         self.kind
     }
 
+    /// Whether it is ESIMD code that [another tool has to finish](crate::Options::defer_esimd). Its
+    /// symbols, properties and warnings then come from that tool.
+    pub fn is_deferred(&self) -> bool {
+        self.kind == ImageKind::Esimd && self.splitter.options.defers_esimd()
+    }
+
     /// Its code.
     pub fn module(&self) -> &Module {
         &self.module
@@ -93,6 +99,9 @@ impl Image<'_> {
 
     /// The reasons why it may not run.
     pub fn warnings(&self) -> Vec<Warning> {
+        if self.is_deferred() {
+            return Vec::new();
+        }
         let options = &self.splitter.options;
         let name = |id| self.module.global_name(id);
         let mut warnings: Vec<_> = self
@@ -158,6 +167,10 @@ impl Image<'_> {
     /// Tells later tools its kind, in `!sycl-esimd-split-status`.
     pub(crate) fn record_kind(&mut self) {
         const NAME: &str = "sycl-esimd-split-status";
+        if self.is_deferred() {
+            // The tool appends its own entry, and reads the first.
+            return self.module.remove_named_metadata(NAME);
+        }
         let options = &self.splitter.options;
         let status = match (options.pipeline, self.kind) {
             _ if options.compat == Compat::Mid2024 => return,

@@ -27,6 +27,7 @@ mod criteria;
 mod devices;
 mod error;
 mod esimd;
+mod esimd_deferral;
 mod extraction;
 mod grouping;
 mod image;
@@ -37,6 +38,7 @@ mod placement;
 mod properties;
 mod requirements;
 mod splitter;
+mod subdivision;
 mod table;
 
 pub use devices::{Device, DeviceFileError, Devices, Unmet};
@@ -54,7 +56,10 @@ pub use table::{FileTable, TableError};
 
 // These are for kerf's other crates, and may change in any release.
 #[doc(hidden)]
-pub use {criteria::Criterion, esimd::has_esimd, splitter::sampling::Sampler};
+pub use {
+    canonical::canonical_form, criteria::Criterion, esimd::has_esimd,
+    esimd_deferral::can_defer_esimd, splitter::sampling::Sampler,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/splitter.md")]

@@ -6,6 +6,9 @@
 pub struct Options {
     /// Which entry points share an image.
     pub mode: Mode,
+    /// Whether a large image is divided into parts of about a second's work for a device compiler.
+    /// It counts only under [`Mode::Auto`] and [`Pipeline::PostLink`].
+    pub subdivide: bool,
     /// What counts as an entry point.
     pub entry_points: EntryPoints,
     /// Whether an image takes `SYCL_EXTERNAL` functions from other images and does not copy them.
@@ -24,6 +27,9 @@ pub struct Options {
     /// Whether the images have to run without a later tool that lowers ESIMD code. This library does
     /// not lower it, so code that calls its intrinsics is then [an error](crate::Error::EsimdLowering).
     pub lower_esimd: bool,
+    /// Whether ESIMD images are [left unfinished](crate::Image::is_deferred), as input for a
+    /// `sycl-post-link` that lowers them. It counts only with [`Options::split_esimd`].
+    pub defer_esimd: bool,
     /// Whether compile units lose the imported entities, retained types and enums that nothing in the
     /// image leads to. A debugger then no longer finds those names.
     pub prune_debug_info: bool,
@@ -65,6 +71,7 @@ impl Options {
     pub fn upstream() -> Self {
         Self {
             mode: Mode::Auto,
+            subdivide: false,
             entry_points: EntryPoints::KernelsAndExternal,
             allow_dependencies: false,
             pipeline: Pipeline::PostLink,
@@ -73,11 +80,16 @@ impl Options {
             image_scope: ImageScope::Ignore,
             split_esimd: false,
             lower_esimd: false,
+            defer_esimd: false,
             prune_debug_info: false,
             canonical: false,
             compat: Compat::Late2025,
             device_libraries: DeviceLibraries::Absent,
         }
+    }
+
+    pub(crate) fn defers_esimd(&self) -> bool {
+        self.defer_esimd && self.split_esimd
     }
 
     /// Whether the runtime loads the bfloat16 library by a bit of the mask, and not as an image. One

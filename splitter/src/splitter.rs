@@ -5,7 +5,8 @@
 //! 1. `prepare` runs the passes that come before a split.
 //! 2. `grouping` finds the entry points, and groups those that agree in all `criteria`.
 //! 3. `image_scope` gives each `device_image_scope` variable one image.
-//! 4. `placement` and `kept_list` decide which images get the variables that no code uses.
+//! 4. `subdivision` divides large groups, if asked to.
+//! 5. `placement` and `kept_list` decide which images get the variables that no code uses.
 //!
 //! [`Splitter::map_images`] then does this for each group, in parallel:
 //!
@@ -36,7 +37,7 @@ use crate::grouping::{self, Extent, Group};
 use crate::image_scope::{Home, Homes, ScopedVariables};
 use crate::{
     Bfloat16Library, Error, Image, ImageKind, ImageScope, Mode, Options, Pipeline, SpecConstants,
-    canonical, copies, esimd,
+    canonical, copies, esimd, subdivision,
 };
 
 /// A module that is analysed and ready to give its images.
@@ -109,9 +110,7 @@ impl Splitter {
     /// A copy with default values shifts all later numbers. Only a cleaned image shows whether it
     /// gets one, so this makes every image once.
     fn numbers_with_default_value_images(&self) -> Vec<usize> {
-        let has_copy = |index| {
-            self.parts(index).iter().flatten().any(|part| spec_constants::are_used(&part.module))
-        };
+        let has_copy = |index| self.parts(index).iter().flatten().any(|part| self.gets_copy(part));
         let copies: Vec<_> = (0..self.groups.len()).into_par_iter().map(has_copy).collect();
         let ends = copies.into_iter().scan(0, |next, has_copy| {
             *next += 1 + usize::from(has_copy);
@@ -188,14 +187,15 @@ impl Splitter {
         }
         let copies = self.default_value_copies(&images)?;
         if let Some(lowering) = self.lowering() {
-            images.iter_mut().try_for_each(|image| self.lower(image, lowering))?;
+            let mut own = images.iter_mut().filter(|image| !image.is_deferred());
+            own.try_for_each(|image| self.lower(image, lowering))?;
         }
         images.extend(copies);
         for image in &mut images {
-            if has_siblings {
+            if has_siblings && !image.is_deferred() {
                 self.weaken_copies(image, &self.groups[index]);
             }
-            if self.options.pipeline != Pipeline::SplitOnly {
+            if self.options.pipeline != Pipeline::SplitOnly && !image.is_deferred() {
                 kerf_passes::add_sanitizer_markers(&mut image.module);
             }
             image.record_kind();
@@ -244,7 +244,7 @@ impl Splitter {
 
         let Options { split_esimd, lower_esimd, mode, pipeline, .. } = self.options;
         image.kind = esimd::classify(&image);
-        if lower_esimd {
+        if lower_esimd && !self.options.defers_esimd() {
             esimd::check_runs_unlowered(&image, &self.extractor)?;
         }
         if image.kind != ImageKind::Joined || split_esimd {
@@ -266,9 +266,6 @@ impl Splitter {
     }
 
     fn default_value_copies<'a>(&self, images: &[Image<'a>]) -> Result<Vec<Image<'a>>, Error> {
-        let is_wanted = |image: &&Image<'_>| {
-            self.options.default_value_images && spec_constants::are_used(&image.module)
-        };
         let copy = |image: &Image<'a>| {
             let mut copy = Image { number: image.number + 1, ..image.clone() };
             self.lower(&mut copy, Lowering::Defaults)?;
@@ -277,7 +274,13 @@ impl Splitter {
             copy.entry_points.retain(is_kernel);
             Ok(copy)
         };
-        images.iter().filter(is_wanted).map(copy).collect()
+        images.iter().filter(|image| self.gets_copy(image)).map(copy).collect()
+    }
+
+    fn gets_copy(&self, image: &Image<'_>) -> bool {
+        self.options.default_value_images
+            && !image.is_deferred()
+            && spec_constants::are_used(&image.module)
     }
 
     fn lowering(&self) -> Option<Lowering> {
@@ -309,15 +312,16 @@ fn plan(
     marked_used: &FxHashSet<GlobalId>,
     options: &Options,
 ) -> Result<(Vec<Group>, Extractor), Error> {
-    let (mut groups, mut homes) = (grouping::group(&source, kernels, options), Homes::default());
-    if options.image_scope != ImageScope::Ignore
-        && let Some(variables) = ScopedVariables::find(&source, &graph, options)
-    {
-        if options.image_scope == ImageScope::Merge {
-            groups = variables.merge(groups);
-        }
-        homes = variables.homes(&groups)?;
+    let mut groups = grouping::group(&source, kernels, options);
+    let scoped = match options.image_scope {
+        ImageScope::Ignore => None,
+        ImageScope::Check | ImageScope::Merge => ScopedVariables::find(&source, &graph, options),
+    };
+    if let (ImageScope::Merge, Some(variables)) = (options.image_scope, &scoped) {
+        groups = variables.merge(groups);
     }
+    groups = subdivision::subdivide(&source, &graph, kernels, groups, options);
+    let homes = scoped.map_or(Ok(Homes::default()), |variables| variables.homes(&groups))?;
     for group in &mut groups {
         group.entry_points.sort_by_key(|&id| source.position(id));
     }

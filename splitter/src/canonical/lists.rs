@@ -136,7 +136,7 @@ fn sort_registrations(image: &mut Module) {
     set_unless_empty(image, metadata::REGISTERED_KERNELS, list);
 }
 
-fn all_lists(module: &Module) -> Vec<(String, Arc<[NodeId]>)> {
+pub(super) fn all_lists(module: &Module) -> Vec<(String, Arc<[NodeId]>)> {
     let named = |list: &NamedMetadata| {
         let name = module.text(list.name);
         // A list cannot be set under a name that needs escapes.

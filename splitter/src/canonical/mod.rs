@@ -14,6 +14,7 @@ mod atoms;
 mod build_marks;
 mod content;
 mod debug_types;
+mod foreign;
 mod inline_copies;
 mod lists;
 mod mentions;
@@ -21,10 +22,11 @@ mod order;
 mod symbols;
 mod units;
 
-use kerf_ir::GlobalId;
+use kerf_ir::{GlobalId, Module};
 use kerf_passes::spec_constants::{self, Description};
 
 pub(crate) use self::debug_types::unify as unify_debug_types;
+pub use self::foreign::canonical_form;
 pub(crate) use self::lists::Lists;
 pub(crate) use self::mentions::Words;
 use crate::{Image, Pipeline};
@@ -60,13 +62,18 @@ pub(crate) fn finish(image: &mut Image<'_>) {
     if let (Pipeline::PostLink, Some(plain)) = (image.splitter.options.pipeline, &mut image.plain) {
         plain.spec_constants = spec_constants::take_description(module);
     }
+    remove_traces_of_link(module, source, &mut image.entry_points);
+}
+
+/// `module` is a selection from `source` whose lists and debug info are pruned.
+fn remove_traces_of_link(module: &mut Module, source: &Module, entry_points: &mut [GlobalId]) {
     build_marks::replace_paths(module);
-    order::sort(module, &mut image.entry_points);
-    symbols::renumber(module, source, &image.entry_points);
+    order::sort(module, entry_points);
+    symbols::renumber(module, source, entry_points);
     build_marks::drop_source_offsets(module);
     atoms::renumber(module);
     lists::sort(module);
-    units::settle(module, source, &image.entry_points);
+    units::settle(module, source, entry_points);
     module.canonicalize_names(is_read_by_translator);
 }
 
