@@ -79,7 +79,7 @@ fn main() {
 
 /// `--tool NAME` adds a target, `-Xtool`, `-Xlink` and `-Xsplit` pass a word on, and `--line` adds
 /// text. `--library FILE` adds a second link, and `--bitcode` asks for images in that form.
-/// `-B FOLDER` is searched for all tools but `llvm-foreach`.
+/// `--split MODE` replaces `kernel`. `-B FOLDER` is searched for all tools but `llvm-foreach`.
 fn print_plan(bin: &str, args: &[String], output: &str) {
     let temporary = |name: &str| format!("{}/{}-{name}", env::var("TMPDIR").unwrap(), std::process::id());
     let job = |name: &str, parts: &[&[&str]]| {
@@ -109,7 +109,8 @@ fn print_plan(bin: &str, args: &[String], output: &str) {
     }
     let module = if libraries.is_empty() { &linked } else { &completed };
     let form = if args.iter().any(|it| it == "--bitcode") { "-S=false" } else { "-S" };
-    let split = ["-split=kernel", "-symbols", "-device-globals", form, "-o", &table, module];
+    let mode = format!("-split={}", values(args, "--split").pop().unwrap_or("kernel"));
+    let split = [&mode, "-symbols", "-device-globals", form, "-o", &table, module];
     job("sycl-post-link", &[&values(args, "-Xsplit"), &split]);
     job("file-table-tform", &[&["-extract=Code", "-drop_titles", "-o", &code, &table]]);
     let mut tools = values(args, "--tool");
@@ -152,6 +153,9 @@ fn compile_image(name: &str, args: &[String], output: &str) {
     };
     if let Ok(count) = env::var("MOCK_TOGETHER") {
         await_until(&|| fs::read_to_string("log").unwrap().matches(name).count() >= count.parse().unwrap());
+    }
+    if image.contains("@counted") {
+        thread::sleep(Duration::from_millis(50));
     }
     if image.contains("@slow") && Path::new("stall").exists() {
         fs::write(output, "half").unwrap();

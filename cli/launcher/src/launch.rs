@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::execution::{Context, Execution};
 use crate::front_end::{self, Decision};
 use crate::jobs::Scratch;
+use crate::process::slots::Sharing;
 use crate::process::{descendants, panics, tokens};
 use crate::steps::Step;
 use crate::{Cache, Event, Job, Reporter, Settings, Timeline, driver};
@@ -25,6 +26,8 @@ pub enum Outcome {
     Linked,
     /// kerf has done nothing. The caller runs this, as it would without kerf.
     HandOver(Command),
+    /// The same, for a command that is no SYCL compiler's driver. It may be a wrapper that calls one.
+    NoDriver(Command),
 }
 
 /// Runs a link command, or hands it back if kerf cannot speed it up.
@@ -39,11 +42,9 @@ pub fn run(
 ) -> Result<Outcome> {
     let hand_over = || Ok(Outcome::HandOver(command.to_command()));
     if !driver::is_sycl_driver(&command.program) {
-        if settings.explain {
-            report(Event::Note(
-                "running the command without kerf: it is no SYCL compiler's driver",
-            ));
-        }
+        return Ok(Outcome::NoDriver(command.to_command()));
+    }
+    if driver::arguments::link_no_device_code(&command.args) {
         return hand_over();
     }
     tokens::jobserver();
@@ -62,11 +63,10 @@ pub fn run(
         Decision::Run { steps, messages } => {
             timeline.record("plan", None, start, String::new());
             report(Event::Printed { stdout: &[], stderr: &messages });
-            let cache = (!settings.no_cache).then(Cache::open).and_then(|opened| {
-                opened
-                    .map_err(|error| report(Event::Warning(&format!("there is no cache: {error}"))))
-                    .ok()
-            });
+            let cache = open_cache(settings, report);
+            // Whoever gives a number of jobs, or sends them elsewhere, has decided for themselves.
+            let _sharing =
+                (settings.jobs.is_none() && settings.job_prefix.is_empty()).then(Sharing::begin);
             let context =
                 Context { settings, scratch: &scratch, cache: cache.as_ref(), report, timeline };
             // A module is encoded only when a stock tool needs its file, after the step that made it.
@@ -80,6 +80,17 @@ pub fn run(
     };
     report(Event::Note(&format!("running the command without kerf: {reason}")));
     hand_over()
+}
+
+fn open_cache(settings: &Settings, report: &Reporter<'_>) -> Option<Cache> {
+    let opened = (!settings.no_cache).then(Cache::open)?;
+    let mut cache = opened
+        .map_err(|error| report(Event::Warning(&format!("there is no cache: {error}"))))
+        .ok()?;
+    if let Err(reason) = cache.connect(settings.remote_read_only) {
+        report(Event::Warning(&format!("the remote cache is not used: {reason}")));
+    }
+    Some(cache)
 }
 
 /// The arguments with their response files read, or why kerf must leave the command alone.

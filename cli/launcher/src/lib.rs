@@ -14,7 +14,7 @@
 //! let report = |event: Event<'_>| eprintln!("{event:?}");
 //! match kerf_launcher::run(&command, &Settings::default(), &report, &Timeline::default())? {
 //!     Outcome::Linked => {}
-//!     Outcome::HandOver(mut command) => _ = command.status()?,
+//!     Outcome::HandOver(mut command) | Outcome::NoDriver(mut command) => _ = command.status()?,
 //! }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -27,15 +27,16 @@
 //! |---|---|
 //! | `launch` | The way of one command through the others |
 //! | `driver` | Recognises a compiler driver and its release, and reads its plan |
+//! | `masquerade` | Stands in for a driver by name, and so gets beneath wrappers |
 //! | `front_end` | Describes a plan as steps, with a file for each kind of driver |
 //! | `steps` | What kerf does in its own process, with a file for each step |
 //! | `execution` | Runs each step in kerf, or else by its stock tool |
 //! | `workspace` | The modules, images and tables between steps, in memory until a tool needs a file |
 //! | `jobs` | Starts programs: one, or one for each image in parallel |
 //! | `keys` | Finds all that a tool can read, and makes a key of it |
-//! | `cache` | Keeps values under keys |
+//! | `cache` | Keeps values under keys, in a folder and on a server |
 //! | `command_line` | The syntax of the stock tools' options |
-//! | `process` | Threads, jobserver tokens, signals and panics |
+//! | `process` | Threads, the sharing of cores, signals and panics |
 
 mod cache;
 mod driver;
@@ -55,11 +56,13 @@ mod workspace;
 #[doc(hidden)]
 pub mod command_line;
 #[doc(hidden)]
+pub mod masquerade;
+#[doc(hidden)]
 pub mod naming;
 #[doc(hidden)]
 pub mod process;
 
-pub use cache::{Cache, Statistics};
+pub use cache::{Cache, MissReason, Statistics};
 pub use error::Error;
 pub use event::{Event, Reporter};
 pub use jobs::Job;

@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use crate::StepKind;
+
 /// How to run a link. The cache is chosen by the environment: see [`Cache::open`](crate::Cache::open).
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -16,6 +18,12 @@ pub struct Settings {
     pub no_cache: bool,
     /// Whether the tools run on hits as well, so that a wrong entry is an error.
     pub check_cache: bool,
+    /// Whether the remote cache gets no new results.
+    pub remote_read_only: bool,
+    /// Whether a large image stays whole ahead of time.
+    pub no_subdivide: bool,
+    /// The steps that the compiler's own tools do, although kerf could.
+    pub stock: Vec<StepKind>,
     /// The words that come before each per-image job that missed, such as `srun -n1`.
     pub job_prefix: Vec<OsString>,
     /// Where the folder of temporary files is made.

@@ -1,8 +1,8 @@
 //! Running the binary in a directory of its own.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
 use tempfile::TempDir;
 
@@ -46,7 +46,12 @@ impl Sandbox {
     pub fn command(&self, program: impl AsRef<Path>, args: &str) -> Command {
         let mut command = Command::new(program.as_ref());
         command.args(args.split_whitespace()).current_dir(self.0.path());
-        for name in ["KERF_COMPAT", "NO_COLOR", "CLICOLOR_FORCE", "MAKEFLAGS", "CARGO_MAKEFLAGS"] {
+        for name in ["NO_COLOR", "CLICOLOR_FORCE", "MAKEFLAGS", "CARGO_MAKEFLAGS"] {
+            command.env_remove(name);
+        }
+        for (name, _) in
+            env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"KERF_"))
+        {
             command.env_remove(name);
         }
         command.stdin(Stdio::null());

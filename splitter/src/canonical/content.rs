@@ -1,9 +1,7 @@
 //! Sort keys that come from what a node or constant holds, and never from its id.
 
 use indexmap::IndexSet;
-use kerf_ir::{ConstantKind, Metadata, Module, Symbol};
-
-use super::symbols::stem;
+use kerf_ir::{ConstantKind, Metadata, Module, Symbol, base_name};
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Token {
@@ -35,14 +33,14 @@ pub(super) fn key(module: &Module, root: Metadata) -> Vec<Token> {
             }
             Metadata::Const(id) | Metadata::WideInt(id) => {
                 let constant = module.constant(id);
-                tokens.push(text(stem(&module.type_to_string(constant.ty))));
+                tokens.push(text(base_name(&module.type_to_string(constant.ty))));
                 tokens.push(match &constant.kind {
                     ConstantKind::Int(value) => Token::Number((*value).into()),
                     ConstantKind::Bytes(bytes) => Token::Text(bytes.to_vec()),
                     ConstantKind::WideInt(words) => word_bytes(words),
                     ConstantKind::Float(words) => word_bytes(words),
                     ConstantKind::Global(id) if module.contains(*id) => {
-                        text(stem(module.global_name(*id)))
+                        text(base_name(module.global_name(*id)))
                     }
                     ConstantKind::Expr(expr) => text(expr.op.keyword()),
                     ConstantKind::Undef => text("undef"),

@@ -1,12 +1,11 @@
 //! The order of an image's globals.
 
 use indexmap::IndexSet;
-use kerf_ir::{GlobalId, Metadata, Module};
+use kerf_ir::{GlobalId, Metadata, Module, base_name};
 use kerf_passes::sycl::{self, attribute};
 use kerf_passes::used_lists;
 
 use super::content;
-use super::symbols::stem;
 use crate::grouping::name_bytes;
 use crate::kept_list;
 
@@ -70,7 +69,7 @@ impl Walk {
             let contents = global
                 .constants()
                 .flat_map(|constant| content::key(module, Metadata::Const(constant)));
-            (stem(name), unique_id.map(|symbol| module.text(symbol)), contents.collect())
+            (base_name(name), unique_id.map(|symbol| module.text(symbol)), contents.collect())
         });
         self.start_at(module, roots);
     }

@@ -4,7 +4,7 @@
 //! `@.str.1`.
 
 use indexmap::IndexSet;
-use kerf_ir::{ComdatKind, GlobalId, Module, Symbol};
+use kerf_ir::{ComdatKind, GlobalId, Module, Symbol, base_name};
 use kerf_passes::metadata_lists::registrations;
 use kerf_passes::sycl::{self, attribute, metadata};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,17 +21,6 @@ const DESCRIBED_BY: [&str; 6] = [
     metadata::SUB_GROUP_SIZE,
 ];
 
-/// A name without its `.N` endings. Each link that it went through may have added one.
-pub(super) fn stem(mut name: &str) -> &str {
-    while let Some((rest, ending)) = name.rsplit_once('.')
-        && !(rest.is_empty() || ending.is_empty())
-        && ending.bytes().all(|byte| byte.is_ascii_digit())
-    {
-        name = rest;
-    }
-    name
-}
-
 /// The bytes of a name without its last `count` characters, which need no escapes.
 fn shortened(module: &Module, name: Symbol, count: usize) -> Vec<u8> {
     let bytes = module.bytes(name);
@@ -47,7 +36,7 @@ pub(super) fn renumber(module: &mut Module, source: &Module, entry_points: &[Glo
         let has_bare = targets_ptx && source.contains(id) && source.global(id).linkage.is_local();
         let bare = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
         let is_plain = !bare.is_empty() && !name.contains('\\');
-        name.len() - if has_bare && is_plain { bare } else { stem(name) }.len()
+        name.len() - if has_bare && is_plain { bare } else { base_name(name) }.len()
     };
     let locals = module.globals().filter(|(_, global)| global.linkage.is_local());
     let mut locals =
@@ -63,7 +52,7 @@ pub(super) fn renumber(module: &mut Module, source: &Module, entry_points: &[Glo
             module.global(id).variable().is_none() && is_library_call(name)
         };
         locals.retain(|&(id, name, _)| {
-            let is_called = module.text(name) == stem(module.text(name))
+            let is_called = module.text(name) == base_name(module.text(name))
                 && may_serve_backend(module, id, &module.bytes(name));
             !(is_called || fixed.contains(&id))
         });
@@ -72,10 +61,10 @@ pub(super) fn renumber(module: &mut Module, source: &Module, entry_points: &[Glo
         let mut names = Names::avoiding(taken.filter(|name| !free.contains(name)));
         let mut changes = Vec::new();
         for (id, old, ending) in locals {
-            let stem = shortened(module, old, ending);
-            let bare_is_reserved = may_serve_backend(module, id, &stem);
-            let new = names.claim(module, &stem, |name| {
-                words.contains(name) || (bare_is_reserved && name == stem)
+            let base = shortened(module, old, ending);
+            let bare_is_reserved = may_serve_backend(module, id, &base);
+            let new = names.claim(module, &base, |name| {
+                words.contains(name) || (bare_is_reserved && name == base)
             });
             new_names.insert(old, new);
             changes.extend((new != old).then_some((id, new)));
@@ -125,7 +114,7 @@ fn rename_comdats(module: &mut Module, new_names: &FxHashMap<Symbol, Symbol>) {
         let text = module.text(old);
         let wanted = match new_names.get(&old) {
             Some(&new) => shortened(module, new, 0),
-            None => shortened(module, old, text.len() - stem(text).len()),
+            None => shortened(module, old, text.len() - base_name(text).len()),
         };
         renamed.insert(old, names.claim(module, &wanted, |_| false));
     }
@@ -153,14 +142,14 @@ impl Names {
     fn claim(
         &mut self,
         module: &mut Module,
-        stem: &[u8],
+        base: &[u8],
         is_reserved: impl Fn(&[u8]) -> bool,
     ) -> Symbol {
-        let mut name = module.intern(stem);
+        let mut name = module.intern(base);
         let ending = self.last_endings.entry(name).or_default();
         while is_reserved(&module.bytes(name)) || !self.taken.insert(name) {
             *ending += 1;
-            name = module.intern([stem, format!(".{ending}").as_bytes()].concat());
+            name = module.intern([base, format!(".{ending}").as_bytes()].concat());
         }
         name
     }

@@ -9,6 +9,7 @@ mod esimd;
 mod image_scope;
 mod placement;
 mod properties;
+mod subdivision;
 
 use std::fs;
 use std::path::Path;

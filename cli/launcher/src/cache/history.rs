@@ -5,6 +5,7 @@ use std::ffi::OsString;
 
 use bstr::ByteSlice;
 
+use super::counts::MissReason;
 use super::key::{Digest, Key, digest};
 use super::store::{Shelf, Store};
 
@@ -43,7 +44,7 @@ pub fn explain_and_record(
     kernels: &[u8],
     key: Key,
     variables: &VariableList,
-) -> String {
+) -> (MissReason, String) {
     let subject = digest("kerf earlier keys", [tool.as_bytes(), kernels]);
     let [known] = store.get(Shelf::History, subject).unwrap_or_default();
     let mut keys: Vec<[Digest; 4]> = known.as_chunks().0.as_chunks().0.to_vec();
@@ -51,7 +52,7 @@ pub fn explain_and_record(
         |old: &&[Digest; 4]| old.iter().zip(key.parts()).filter(|pair| *pair.0 != pair.1).count();
     let explanation = match keys.iter().min_by_key(distance) {
         Some(&nearest) => explain(store, Key::from_parts(nearest), key, variables),
-        None => "the image is new".into(),
+        None => (MissReason::New, "the image is new".into()),
     };
     keys.retain(|other| *other != key.parts());
     keys.insert(0, key.parts());
@@ -63,19 +64,23 @@ pub fn explain_and_record(
     explanation
 }
 
-fn explain(store: &Store, old: Key, new: Key, variables: &VariableList) -> String {
-    let mut changed = Vec::new();
-    changed.extend((old.tool != new.tool).then(|| "the tool".to_owned()));
-    changed.extend((old.options != new.options).then(|| "the options".to_owned()));
+fn explain(store: &Store, old: Key, new: Key, variables: &VariableList) -> (MissReason, String) {
+    let mut changes = Vec::new();
+    changes.extend((old.tool != new.tool).then(|| (MissReason::Tool, "the tool".to_owned())));
+    changes.extend(
+        (old.options != new.options).then(|| (MissReason::Options, "the options".to_owned())),
+    );
     if old.variables != new.variables {
-        match store.get(Shelf::History, old.variables) {
-            Some([list]) => changed.extend(variables.changes(&VariableList(list))),
-            None => changed.push("a variable".into()),
-        }
+        let names = match store.get(Shelf::History, old.variables) {
+            Some([list]) => variables.changes(&VariableList(list)),
+            None => ["a variable".into()].into(),
+        };
+        changes.extend(names.into_iter().map(|name| (MissReason::Variables, name)));
     }
-    changed.extend((old.image != new.image).then(|| "the image".to_owned()));
-    match changed.is_empty() {
-        true => "its result was trimmed, damaged or never kept".into(),
-        false => format!("{} changed", changed.join(" and ")),
+    changes.extend((old.image != new.image).then(|| (MissReason::Image, "the image".to_owned())));
+    let (reasons, names): (Vec<_>, Vec<_>) = changes.into_iter().unzip();
+    match reasons.first() {
+        Some(&reason) => (reason, format!("{} changed", names.join(" and "))),
+        None => (MissReason::Lost, "its result was trimmed, damaged or never kept".into()),
     }
 }

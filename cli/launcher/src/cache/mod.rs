@@ -1,31 +1,43 @@
 //! Values under keys. It knows nothing of the jobs that make them.
 
+mod counts;
+mod entry;
 mod history;
 mod key;
+mod remote;
+mod server;
 mod store;
 mod upkeep;
 
 use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use etcetera::BaseStrategy;
 
+use self::counts::Tally;
+pub use self::counts::{MissReason, Statistics};
 pub(crate) use self::history::VariableList;
 pub(crate) use self::key::{Digest, Key, digest};
+use self::remote::Remote;
+pub(crate) use self::server::SECRET_VARIABLES;
+use self::server::Server;
 use self::store::{Shelf, Store};
-use self::upkeep::Tally;
 use crate::error::{Error, Result};
 use crate::jobs::Printed;
+use crate::process::threads;
 
 const FOLDER_VARIABLE: &str = "KERF_CACHE_DIR";
 const SIZE_VARIABLE: &str = "KERF_CACHE_SIZE";
 const DEFAULT_SIZE: u64 = 5 << 30;
+/// How long a server that made a link wait in vain is left alone.
+const PAUSE: Duration = Duration::from_secs(60);
 
 /// The results of per-image jobs.
 pub struct Cache {
     store: Store,
+    remote: Option<Remote>,
     /// What this process has to add to the ledger.
     tally: Mutex<Tally>,
 }
@@ -38,20 +50,20 @@ pub(crate) struct Value {
     pub duration: Duration,
 }
 
-/// What a cache holds, and how it has served since it was last cleared.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Statistics {
-    /// How many results it holds.
-    pub results: usize,
-    /// The bytes of disk that it takes.
-    pub size: u64,
-    /// The most that it may take.
-    pub limit: u64,
-    /// How many jobs it spared.
-    pub hits: u64,
-    /// How many jobs had to run.
-    pub misses: u64,
+impl Value {
+    fn to_entry(&self, key: Digest) -> Vec<u8> {
+        let duration = (self.duration.as_millis() as u64).to_le_bytes();
+        entry::encode(key, [&self.output, &self.printed.stdout, &self.printed.stderr, &duration])
+    }
+
+    fn from_fields([output, stdout, stderr, duration]: [Vec<u8>; 4]) -> Option<Self> {
+        let duration = Duration::from_millis(u64::from_le_bytes(duration.try_into().ok()?));
+        Some(Self { output, printed: Printed { stdout, stderr }, duration })
+    }
+}
+
+fn seconds_now() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
 }
 
 impl Cache {
@@ -69,7 +81,20 @@ impl Cache {
         let limit = limit.map_err(|_| {
             Error::Setting(format!("{SIZE_VARIABLE} is not a size such as 500MB or 5GiB"))
         })?;
-        Ok(Self { store: Store::new(folder, limit), tally: Mutex::default() })
+        Ok(Self { store: Store::new(folder, limit), remote: None, tally: Mutex::default() })
+    }
+
+    /// Adds the server in `KERF_REMOTE_CACHE`, if that is set. The error says why it is not used.
+    pub(crate) fn connect(&mut self, is_read_only: bool) -> Result<(), String> {
+        let Some(server) = Server::from_environment()? else { return Ok(()) };
+        let down_since = self.recall(server.identity()).and_then(|[time]| time.try_into().ok());
+        if down_since
+            .is_some_and(|time| seconds_now().abs_diff(u64::from_le_bytes(time)) < PAUSE.as_secs())
+        {
+            return Err("it was too slow less than a minute ago".into());
+        }
+        self.remote = Some(Remote::new(server, is_read_only));
+        Ok(())
     }
 
     /// Its folder.
@@ -79,7 +104,7 @@ impl Cache {
 
     /// Lists the folder, and sums up the links that have used it.
     pub fn statistics(&self) -> Statistics {
-        let (listing, Tally { hits, misses, .. }) = (self.store.list(), self.store.tally());
+        let (listing, tally) = (self.store.list(), self.store.tally());
         let results = listing
             .entries
             .iter()
@@ -88,8 +113,12 @@ impl Cache {
             results: results.count(),
             size: listing.space(),
             limit: self.store.limit,
-            hits,
-            misses,
+            hits: tally.hits,
+            remote_hits: tally.remote_hits,
+            saved: Duration::from_millis(tally.saved_milliseconds),
+            misses: tally.misses,
+            reasons: MissReason::ALL.iter().copied().zip(tally.reasons).collect(),
+            uncached: tally.uncached,
         }
     }
 
@@ -107,20 +136,39 @@ impl Cache {
         self.tally.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Looks only in the folder.
     pub(crate) fn get(&self, key: Key) -> Option<Value> {
-        let [output, stdout, stderr, duration] = self.store.get(Shelf::Results, key.digest())?;
-        let duration = Duration::from_millis(u64::from_le_bytes(duration.try_into().ok()?));
-        self.tally().hits += 1;
-        Some(Value { output, printed: Printed { stdout, stderr }, duration })
+        let value = Value::from_fields(self.store.get(Shelf::Results, key.digest())?)?;
+        self.tally().add_hit(value.duration);
+        Some(value)
     }
 
-    pub(crate) fn put(&self, key: Key, Value { output, printed, duration }: &Value) {
-        let duration = (duration.as_millis() as u64).to_le_bytes();
-        self.store.put(
-            Shelf::Results,
-            key.digest(),
-            [output, &printed.stdout, &printed.stderr, &duration],
-        );
+    /// Asks the server for many values at once, and keeps those that it has in the folder.
+    pub(crate) fn fetch(&self, keys: &[Key]) -> Vec<Option<Value>> {
+        let mut values = Vec::from_iter(keys.iter().map(|_| None));
+        let Some(remote) = &self.remote else { return values };
+        let (keys, cores) =
+            (Vec::from_iter(keys.iter().map(|key| key.digest())), threads::cores() as u32);
+        remote.fetch(keys.clone(), |position, entry| {
+            let Some(value) = entry::decode(keys[position], &entry).and_then(Value::from_fields)
+            else {
+                return Duration::ZERO;
+            };
+            self.store.put_entry(Shelf::Results, keys[position], &entry);
+            let mut tally = self.tally();
+            tally.add_hit(value.duration);
+            tally.remote_hits += 1;
+            values[position].insert(value).duration / cores
+        });
+        values
+    }
+
+    pub(crate) fn put(&self, key: Key, value: &Value) {
+        let entry = value.to_entry(key.digest());
+        self.store.put_entry(Shelf::Results, key.digest(), &entry);
+        if let Some(remote) = &self.remote {
+            remote.upload(key.digest(), entry, value.duration);
+        }
     }
 
     pub(crate) fn remove(&self, key: Key) {
@@ -135,8 +183,16 @@ impl Cache {
         key: Key,
         variables: &VariableList,
     ) -> String {
-        self.tally().misses += 1;
-        history::explain_and_record(&self.store, tool, kernels, key, variables)
+        let (reason, explanation) =
+            history::explain_and_record(&self.store, tool, kernels, key, variables);
+        let mut tally = self.tally();
+        tally.misses += 1;
+        tally.reasons[reason as usize] += 1;
+        explanation
+    }
+
+    pub(crate) fn record_uncached(&self, jobs: usize) {
+        self.tally().uncached += jobs as u64;
     }
 
     /// A fact about a tool that was costly to find.
@@ -148,11 +204,36 @@ impl Cache {
         self.store.put(Shelf::Tools, key, fact);
     }
 
+    /// A fact that another machine has [shared](Self::share).
+    pub(crate) fn recall_shared(&self, key: Digest) -> Option<Vec<u8>> {
+        let mut fact = None;
+        self.remote.as_ref()?.fetch(vec![key], |_, entry| {
+            fact = entry::decode(key, &entry);
+            Duration::ZERO
+        });
+        fact.map(|[fact]| fact)
+    }
+
+    pub(crate) fn share(&self, key: Digest, fact: &[u8]) {
+        if let Some(remote) = &self.remote {
+            remote.upload(key, entry::encode(key, [fact]), Duration::ZERO);
+        }
+    }
+
     /// Ends a link's use of the cache, and gives the warnings for the user.
     pub(crate) fn close(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if let Some(remote) = &self.remote {
+            let verdict = remote.close();
+            warnings.extend(verdict.warning);
+            if verdict.is_down {
+                self.remember(remote.identity(), [&seconds_now().to_le_bytes()]);
+            }
+        }
         let tally = std::mem::take(&mut *self.tally());
         self.store.close(tally);
         let fault = self.store.fault().filter(|_| tally.misses > 0);
-        Vec::from_iter(fault.map(|fault| format!("the cache cannot be written: {fault}")))
+        warnings.extend(fault.map(|fault| format!("the cache cannot be written: {fault}")));
+        warnings
     }
 }

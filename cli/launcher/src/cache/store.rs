@@ -4,11 +4,10 @@
 //! v1/results/3f/9a01…    what a job gave: its output, its two streams and its duration
 //! v1/history/…           the keys of earlier jobs for the same kernels, for --explain
 //! v1/tools/…             the digests of tools' files, and the libraries that they ask for
-//! v1/ledger              a line for each link: disk space added, hits, misses
+//! v1/ledger              a line for each link: disk space added, hits, misses and further counts
 //! ```
 //!
-//! An entry is [`MAGIC`], a checksum, and its fields, each after its length as 64 bits, low byte first.
-//! The checksum covers the key too. An entry appears by rename, so any number of processes and machines
+//! An [entry](super::entry) appears by rename, so any number of processes and machines
 //! can share the folder without a lock. Its modification time is that of its last use.
 //!
 //! The folder may hold other people's files too, so nothing is written or removed through a symbolic link.
@@ -20,11 +19,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::SystemTime;
 
-use super::key::{Digest, digest};
+use super::entry;
+use super::key::Digest;
 use crate::naming::reason;
 use crate::process::{interruption, ordinary_file};
 
-pub(super) const MAGIC: &[u8] = b"kerf cache 1\n";
 pub(super) const TEMPORARY_NAME: [&str; 2] = [".kerf-", ".tmp"];
 const USUAL_BLOCK: u64 = 4096;
 const VERSION_FOLDER: &str = "v1";
@@ -81,32 +80,19 @@ impl Store {
         let (mut file, mut bytes) = (File::open(self.path(shelf, key)).ok()?, Vec::new());
         let len = file.metadata().ok()?.len();
         (&mut file).take(len).read_to_end(&mut bytes).ok()?;
-        let (stated, mut rest) = bytes.strip_prefix(MAGIC)?.split_first_chunk()?;
-        let mut fields = Vec::new();
-        while let Some((len, after)) = rest.split_first_chunk() {
-            let (field, after) =
-                after.split_at_checked(u64::from_le_bytes(*len).try_into().ok()?)?;
-            fields.push(field);
-            rest = after;
-        }
-        let fields: [_; N] = fields
-            .try_into()
-            .ok()
-            .filter(|fields| rest.is_empty() && checksum(key, fields) == *stated)?;
-        mark_used(&file);
-        Some(fields.map(<[u8]>::to_vec))
+        entry::decode(key, &bytes).inspect(|_| mark_used(&file))
     }
 
     pub fn put<const N: usize>(&self, shelf: Shelf, key: Digest, fields: [&[u8]; N]) {
+        self.put_entry(shelf, key, &entry::encode(key, fields));
+    }
+
+    pub fn put_entry(&self, shelf: Shelf, key: Digest, bytes: &[u8]) {
         if self.fault.get().is_some() {
             return;
         }
-        let mut bytes = [MAGIC, &checksum(key, &fields)].concat();
-        for field in fields {
-            bytes.extend((field.len() as u64).to_le_bytes().iter().chain(field));
-        }
         let path = self.path(shelf, key);
-        match self.write_whole(&path, &bytes) {
+        match self.write_whole(&path, bytes) {
             Ok(space) => _ = self.added.fetch_add(space, Ordering::Relaxed),
             Err(error) => _ = self.fault.set(format!("'{}': {}", path.display(), reason(&error))),
         }
@@ -166,10 +152,6 @@ impl Store {
     pub fn fault(&self) -> Option<&str> {
         self.fault.get().map(|text| &**text)
     }
-}
-
-fn checksum<const N: usize>(key: Digest, fields: &[&[u8]; N]) -> Digest {
-    digest("kerf entry", [&key[..]].iter().chain(fields))
 }
 
 /// In a folder that is read-only the order of use is simply not kept.

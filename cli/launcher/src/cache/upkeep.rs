@@ -10,7 +10,9 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::store::{MAGIC, Shelf, Store, TEMPORARY_NAME, disk_space, is_real_folder};
+use super::counts::Tally;
+use super::entry::MAGIC;
+use super::store::{Shelf, Store, TEMPORARY_NAME, disk_space, is_real_folder};
 use crate::error::{Error, Result};
 
 const LONGEST_LEDGER: usize = 1000;
@@ -20,20 +22,6 @@ const LISTED: &str = "listed\n";
 
 /// A temporary file of this age belongs to a process that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
-
-/// One line of the ledger, or their sum.
-#[derive(Clone, Copy, Default)]
-pub struct Tally {
-    pub bytes: u64,
-    pub hits: u64,
-    pub misses: u64,
-}
-
-impl Tally {
-    fn line(self) -> String {
-        format!("{} {} {}\n", self.bytes, self.hits, self.misses)
-    }
-}
 
 /// A file that has the name and the place of an entry, or of an unfinished one.
 pub struct Entry {
@@ -105,14 +93,7 @@ impl Store {
     /// The sum of the ledger's lines.
     pub fn tally(&self) -> Tally {
         let mut sum = Tally::default();
-        for line in self.read_ledger().unwrap_or_default().lines() {
-            let numbers = line.split(' ').map(|number| number.parse().unwrap_or(0));
-            for (total, number) in
-                [&mut sum.bytes, &mut sum.hits, &mut sum.misses].into_iter().zip(numbers)
-            {
-                *total = total.saturating_add(number);
-            }
-        }
+        self.read_ledger().unwrap_or_default().lines().for_each(|line| sum.add_line(line));
         sum
     }
 

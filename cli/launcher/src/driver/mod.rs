@@ -3,6 +3,7 @@
 //! A wrapper would lose its own effects under `-###`, a compiler cache would store the plan as a
 //! result, and any other program would do its work twice.
 
+pub(crate) mod arguments;
 pub(crate) mod plan;
 pub(crate) mod release;
 
@@ -19,7 +20,7 @@ pub(crate) const FOREACH: &str = "llvm-foreach";
 pub(crate) const NEW_DRIVER: &str = "clang-linker-wrapper";
 
 /// A release may follow, as in `clang-21`.
-const DRIVER_NAMES: [&str; 5] = ["icpx", "icx", "dpcpp", "clang", "clang++"];
+pub(crate) const NAMES: [&str; 5] = ["icpx", "icx", "dpcpp", "clang", "clang++"];
 
 /// Where a driver has its tools, from its own folder: in intel/llvm, oneAPI, and oneAPI before 2024.
 const TOOL_FOLDERS: [&str; 3] = [".", "compiler", "../bin-llvm"];
@@ -30,15 +31,19 @@ pub fn is_sycl_driver(program: &Path) -> bool {
     let Some(real) = locate(program).and_then(|path| path.canonicalize().ok()) else {
         return false;
     };
-    let name = tool_name(&real)
-        .trim_end_matches(|letter: char| letter.is_ascii_digit() || "-.".contains(letter));
     let has_tools = |folder: &&str| {
         let tool = |name| format!("{name}{}", env::consts::EXE_SUFFIX);
         [POST_LINK, NEW_DRIVER]
             .iter()
             .any(|name| real.with_file_name(folder).join(tool(name)).is_file())
     };
-    DRIVER_NAMES.contains(&name) && is_binary(&real) && TOOL_FOLDERS.iter().any(has_tools)
+    is_driver_name(&real) && is_binary(&real) && TOOL_FOLDERS.iter().any(has_tools)
+}
+
+/// Whether a file is named like a driver, whatever it is.
+pub fn is_driver_name(program: &Path) -> bool {
+    let is_of_release = |letter: char| letter.is_ascii_digit() || "-.".contains(letter);
+    NAMES.contains(&tool_name(program).trim_end_matches(is_of_release))
 }
 
 /// What a driver says to `-###`.
@@ -55,7 +60,7 @@ pub(crate) fn ask(command: &Job, scratch: &Scratch) -> Result<Answer> {
     Ok(Answer { printed: printed.stderr, is_success: ending.status.success() })
 }
 
-fn is_binary(path: &Path) -> bool {
+pub(crate) fn is_binary(path: &Path) -> bool {
     const MAGICS: [&[u8]; 3] = [b"\x7FELF", b"MZ", b"\xCF\xFA\xED\xFE"];
     let mut start = [0; 4];
     fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
@@ -72,7 +77,8 @@ pub fn locate(program: &Path) -> Option<PathBuf> {
     if program.components().count() > 1 { Some(program.into()) } else { on_path() }
 }
 
-fn is_executable(path: &Path) -> bool {
+/// Whether it is a file that can be started.
+pub fn is_executable(path: &Path) -> bool {
     #[cfg(unix)]
     let has_right =
         |metadata: &fs::Metadata| std::os::unix::fs::MetadataExt::mode(metadata) & 0o111 != 0;

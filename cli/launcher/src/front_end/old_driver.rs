@@ -57,14 +57,35 @@ pub(super) fn describe(plan: &Plan, settings: &Settings) -> Vec<Step> {
         release: release::tried(&plan.version),
         stock_folder: foreach.and_then(|job| real_folder(&job.program)),
     });
-    plan.jobs.iter().map(|job| front_end.step(job)).collect()
+    let step = |(position, job)| front_end.step(job, &|| timing_of(&plan.jobs[position..]));
+    plan.jobs.iter().enumerate().map(step).collect()
+}
+
+/// When a target's code is compiled.
+#[derive(Clone, Copy, PartialEq)]
+enum Timing {
+    JustInTime,
+    AheadOfTime,
+}
+
+/// For the target of the first job. The jobs of a target are in a row, and end with wrapping.
+fn timing_of(jobs: &[Job]) -> Timing {
+    let mut kinds = jobs.iter().map(kind_of).take_while(|&kind| kind != StepKind::Wrap);
+    if kinds.any(|kind| kind == StepKind::Compile) {
+        Timing::AheadOfTime
+    } else {
+        Timing::JustInTime
+    }
 }
 
 fn real_folder(program: &Path) -> Option<PathBuf> {
     fs::canonicalize(program.parent()?).ok()
 }
 
-fn kind_of(tool: &str) -> StepKind {
+fn kind_of(job: &Job) -> StepKind {
+    let looped =
+        job.args.iter().skip_while(|arg| *arg != "--").nth(1).filter(|_| job.name() == FOREACH);
+    let tool = looped.map_or(job.name(), |program| tool_name(program.as_ref()));
     match tool {
         "clang-offload-bundler" | "spirv-to-ir-wrapper" | "clang-offload-deps" => {
             StepKind::Unbundle
@@ -81,18 +102,19 @@ fn kind_of(tool: &str) -> StepKind {
 }
 
 impl FrontEnd {
-    fn step(self: &Rc<Self>, job: &Job) -> Step {
-        let mut kind = kind_of(job.name());
+    /// `timing` is called only where it matters, since it reads the rest of the plan.
+    fn step(self: &Rc<Self>, job: &Job, timing: &dyn Fn() -> Timing) -> Step {
+        let kind = kind_of(job);
         let work = match job.name() {
-            FOREACH => Foreach::parse(&job.args).map_err(Some).map(|foreach| {
-                kind = kind_of(tool_name(&foreach.tool.program));
-                self.describe_loop(foreach)
-            }),
+            FOREACH => Foreach::parse(&job.args)
+                .map_err(Some)
+                .map(|foreach| self.describe_loop(foreach, timing)),
+            tool if tool != TABLE && self.settings.stock.contains(&kind) => Err(SILENTLY),
             tool if OWN_TOOLS.contains(&tool) && self.is_users_own(&job.program) => {
                 Err(Some("it is not the compiler's own".into()))
             }
             LINK => describe_link(job),
-            POST_LINK => self.describe_split(job),
+            POST_LINK => self.describe_split(job, timing()),
             TABLE => describe_table(job),
             _ => Err(SILENTLY),
         };
@@ -107,18 +129,22 @@ impl FrontEnd {
         self.stock_folder.is_some() && self.stock_folder != real_folder(program) && !is_kerf()
     }
 
-    fn describe_loop(self: &Rc<Self>, foreach: Foreach) -> Box<dyn Work> {
+    fn describe_loop(
+        self: &Rc<Self>,
+        foreach: Foreach,
+        timing: &dyn Fn() -> Timing,
+    ) -> Box<dyn Work> {
         if OWN_TOOLS.contains(&tool_name(&foreach.tool.program)) {
-            let front_end = self.clone();
+            let (front_end, timing) = (self.clone(), timing());
             return Box::new(Nested {
                 foreach,
-                describe: Box::new(move |job| front_end.step(job)),
+                describe: Box::new(move |job| front_end.step(job, &|| timing)),
             });
         }
         Box::new(PerImage(foreach))
     }
 
-    fn describe_split(&self, job: &Job) -> Described {
+    fn describe_split(&self, job: &Job, timing: Timing) -> Described {
         let (mut given, operands) =
             post_link::SYNTAX.interpret(job.args.clone()).map_err(|error| error.to_string())?;
         given.check()?;
@@ -139,7 +165,8 @@ impl FrontEnd {
         given.common.canonical = true;
         given.common.prune_debug_info |= self.settings.prune_debug_info;
         given.merge_image_scope |= self.settings.merge_image_scope;
-        let (options, devices) = (given.split_options()?, Devices::default());
+        let (mut options, devices) = (given.split_options()?, Devices::default());
+        options.subdivide = timing == Timing::AheadOfTime && !self.settings.no_subdivide;
         let output = |output: &post_link::Output| SplitOutput {
             path: output.file.clone(),
             target: output.target.clone(),
@@ -153,6 +180,7 @@ impl FrontEnd {
             has_symbols: given.symbols,
             library_folder: given.device_lib_dir,
             options,
+            stock: job.clone(),
         }))
     }
 }

@@ -1,22 +1,23 @@
 //! One tool for many images: all hits first, then the misses in parallel, the largest first.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use bstr::ByteSlice;
 use rayon::prelude::*;
 
+use super::caching::{Caching, Success};
 use super::child::Ending;
-use super::{Job, Printed, tool_name, workers, write_file};
-use crate::cache::{Cache, Key, Value};
+use super::{Job, Printed, prefix, tool_name, workers};
+use crate::cache::{Digest, Value};
 use crate::command_line::foreach::Foreach;
 use crate::error::{Error, Result};
 use crate::execution::Context;
-use crate::keys::{KeyMaker, Machine, Watch};
+use crate::keys::{Watch, image_digest};
 use crate::process::threads;
 use crate::steps::Trouble;
 use crate::workspace::Item;
@@ -29,8 +30,7 @@ pub(crate) struct Batch<'a> {
     context: Context<'a>,
     foreach: &'a Foreach,
     name: &'a str,
-    /// `None` if these jobs are not cached.
-    caching: Option<(&'a Cache, KeyMaker<'a>)>,
+    caching: Option<Caching<'a>>,
 }
 
 pub(crate) struct Done {
@@ -39,13 +39,24 @@ pub(crate) struct Done {
     pub remark: String,
 }
 
+/// What is known of one run before any job starts.
+struct Lookup<'a> {
+    position: usize,
+    inputs: &'a [Item],
+    /// Those of the image, kept so that a module is not encoded twice.
+    bytes: Option<Cow<'a, [u8]>>,
+    /// `None` if the run is not cached.
+    digest: Option<Digest>,
+    known: Option<Value>,
+}
+
 /// A run of the tool that has to take place.
 struct Miss<'a> {
     position: usize,
     image: &'a Item,
     files: Vec<PathBuf>,
     size: u64,
-    key: Option<Key>,
+    digest: Option<Digest>,
     /// Under `--check-cache`, what the cache has.
     expected: Option<Vec<u8>>,
 }
@@ -58,11 +69,6 @@ struct Finished {
     explanation: Option<String>,
 }
 
-enum Lookup<'a> {
-    Hit(Finished),
-    Miss(Miss<'a>),
-}
-
 impl<'a> Batch<'a> {
     /// Runs the loop's tool once for each entry of `runs`, which has an item for each of the loop's lists.
     pub fn run(
@@ -73,74 +79,79 @@ impl<'a> Batch<'a> {
         if runs.is_empty() {
             return Ok(Done { outputs: Vec::new(), remark: "no images".into() });
         }
-        let (batch, lookups) = context.in_parallel(|| {
-            let batch = Self::new(context, foreach, runs);
-            let lookups = runs
-                .par_iter()
-                .enumerate()
-                .map(|(position, inputs)| batch.look_up(position, inputs));
-            let lookups = lookups.collect::<Result<Vec<_>>>();
-            (batch, lookups)
+        let name = tool_name(&foreach.tool.program);
+        let (batch, mut finished, misses) = context.in_parallel(|| {
+            let batch =
+                Self { context, foreach, name, caching: Caching::open(context, foreach, runs) };
+            let is_hit = |run: &Lookup<'_>| run.known.is_some() && !context.settings.check_cache;
+            let (hits, misses): (Vec<_>, Vec<_>) =
+                batch.look_up(runs).into_iter().partition(is_hit);
+            let hits =
+                hits.into_par_iter().filter_map(|hit| batch.finish_hit(hit)).collect::<Vec<_>>();
+            let misses = misses
+                .into_par_iter()
+                .map(|miss| batch.write_inputs(miss))
+                .collect::<Result<Vec<_>>>();
+            (batch, hits, misses)
         })?;
-        let (mut finished, mut misses) = (Vec::new(), Vec::new());
-        for lookup in lookups? {
-            match lookup {
-                Lookup::Hit(hit) => finished.push(hit),
-                Lookup::Miss(miss) => misses.push(miss),
-            }
-        }
+        let misses = misses?;
         let hits = finished.len() + misses.iter().filter(|miss| miss.expected.is_some()).count();
         finished.extend(batch.run_misses(misses));
         finished.sort_by_key(|job| job.position);
         let outputs = batch.report(finished, runs).map_err(Trouble::Failed)?;
         let images = naming::count(runs.len(), "image");
         let remark = match batch.caching {
-            Some(_) => format!("{}: {hits} of {images} from the cache", batch.name),
-            None => format!("{}: {images}, not cached", batch.name),
+            Some(_) => format!("{name}: {hits} of {images} from the cache"),
+            None => format!("{name}: {images}, not cached"),
         };
         Ok(Done { outputs, remark })
     }
 
-    fn new(context: Context<'a>, foreach: &'a Foreach, runs: &[Vec<Item>]) -> Self {
-        let name = tool_name(&foreach.tool.program);
-        let machine =
-            if context.settings.job_prefix.is_empty() { Machine::This } else { Machine::Unknown };
-        let mut files =
-            runs.iter().flatten().filter_map(Item::path).chain(foreach.output_folder.as_deref());
-        let is_private = files.all(|path| context.scratch.holds(path));
-        let caching = context.cache.and_then(|cache| {
-            let keys = KeyMaker::new(cache, foreach, machine, is_private)?;
-            Some((
-                cache,
-                keys.map_err(|reason| context.note(format!("{name} is not cached: {reason}")))
-                    .ok()?,
-            ))
-        });
-        Self { context, foreach, name, caching }
+    fn look_up<'r>(&self, runs: &'r [Vec<Item>]) -> Vec<Lookup<'r>> {
+        let in_folder = |(position, inputs): (usize, &'r Vec<Item>)| {
+            // An input that cannot be read is for the tool to report.
+            let bytes = self.caching.as_ref().and_then(|_| inputs[0].read().ok());
+            let digest =
+                bytes.as_ref().map(|bytes| image_digest(&inputs[0], bytes, self.context.settings));
+            let known =
+                self.caching.as_ref().zip(digest).and_then(|(caching, digest)| caching.get(digest));
+            Lookup { position, inputs, bytes: bytes.filter(|_| known.is_none()), digest, known }
+        };
+        let mut lookups: Vec<_> = runs.par_iter().enumerate().map(in_folder).collect();
+        if let Some(caching) = &self.caching {
+            let absent = lookups.iter_mut().filter(|run| run.known.is_none());
+            let (digests, absent): (Vec<_>, Vec<_>) =
+                absent.filter_map(|run| Some((run.digest?, run))).unzip();
+            absent
+                .into_iter()
+                .zip(caching.fetch(&digests))
+                .for_each(|(run, value)| run.known = value);
+        }
+        lookups
     }
 
-    fn look_up<'r>(&self, position: usize, inputs: &'r [Item]) -> Result<Lookup<'r>> {
+    fn finish_hit(&self, Lookup { position, inputs, known, .. }: Lookup<'_>) -> Option<Finished> {
+        let Value { output, printed, .. } = known?;
+        let output = self.context.scratch.output_of(self.foreach, &inputs[0], output).map(Some);
+        Some(Finished { position, output, printed, explanation: None })
+    }
+
+    fn write_inputs<'r>(
+        &self,
+        Lookup { position, inputs, bytes, digest, known }: Lookup<'r>,
+    ) -> Result<Miss<'r>> {
         let (image, scratch) = (&inputs[0], self.context.scratch);
-        // An input that cannot be read is for the tool to report.
-        let bytes = self.caching.as_ref().and_then(|_| image.read().ok());
-        let key =
-            self.caching.as_ref().zip(bytes.as_ref()).map(|((_, keys), bytes)| keys.key(bytes));
-        let known = self.caching.as_ref().zip(key).and_then(|((cache, _), key)| cache.get(key));
-        let expected = match known {
-            Some(Value { output, printed, .. }) if !self.context.settings.check_cache => {
-                let output = Ok(Some(deliver(self.context, self.foreach, image, output)?));
-                return Ok(Lookup::Hit(Finished { position, output, printed, explanation: None }));
-            }
-            known => known.map(|value| value.output),
-        };
         let files =
             [vec![scratch.file_of(image, bytes.as_deref())?], scratch.files_of(&inputs[1..])?]
                 .concat();
         let size = fs::metadata(&files[0]).map_or(0, |metadata| metadata.len());
-        Ok(Lookup::Miss(Miss { position, image, files, size, key, expected }))
+        Ok(Miss { position, image, files, size, digest, expected: known.map(|value| value.output) })
     }
 
     fn run_misses(&self, mut misses: Vec<Miss<'_>>) -> Vec<Finished> {
+        if misses.is_empty() {
+            return Vec::new();
+        }
         // The largest job would otherwise be left running alone at the end.
         misses.sort_by_key(|miss| Reverse(miss.size));
         let done = AtomicUsize::new(0);
@@ -149,10 +160,15 @@ impl<'a> Batch<'a> {
             (self.context.report)(Event::Progress { tool: self.name, done, total });
         };
         let work = |miss: &Miss<'_>, worker| {
-            let finished = self.run_miss(miss, worker);
+            let (start, mut printed) = (Instant::now(), Printed::default());
+            let output = self.run_tool(miss, &mut printed);
+            let cached = self.caching.as_ref().zip(miss.digest).filter(|_| miss.expected.is_none());
+            let explanation =
+                cached.map(|(caching, digest)| caching.record_miss(digest, miss.image.kernels()));
+            self.context.timeline.record(self.name, Some(worker), start, miss.image.label());
             done.fetch_add(1, Ordering::Relaxed);
             show_progress();
-            finished
+            Finished { position: miss.position, output, printed, explanation }
         };
         let most_workers = self
             .context
@@ -162,74 +178,58 @@ impl<'a> Batch<'a> {
             .map_or_else(threads::cores, usize::from);
         let finished = workers::for_each(&misses, most_workers, work, show_progress);
         show_progress();
-        if let Some(reason) = self.caching.as_ref().and_then(|(_, keys)| keys.refusal()) {
-            self.context.note(format!("{} is not cached: {reason}", self.name));
-        }
+        self.caching.iter().for_each(Caching::finish);
         finished
     }
 
-    fn run_miss(&self, miss: &Miss<'_>, worker: usize) -> Finished {
-        let start = Instant::now();
-        let (mut printed, mut explanation) = (Printed::default(), None);
-        let mut attempt = || {
-            let output = self.context.scratch.fresh_output(self.foreach)?;
-            let job = self.foreach.tool.job(&miss.files, output.as_deref());
-            let watch = miss.key.and_then(|_| Watch::start(self.context.scratch.path()).ok());
-            let (ending, raw) = self.send(&job, watch.as_ref())?;
-            let paths = [Some(&*miss.files[0]), output.as_deref()].into_iter().flatten();
-            printed =
-                raw.replaced(paths.map(|path| path.as_os_str().as_encoded_bytes()).zip(PATH_MARKS));
-            let verdict = ending.check(&job, Some(miss.image.label()));
-            if let Some(((cache, keys), key)) = self.caching.as_ref().zip(miss.key) {
-                let result = output.as_deref().filter(|_| verdict.is_ok()).and_then(read_whole);
-                if let Some(expected) = &miss.expected {
-                    if result.is_some_and(|result| result != *expected) {
-                        cache.remove(key);
-                        return Err(Error::WrongEntry {
-                            tool: self.name.into(),
-                            image: miss.image.label(),
-                        });
-                    }
-                } else {
-                    if let Some((output, watch)) = result.zip(watch)
-                        && let Some(key) =
-                            keys.key_for_storing(key, &watch, ending.has_run_programs)
-                    {
-                        cache.put(
-                            key,
-                            &Value { output, printed: printed.clone(), duration: start.elapsed() },
-                        );
-                    }
-                    let (key, variables) = keys.current_key(key);
-                    explanation =
-                        Some(cache.record_miss(self.name, miss.image.kernels(), key, &variables));
+    /// Sets `printed` even if the tool fails.
+    fn run_tool(&self, miss: &Miss<'_>, printed: &mut Printed) -> Result<Option<Item>> {
+        let (start, scratch) = (Instant::now(), self.context.scratch);
+        let output = scratch.fresh_output(self.foreach)?;
+        let job = self.foreach.tool.job(&miss.files, output.as_deref());
+        let watch = miss.digest.and_then(|_| Watch::start(scratch.path()).ok());
+        let (ending, raw) = self.send(&job, watch.as_ref())?;
+        let paths = [&miss.files[0]].into_iter().chain(&output);
+        *printed =
+            raw.replaced(paths.map(|path| path.as_os_str().as_encoded_bytes()).zip(PATH_MARKS));
+        ending.check(&job, || Some(miss.image.label_with_source()))?;
+
+        if let (Some(caching), Some(digest), Some(output)) = (&self.caching, miss.digest, &output) {
+            match (&miss.expected, &watch) {
+                (Some(expected), _) if !caching.confirm(digest, output, expected) => {
+                    return Err(Error::WrongEntry {
+                        tool: self.name.into(),
+                        image: miss.image.label(),
+                    });
                 }
+                (None, Some(watch)) => {
+                    caching.keep(
+                        digest,
+                        &Success {
+                            output,
+                            printed,
+                            duration: start.elapsed(),
+                            ending: &ending,
+                            watch,
+                        },
+                    );
+                }
+                _ => {}
             }
-            verdict.map(|()| {
-                output.map(|path| Item { origin: miss.image.origin.clone(), ..Item::file(path) })
-            })
-        };
-        let output = attempt();
-        self.context.timeline.record(self.name, Some(worker), start, miss.image.label());
-        Finished { position: miss.position, output, printed, explanation }
+        }
+        Ok(output.map(|path| Item { origin: miss.image.origin.clone(), ..Item::file(path) }))
     }
 
     /// Runs a job here, or through the job prefix.
     fn send(&self, job: &Job, watch: Option<&Watch>) -> Result<(Ending, Printed)> {
         let variables = Vec::from_iter(watch.into_iter().flat_map(Watch::variables));
-        let Some(mut sent) = Job::from_words(self.context.settings.job_prefix.iter().cloned())
-        else {
+        let Some(words) = Job::from_words(self.context.settings.job_prefix.iter().cloned()) else {
             return self.context.scratch.capture(job, &variables);
         };
-        // Only the tool is to be traced, and a prefix may not pass variables on.
-        sent.args.extend(watch.map(|_| "env".into()));
-        let assignment = |(name, value): &(&str, PathBuf)| {
-            OsString::from_iter([name.as_ref(), "=".as_ref(), value.as_os_str()])
-        };
-        sent.args.extend(variables.iter().map(assignment));
-        sent.args.extend([job.program.clone().into()].into_iter().chain(job.args.iter().cloned()));
-        let (ending, printed) = self.context.scratch.capture(&sent, &[])?;
-        Ok((Ending { has_run_programs: false, ..ending }, printed))
+        let (ending, printed, own) =
+            prefix::capture(self.context.scratch, &words, job, &variables)?;
+        (self.context.report)(Event::Printed { stdout: &[], stderr: &own });
+        Ok((ending, printed))
     }
 
     /// Shows what the jobs printed, in the order of the images, and gives their outputs.
@@ -259,23 +259,6 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// An output of a loop that no tool wrote. It stays in memory, unless the user asked for its file.
-pub(crate) fn deliver(
-    context: Context<'_>,
-    foreach: &Foreach,
-    image: &Item,
-    bytes: Vec<u8>,
-) -> Result<Item> {
-    let mut places = foreach.output_folder.iter().chain(&foreach.output_list);
-    let is_kept = places.any(|path| !context.scratch.holds(path));
-    let output = match is_kept.then(|| context.scratch.fresh_output(foreach)).transpose()?.flatten()
-    {
-        Some(path) => write_file(&path, &bytes).map(|()| Item::file(path))?,
-        None => Item::bytes(bytes, &*foreach.output_extension),
-    };
-    Ok(Item { origin: image.origin.clone(), ..output })
-}
-
 impl Printed {
     fn replaced<'t>(self, pairs: impl Iterator<Item = (&'t [u8], &'t [u8])>) -> Self {
         pairs.fold(self, |Self { stdout, stderr }, (old, new)| Self {
@@ -283,16 +266,4 @@ impl Printed {
             stderr: stderr.replace(old, new),
         })
     }
-}
-
-/// `None` unless the file is surely complete. A tool that does not check its writes leaves a short
-/// file on a full disk, and still succeeds.
-fn read_whole(path: &Path) -> Option<Vec<u8>> {
-    #[cfg(unix)]
-    if rustix::fs::statvfs(path).is_ok_and(|disk| {
-        disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < 1 << 20
-    }) {
-        return None;
-    }
-    fs::read(path).ok().filter(|bytes| !bytes.is_empty())
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 
 use super::{Job, Scratch};
+use crate::cache::SECRET_VARIABLES;
 use crate::error::{Error, Result};
 use crate::process::{descendants, interruption};
 
@@ -27,7 +28,7 @@ impl Scratch {
     /// Runs a job on kerf's own streams.
     pub fn run(&self, job: &Job) -> Result {
         let ending = self.wait_for(job, |_| Ok(())).map_err(Error::file("run", &job.program))?;
-        ending.check(job, None)
+        ending.check(job, || None)
     }
 
     /// Runs a job without input and with further variables, and gives what it printed.
@@ -62,6 +63,7 @@ impl Scratch {
         let start = |job: &Job| {
             let mut command = job.to_command();
             command.envs(TEMP_VARIABLES.iter().map(|name| (name, self.path())));
+            SECRET_VARIABLES.iter().for_each(|name| _ = command.env_remove(name));
             redirect(&mut command)?;
             interruption::with_signals_deferred(|registry| {
                 let child = command.spawn()?;
@@ -106,10 +108,12 @@ impl Scratch {
 const TEMP_VARIABLES: &[&str] = if cfg!(windows) { &["TMP", "TEMP"] } else { &["TMPDIR"] };
 
 impl Ending {
-    pub fn check(&self, job: &Job, image: Option<String>) -> Result {
+    pub fn check(&self, job: &Job, image: impl FnOnce() -> Option<String>) -> Result {
         match self.status.success() {
             true => Ok(()),
-            false => Err(Error::Job { tool: job.name().into(), image, status: self.status }),
+            false => {
+                Err(Error::Job { tool: job.name().into(), image: image(), status: self.status })
+            }
         }
     }
 }

@@ -1,11 +1,13 @@
 //! Starting the programs of a link. None goes through a shell, and none outlives kerf.
 
 mod batch;
+mod caching;
 mod child;
 mod job;
 mod outputs;
+mod prefix;
 mod scratch;
-mod workers;
+pub(crate) mod workers;
 
 pub(crate) use self::batch::Batch;
 pub(crate) use self::child::Printed;

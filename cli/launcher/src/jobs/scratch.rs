@@ -96,6 +96,17 @@ impl Scratch {
         items.iter().map(|item| self.file_of(item, None)).collect()
     }
 
+    /// An output of a loop that no tool wrote. It stays in memory, unless the user asked for its file.
+    pub fn output_of(&self, foreach: &Foreach, image: &Item, bytes: Vec<u8>) -> Result<Item> {
+        let mut places = foreach.output_folder.iter().chain(&foreach.output_list);
+        let is_kept = places.any(|path| !self.holds(path));
+        let output = match is_kept.then(|| self.fresh_output(foreach)).transpose()?.flatten() {
+            Some(path) => write_file(&path, &bytes).map(|()| Item::file(path))?,
+            None => Item::bytes(bytes, &*foreach.output_extension),
+        };
+        Ok(Item { origin: image.origin.clone(), ..output })
+    }
+
     /// An empty file for the output of one run of a loop, named as `llvm-foreach` would name it.
     pub fn fresh_output(&self, foreach: &Foreach) -> Result<Option<PathBuf>> {
         let Some(mut prefix) = foreach.output_stem.clone() else { return Ok(None) };

@@ -1,19 +1,20 @@
-//! Running jobs in parallel, each on a jobserver token of its own.
+//! Running jobs in parallel, each in a slot of its own.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use crate::process::tokens::{self, Jobserver};
+use crate::process::slots::Slot;
 
-/// How often a worker without a token asks for one, and how often `tick` is called.
+/// How often a worker without a slot asks for one, and how often `tick` is called.
 const PATIENCE: Duration = Duration::from_millis(25);
 
 /// Calls `work` with each item and the number of its worker, starting them in order.
 ///
 /// Worker 0 has the slot in which kerf was started, so there is always progress. The others take a
-/// token for each item and give it back, which lets the rest of a build in between.
+/// slot for each item and give it back, which lets the rest of a build in between.
 pub fn for_each<T: Sync, R: Send>(
     items: &[T],
     most_workers: usize,
@@ -22,18 +23,20 @@ pub fn for_each<T: Sync, R: Send>(
 ) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let (sender, receiver) = mpsc::channel();
-    let serve = |worker: usize, sender: mpsc::Sender<(usize, R)>| {
+    let waiting = Mutex::new(());
+    // Only one worker at a time keeps asking.
+    let await_slot = || {
+        let _waiting = waiting.lock().unwrap_or_else(PoisonError::into_inner);
         while next.load(Ordering::Relaxed) < items.len() {
-            let _token = match tokens::jobserver().filter(|_| worker > 0).map(Jobserver::try_token)
-            {
-                None => None,
-                Some(Ok(Some(token))) => Some(token),
-                Some(Ok(None)) => {
-                    thread::sleep(PATIENCE);
-                    continue;
-                }
-                Some(Err(_)) => return,
-            };
+            match Slot::try_take().ok()? {
+                Some(slot) => return Some(slot),
+                None => thread::sleep(PATIENCE),
+            }
+        }
+        None
+    };
+    let serve = |worker: usize, sender: mpsc::Sender<(usize, R)>| {
+        while let Some(_slot) = if worker == 0 { Some(Slot::Unshared) } else { await_slot() } {
             let index = next.fetch_add(1, Ordering::Relaxed);
             let Some(item) = items.get(index) else { return };
             _ = sender.send((index, work(item, worker)));

@@ -29,6 +29,10 @@ impl Requests {
         Self(self.0.iter().cloned().chain(made).collect())
     }
 
+    pub fn union(&self, other: Self) -> Self {
+        Self(&self.0 | &other.0)
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         let paths = self.0.iter().flat_map(|request| [&request.caller, &request.library]);
         paths

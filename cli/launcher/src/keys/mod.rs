@@ -10,6 +10,7 @@
 //!
 //! | File | What it adds to a key |
 //! |---|---|
+//! | [`image`] | The input |
 //! | [`tool`] | Which tools are cached at all, and the fixed files that each reads |
 //! | [`options`], [`settings`] | The arguments, if each is known to touch no further file |
 //! | [`loader`], [`libraries`] | The libraries that the tool loads |
@@ -17,6 +18,7 @@
 //! | [`toolchain`], [`fingerprint`], [`stamp`] | The digests of all those files, and whether one has changed |
 
 mod fingerprint;
+mod image;
 mod libraries;
 mod loader;
 mod options;
@@ -31,6 +33,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::SystemTime;
 use std::{env, fs, io};
 
+pub use self::image::image_digest;
 use self::libraries::Requests;
 use self::loader::{STARTS_PROGRAMS, Trace};
 use self::options::{Host, PROCESSOR_VARIABLE};
@@ -140,16 +143,37 @@ impl<'a> KeyMaker<'a> {
         Key { tool: known.tool, options: self.options, variables: known.variables_digest, image }
     }
 
-    pub fn key(&self, image: &[u8]) -> Key {
-        let image = blake3::hash(image).into();
+    pub fn key(&self, image: Digest) -> Key {
         self.key_under(&self.known(), image)
+    }
+
+    /// Adds the requests that the tool made on other machines. Without them a new machine would have
+    /// other keys until it had run a job.
+    pub fn learn_from_remote(&self) {
+        let Some(shared) = self.cache.recall_shared(self.requests_key) else { return };
+        let known = self.known().clone();
+        let requests = known.toolchain.requests.union(Requests::from_bytes(&shared));
+        if requests != known.toolchain.requests
+            && let Ok(wider) = self.installation.hash_inputs(requests)
+        {
+            *self.known() = self.remembered(wider);
+        }
+    }
+
+    pub fn teach_remote(&self) {
+        self.cache.share(self.requests_key, &self.known().toolchain.requests.to_bytes());
+    }
+
+    fn remembered(&self, wider: Toolchain) -> Arc<HashedTool> {
+        self.cache.remember(self.requests_key, [&wider.requests.to_bytes()]);
+        HashedTool::new(self.name, wider)
     }
 
     /// The key that covers all that a finished job read, which may be more than the one that it missed.
     /// `None` if there is none.
     pub fn key_for_storing(
         &self,
-        missed: Key,
+        image: Digest,
         watch: &Watch,
         has_run_programs: bool,
     ) -> Option<Key> {
@@ -161,10 +185,9 @@ impl<'a> KeyMaker<'a> {
             if let Some(wider) =
                 self.installation.check_trace(&known.toolchain, &trace, watch.start)?
             {
-                self.cache.remember(self.requests_key, [&wider.requests.to_bytes()]);
-                *known = HashedTool::new(self.name, wider);
+                *known = self.remembered(wider);
             }
-            Ok(self.key_under(&known, missed.image))
+            Ok(self.key_under(&known, image))
         };
         // After one refusal nothing more is cached, so that a changed tool is not hashed for each job.
         self.refusal().is_none().then(cover)?.map_err(|reason| _ = self.refusal.set(reason)).ok()
@@ -174,9 +197,8 @@ impl<'a> KeyMaker<'a> {
         self.refusal.get().map(|reason| &**reason)
     }
 
-    /// The key that a job would have now, when more may be known of the tool, and the variables in it.
-    pub fn current_key(&self, key: Key) -> (Key, VariableList) {
+    pub fn key_and_variables(&self, image: Digest) -> (Key, VariableList) {
         let known = self.known().clone();
-        (self.key_under(&known, key.image), known.variables.clone())
+        (self.key_under(&known, image), known.variables.clone())
     }
 }

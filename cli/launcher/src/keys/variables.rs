@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 use super::fingerprint::Occurrence;
 use super::settings;
 use super::tool::Tool;
+use crate::cache::SECRET_VARIABLES;
 
 /// These differ between shells, users and CI jobs, and are known not to change a tool's output.
 const SESSION_VARIABLES: &str = "_ PWD OLDPWD SHLVL TERM COLORTERM COLUMNS LINES HOME USER LOGNAME HOSTNAME CI TMPDIR TMP TEMP \
@@ -32,7 +33,9 @@ pub struct Variable {
 impl Variable {
     /// All that are not known to be harmless, by name. The error says why one rules out caching.
     pub fn candidates(tool: Tool) -> Result<Vec<Self>, String> {
-        let harmless = Vec::from_iter(SESSION_VARIABLES.split(' ').chain(SEARCH_PATHS.split(' ')));
+        let harmless = Vec::from_iter(
+            SESSION_VARIABLES.split(' ').chain(SEARCH_PATHS.split(' ')).chain(SECRET_VARIABLES),
+        );
         let all = env::vars_os().filter(|(name, _)| !harmless.iter().any(|known| name == known));
         let mut all = Vec::from_iter(all.map(|(name, value)| Self { name, value }));
         all.sort_by(|a, b| a.name.cmp(&b.name));

@@ -58,6 +58,9 @@ impl Drop for Cleanup {
 }
 
 #[cfg(unix)]
+pub use signals::end;
+
+#[cfg(unix)]
 mod signals {
     use std::ffi::c_int;
     use std::{fs, io, mem, process, thread};
@@ -70,7 +73,7 @@ mod signals {
         let mut signals = Signals::new([0; 0])?;
         let handle = signals.handle();
         // The thread comes first: a signal that is caught with nobody to act on it would be lost.
-        thread::Builder::new().spawn(move || signals.forever().next().map(end))?;
+        thread::Builder::new().spawn(move || signals.forever().for_each(|signal| end(signal)))?;
         let ignored = ignored_signals();
         [SIGINT, SIGQUIT, SIGTERM, SIGHUP]
             .into_iter()
@@ -86,7 +89,8 @@ mod signals {
             .unwrap_or(1 << (SIGHUP - 1))
     }
 
-    fn end(signal: c_int) {
+    /// Cleans up, and lets the signal end the process.
+    pub fn end(signal: c_int) -> ! {
         let _stopped = super::RUNNING.write();
         let actions = mem::take(&mut *super::actions());
         actions.into_values().rev().for_each(|action| action(signal));

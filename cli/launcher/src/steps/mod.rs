@@ -3,6 +3,7 @@
 //! A step reads values from the [workspace](crate::workspace) and puts its results there. It puts nothing
 //! there before it is sure to succeed, because after any [`Trouble`] its stock tool starts afresh.
 
+mod esimd;
 mod link;
 mod nested;
 mod per_image;

@@ -2,14 +2,17 @@
 
 use std::borrow::Cow;
 use std::fs;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bstr::ByteSlice;
-use kerf_ir::Module;
+use kerf_ir::{GlobalId, Module};
+use kerf_passes::sycl::attribute;
 
 use crate::error::{Error, Result};
 use crate::naming;
+use crate::process::threads;
 
 const KERNELS_SHOWN: usize = 3;
 
@@ -38,10 +41,38 @@ pub(crate) enum Format {
 /// What an image holds, for messages.
 #[derive(Default)]
 pub(crate) struct Origin {
-    /// The source file of its first kernel.
-    pub source: Option<String>,
+    /// The source file of its first kernel. For a stock tool's image it is known once that is read.
+    source: OnceLock<String>,
     /// Its symbol list: a name on each line.
-    pub kernels: Vec<u8>,
+    kernels: Vec<u8>,
+    /// The module, if a stock tool wrote it.
+    file: Option<PathBuf>,
+}
+
+impl Origin {
+    /// `first` is an entry point of the image, and a function of `module`.
+    pub fn new(kernels: Vec<u8>, module: &Module, first: Option<GlobalId>) -> Self {
+        let source = first.and_then(|kernel| source_file(module, kernel));
+        Self { source: source.map_or_else(OnceLock::new, OnceLock::from), kernels, file: None }
+    }
+
+    pub fn of_file(kernels: Vec<u8>, file: Option<&Path>) -> Self {
+        Self { source: OnceLock::new(), kernels, file: file.map(Into::into) }
+    }
+
+    pub fn learn_source(&self, module: &Module) {
+        let first = self.kernels.lines().next().and_then(|name| module.find_global(name));
+        if let Some(source) = first.and_then(|kernel| source_file(module, kernel)) {
+            _ = self.source.set(source);
+        }
+    }
+}
+
+/// The name of the file that defines a kernel, without its folder.
+fn source_file(module: &Module, kernel: GlobalId) -> Option<String> {
+    let attributes = module.contains(kernel).then(|| module.global_attributes(kernel))?;
+    let path = module.bytes(module.string_attribute(attributes, attribute::MODULE_ID)?);
+    path.rsplit(|byte| b"/\\".contains(byte)).next().map(naming::printable)
 }
 
 impl Format {
@@ -79,6 +110,15 @@ impl Item {
         }
     }
 
+    /// `None` unless it is a file that is named like a module.
+    pub fn format_of_file(&self) -> Option<Format> {
+        match self.path()?.extension()?.to_str()? {
+            "bc" => Some(Format::Bitcode),
+            "ll" => Some(Format::Text),
+            _ => None,
+        }
+    }
+
     /// What a file of it holds.
     pub fn read(&self) -> Result<Cow<'_, [u8]>> {
         Ok(match &self.content {
@@ -90,6 +130,17 @@ impl Item {
 
     pub fn kernels(&self) -> &[u8] {
         self.origin.as_ref().map_or(&[], |origin| &origin.kernels)
+    }
+
+    /// The [label](Self::label), for which a stock tool's image is read if need be.
+    pub fn label_with_source(&self) -> String {
+        if let Some(origin) = self.origin.as_ref().filter(|origin| origin.source.get().is_none()) {
+            let read = || Module::read(fs::read(origin.file.as_ref()?).ok()?).ok();
+            _ = threads::install(Some(NonZeroUsize::MIN), || {
+                read().map(|module| origin.learn_source(&module))
+            });
+        }
+        self.label()
     }
 
     /// `file.cpp: first, second, third and 4 more`
@@ -104,7 +155,7 @@ impl Item {
             (_, Some(file)) => file.display().to_string(),
             (_, None) => "an image without kernels".into(),
         };
-        match self.origin.as_ref().and_then(|origin| origin.source.as_ref()) {
+        match self.origin.as_ref().and_then(|origin| origin.source.get()) {
             Some(source) => format!("{source}: {names}"),
             None => names,
         }

@@ -32,7 +32,7 @@ impl Table {
         let mut code = code.filter(|_| file.titles().eq(usual))?;
         for (image, list) in code.iter_mut().zip(symbols.iter().flatten()) {
             let kernels = list.read().unwrap_or_default().into_owned();
-            image.origin = Some(Arc::new(Origin { source: None, kernels }));
+            image.origin = Some(Arc::new(Origin::of_file(kernels, image.path())));
         }
         Some(Self { code, properties, symbols })
     }

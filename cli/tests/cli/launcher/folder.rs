@@ -11,11 +11,16 @@ fn the_cache_is_counted_trimmed_and_cleared() {
     let project = Project::new("one two");
     project.link("", "");
     project.link("", "");
+    project.write("in.ll", kernels("one two").replacen("ret void", "unreachable", 1));
+    project.link("", "");
+    project.link("", "-Xtool -Iinclude");
     let stats = project.finish(&mut project.kerf("cache stats")).printed;
     assert!(
-        stats.contains("results  2\n") && stats.ends_with("hits     2\nmisses   2\n"),
+        stats.contains("results  3\n") && stats.contains("hit rate 37.5% of 8 jobs\nsaved    "),
         "{stats}"
     );
+    let counts = "hits     3\nmisses   3\n  1      the image changed\n  2      the image was new\nuncached 2\n";
+    assert!(stats.ends_with(counts), "{stats}");
 
     project.finish(project.kerf("cache trim").env("KERF_CACHE_SIZE", "1"));
     assert_eq!(project.link("", "").runs_of("llvm-spirv"), 2);
@@ -117,5 +122,5 @@ fn the_ledger_of_version_1_is_carried_on() {
     project.write("cache/v1/ledger", "900 5 7\n0 0 0\n");
     project.link("", "");
     let stats = project.finish(&mut project.kerf("cache stats")).printed;
-    assert!(stats.ends_with("hits     5\nmisses   8\n"), "{stats}");
+    assert!(stats.contains("hits     5\nmisses   8\n"), "{stats}");
 }

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use super::Project;
+use crate::sandbox::KERF;
 
 const MANY: &str = "a b c d e f g h i j k l";
 
@@ -148,7 +149,12 @@ fn a_signal_ends_the_children_of_a_job_and_removes_the_output() {
         // The inner shell loses its parent at once, and ignores the signal.
         let orphan = "trap \"\" TERM QUIT; echo $$ > pid; echo started >> log; sleep 60";
         project.script("bin/llvm-spirv", &format!("(sh -c '{orphan}' &); sleep 60"));
-        let mut child = project.command("--no-cache", "").spawn().unwrap();
+        // A shell makes its background jobs, and so perhaps this test, ignore SIGQUIT.
+        let mut command = project.program("env", "--default-signal");
+        let mut child = command
+            .args([KERF, "run", "--no-cache", "bin/icpx", "-o", "app", "in.ll"])
+            .spawn()
+            .unwrap();
         await_log(&project, "started");
         kill_process(Pid::from_child(&child), signal).unwrap();
         assert_eq!(child.wait().unwrap().signal(), Some(signal.as_raw()));

@@ -2,10 +2,13 @@
 #![cfg(target_os = "linux")]
 
 mod folder;
+mod gains;
 mod hazards;
 mod keys;
+mod remote;
 mod running;
 mod steps;
+mod variables;
 mod wrappers;
 
 use std::path::{Path, PathBuf};
@@ -123,8 +126,12 @@ impl Project {
     }
 
     fn kerf(&self, args: &str) -> Command {
-        let mut command = self.0.command(KERF, args);
-        command.env("KERF_CACHE_DIR", self.0.path("cache")).env_remove("KERF_CACHE_SIZE");
+        self.program(KERF, args)
+    }
+
+    fn program(&self, name: &str, args: &str) -> Command {
+        let mut command = self.0.command(name, args);
+        command.env("KERF_CACHE_DIR", self.0.path("cache"));
         command.env("TMPDIR", self.0.path("tmp")).env("LD_LIBRARY_PATH", self.0.path("lib"));
         command
     }

@@ -1,6 +1,8 @@
 //! Running a plan, handing a command over, and what is reported.
 
 use std::fs;
+use std::process::Stdio;
+use std::time::Duration;
 
 use super::{Link, Project, kernels};
 
@@ -85,7 +87,7 @@ fn a_step_that_kerf_cannot_do_goes_to_the_stock_tool() {
     let [first, again] = [(); 2].map(|()| project.link("", ""));
     assert_eq!(
         first.printed,
-        "kerf run: note: leaving sycl-post-link to 'bin/sycl-post-link': the program has ESIMD code\n"
+        "kerf run: note: leaving sycl-post-link to 'bin/sycl-post-link': the program has ESIMD code that is tied to the rest\n"
     );
     assert_eq!((first.status, first.runs_of("llvm-spirv")), (Some(0), 1));
     assert_eq!((again.log, again.program), (vec!["sycl-post-link".into()], first.program));
@@ -202,6 +204,45 @@ fn an_untried_release_gets_the_stock_tool_unless_the_user_vouches() {
     // A tried release is known better than a variable that was meant for another.
     assert_eq!(link("2025.1.0", "2024").program, link("2025.3.2", "").program);
     assert_ne!(link("2024.2.1", "").program, link("2025.3.2", "").program);
+}
+
+#[test]
+fn links_at_once_share_the_cores() {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let names = String::from_iter((0..4 * cores).map(|number| format!("counted{number} ")));
+    let project = Project::new(&names);
+    // They take the place of links that are busy. Each has its seat once its job has started.
+    project.write("slow.ll", kernels("slow"));
+    project.write("stall", "");
+    let start = |_| {
+        project
+            .kerf("run --no-cache bin/icpx -o other slow.ll")
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap()
+    };
+    let others = Vec::from_iter((1..cores).map(start));
+    while fs::read_to_string(project.0.path("log")).unwrap_or_default().matches("stalled").count()
+        < others.len()
+    {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    project.write("log", "");
+    let link = project.link("--no-cache", "");
+    fs::remove_file(project.0.path("stall")).unwrap();
+    others.into_iter().for_each(|mut other| _ = other.wait());
+    assert_eq!(link.log, ["llvm-spirv", "end"].repeat(4 * cores));
+}
+
+#[test]
+fn what_the_job_prefix_says_of_itself_is_not_kept() {
+    let project = Project::new("chatty");
+    project.script("bin/srun", "echo 'srun: job 7 queued' >&2; exec \"$@\"");
+    let [first, again] = [(); 2].map(|()| project.link("--job-prefix bin/srun", "").printed);
+    assert_eq!(
+        (first.contains("queued"), again.contains("queued"), again.contains("is odd")),
+        (true, false, true)
+    );
 }
 
 #[test]
