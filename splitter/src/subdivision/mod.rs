@@ -21,11 +21,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::ties::Ties;
-use crate::grouping::{Extent, Group, name_bytes};
+use crate::grouping::{Extent, Group};
 use crate::{Mode, Options, Pipeline};
 
 /// The size above which a part halves: about a second of a device compiler's work, in instructions.
-const PART_LIMIT: usize = 10_000;
+const PART_LIMIT: usize = 20_000;
 /// What a compiler spends on a kernel whatever its code, in instructions.
 const KERNEL_COST: usize = 350;
 /// How large two halves may be together, in percent of the whole. Both have the helpers they share.
@@ -57,8 +57,8 @@ pub(crate) fn subdivide(
         if !is_large(&group) {
             return vec![group];
         }
-        let clusters = ties.clusters(&group.entry_points).into_iter();
-        let mut clusters = Vec::from_iter(clusters.map(|members| Cluster::new(module, members)));
+        let clusters = ties.clusters(&group.entry_points).into_par_iter();
+        let mut clusters: Vec<_> = clusters.map(|members| Cluster::new(module, members)).collect();
         clusters.sort_by_key(|cluster| cluster.hash);
         let mut parts = Vec::new();
         Part::new(&clusters, &sizes).divide(&sizes, &mut parts);
@@ -85,8 +85,28 @@ struct Cluster {
 impl Cluster {
     /// A clone's name extends that of its original, so it is never the smallest.
     fn new(module: &Module, members: Vec<GlobalId>) -> Self {
-        let name = members.iter().map(|&id| name_bytes(module, id)).min();
-        Self { hash: stable_hash(&name.unwrap_or_default()), members }
+        let name =
+            members.iter().map(|&id| sycl::readable_name(module, id)).min().unwrap_or_default();
+        Self { hash: stable_hash(users_kernel(&name).unwrap_or(&name).as_bytes()), members }
+    }
+}
+
+/// `parallel_for` over a range makes a second kernel, which rounds the range up. An edit changes both,
+/// so the second goes by the name of the first:
+///
+/// ```text
+/// sycl::_V1::detail::__pf_kernel_wrapper<Blur>                                Blur
+/// sycl::_V1::detail::RoundedRangeKernel<sycl::_V1::item<1, true>, 1, Blur>    Blur
+/// ```
+fn users_kernel(name: &str) -> Option<&str> {
+    let (template, arguments) = name.strip_prefix("sycl::_V1::detail::")?.split_once('<')?;
+    let arguments = arguments.strip_suffix('>')?.trim_end();
+    match template {
+        "__pf_kernel_wrapper" => Some(arguments),
+        "RoundedRangeKernel" | "RoundedRangeKernelWithKH" => {
+            Some(arguments.split_once(">, ")?.1.split_once(", ")?.1)
+        }
+        _ => None,
     }
 }
 

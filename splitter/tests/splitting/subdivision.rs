@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use kerf_ir::Module;
 use kerf_splitter::{Error, Mode, Options, Splitter};
 
-const KERNELS: usize = 200;
+const KERNELS: usize = 400;
 
 /// Kernels `k0`, `k1` and so on. `body` gives what each does before it returns.
 fn program(count: usize, rest: &str, body: impl Fn(usize) -> String) -> String {
@@ -48,6 +48,20 @@ fn an_edit_or_a_new_kernel_changes_at_most_two_parts() {
         assert!((1..=2).contains(&plain(count + 1).difference(&plain(count)).count()));
     }
     assert_eq!(parts(&edited, Mode::Source).len(), 1);
+}
+
+#[test]
+fn a_kernel_and_the_one_that_rounds_its_range_share_a_part() {
+    let names = [
+        "_ZTS4Blur",
+        "_ZTSN4sycl3_V16detail19__pf_kernel_wrapperI4BlurEE",
+        "_ZTSN4sycl3_V16detail18RoundedRangeKernelINS0_4itemILi1ELb1EEELi1E4BlurEE",
+    ];
+    let family = names.map(|name| {
+        format!("define spir_kernel void @{name}() \"sycl-module-id\"=\"a.cpp\" {{ ret void }}")
+    });
+    let parts = parts(&program(KERNELS, &family.concat(), |_| String::new()), Mode::Auto);
+    assert_eq!(parts.iter().filter(|part| part.0.contains("Blur")).count(), 1);
 }
 
 /// How many parts hold the first 20 kernels, of which the even ones do `even` and the others `odd`.
@@ -120,7 +134,7 @@ fn parts_that_would_mostly_repeat_a_helper_are_not_made() {
         "store i8 0, ptr %p ".repeat(50_000)
     );
     assert_eq!(
-        parts(&program(40, &helper, |_| "call spir_func void @f(ptr %p)".into()), Mode::Auto).len(),
+        parts(&program(80, &helper, |_| "call spir_func void @f(ptr %p)".into()), Mode::Auto).len(),
         1
     );
 }

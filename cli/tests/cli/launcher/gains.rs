@@ -7,7 +7,7 @@ use crate::sandbox::KERF;
 
 #[test]
 fn a_large_image_is_divided_only_ahead_of_time_and_only_under_auto() {
-    let names = String::from_iter((0..100).map(|number| format!("k{number} ")));
+    let names = String::from_iter((0..200).map(|number| format!("k{number} ")));
     let project = Project::new(&names);
     let runs = |options, args: &str| {
         let link = project.link(options, &format!("--split {args}"));
