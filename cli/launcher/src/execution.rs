@@ -1,11 +1,13 @@
 //! Running the steps of a link in order, each in kerf or else by its stock tool.
 
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Instant;
 
 use crate::error::Result;
 use crate::jobs::{PendingOutputs, Scratch};
+use crate::keys::Machine;
 use crate::process::{panics, threads};
 use crate::steps::{Step, Trouble};
 use crate::workspace::Workspace;
@@ -24,6 +26,14 @@ pub(crate) struct Context<'a> {
 impl Context<'_> {
     pub fn note(&self, text: impl AsRef<str>) {
         (self.report)(Event::Note(text.as_ref()));
+    }
+
+    /// `of_plan` is the number that the driver was given.
+    pub fn most_jobs(&self, machine: Machine, of_plan: Option<NonZeroUsize>) -> usize {
+        let wanted = self.settings.jobs.or(of_plan).map_or_else(threads::cores, usize::from);
+        // With a prefix, the number is meant for the cluster.
+        let is_for_others = machine == Machine::This && !self.settings.job_prefix.is_empty();
+        if is_for_others { wanted.min(threads::cores()) } else { wanted }
     }
 
     /// Does some work on a thread pool. Whatever touches a module needs its large stacks.

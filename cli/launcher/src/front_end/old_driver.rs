@@ -23,6 +23,7 @@ use crate::driver::plan::Plan;
 use crate::driver::release::{self, Release};
 use crate::driver::{FOREACH, POST_LINK};
 use crate::jobs::tool_name;
+use crate::keys::Machine;
 use crate::steps::{
     LeftToStock, Link, LinkInput, Nested, PerImage, ReplaceCode, Split, SplitOutput, Step,
     StepKind, TakeCode, Work,
@@ -108,7 +109,7 @@ impl FrontEnd {
         let work = match job.name() {
             FOREACH => Foreach::parse(&job.args)
                 .map_err(Some)
-                .map(|foreach| self.describe_loop(foreach, timing)),
+                .map(|foreach| self.describe_loop(foreach, kind, timing)),
             tool if tool != TABLE && self.settings.stock.contains(&kind) => Err(SILENTLY),
             tool if OWN_TOOLS.contains(&tool) && self.is_users_own(&job.program) => {
                 Err(Some("it is not the compiler's own".into()))
@@ -132,6 +133,7 @@ impl FrontEnd {
     fn describe_loop(
         self: &Rc<Self>,
         foreach: Foreach,
+        kind: StepKind,
         timing: &dyn Fn() -> Timing,
     ) -> Box<dyn Work> {
         if OWN_TOOLS.contains(&tool_name(&foreach.tool.program)) {
@@ -141,7 +143,14 @@ impl FrontEnd {
                 describe: Box::new(move |job| front_end.step(job, &|| timing)),
             });
         }
-        Box::new(PerImage(foreach))
+        // Beside compiling, the other loops take less time than a cluster does to start a job.
+        let is_long = kind == StepKind::Compile
+            || (kind != StepKind::Unbundle && timing() == Timing::JustInTime);
+        let is_sent = !self.settings.job_prefix.is_empty() && is_long;
+        Box::new(PerImage {
+            foreach,
+            machine: if is_sent { Machine::Unknown } else { Machine::This },
+        })
     }
 
     fn describe_split(&self, job: &Job, timing: Timing) -> Described {

@@ -17,8 +17,7 @@ use crate::cache::{Digest, Value};
 use crate::command_line::foreach::Foreach;
 use crate::error::{Error, Result};
 use crate::execution::Context;
-use crate::keys::{Watch, image_digest};
-use crate::process::threads;
+use crate::keys::{Machine, Watch, image_digest};
 use crate::steps::Trouble;
 use crate::workspace::Item;
 use crate::{Event, naming};
@@ -30,6 +29,7 @@ pub(crate) struct Batch<'a> {
     context: Context<'a>,
     foreach: &'a Foreach,
     name: &'a str,
+    machine: Machine,
     caching: Option<Caching<'a>>,
 }
 
@@ -74,6 +74,7 @@ impl<'a> Batch<'a> {
     pub fn run(
         context: Context<'a>,
         foreach: &'a Foreach,
+        machine: Machine,
         runs: &[Vec<Item>],
     ) -> Result<Done, Trouble> {
         if runs.is_empty() {
@@ -81,8 +82,13 @@ impl<'a> Batch<'a> {
         }
         let name = tool_name(&foreach.tool.program);
         let (batch, mut finished, misses) = context.in_parallel(|| {
-            let batch =
-                Self { context, foreach, name, caching: Caching::open(context, foreach, runs) };
+            let batch = Self {
+                context,
+                foreach,
+                name,
+                machine,
+                caching: Caching::open(context, foreach, machine, runs),
+            };
             let is_hit = |run: &Lookup<'_>| run.known.is_some() && !context.settings.check_cache;
             let (hits, misses): (Vec<_>, Vec<_>) =
                 batch.look_up(runs).into_iter().partition(is_hit);
@@ -170,12 +176,7 @@ impl<'a> Batch<'a> {
             show_progress();
             Finished { position: miss.position, output, printed, explanation }
         };
-        let most_workers = self
-            .context
-            .settings
-            .jobs
-            .or(self.foreach.jobs)
-            .map_or_else(threads::cores, usize::from);
+        let most_workers = self.context.most_jobs(self.machine, self.foreach.jobs);
         let finished = workers::for_each(&misses, most_workers, work, show_progress);
         show_progress();
         self.caching.iter().for_each(Caching::finish);
@@ -223,7 +224,8 @@ impl<'a> Batch<'a> {
     /// Runs a job here, or through the job prefix.
     fn send(&self, job: &Job, watch: Option<&Watch>) -> Result<(Ending, Printed)> {
         let variables = Vec::from_iter(watch.into_iter().flat_map(Watch::variables));
-        let Some(words) = Job::from_words(self.context.settings.job_prefix.iter().cloned()) else {
+        let words = Job::from_words(self.context.settings.job_prefix.iter().cloned());
+        let Some(words) = words.filter(|_| self.machine == Machine::Unknown) else {
             return self.context.scratch.capture(job, &variables);
         };
         let (ending, printed, own) =

@@ -30,10 +30,13 @@ pub(super) struct Success<'a> {
 
 impl<'a> Caching<'a> {
     /// `None` if these jobs are not cached.
-    pub fn open(context: Context<'a>, foreach: &'a Foreach, runs: &[Vec<Item>]) -> Option<Self> {
+    pub fn open(
+        context: Context<'a>,
+        foreach: &'a Foreach,
+        machine: Machine,
+        runs: &[Vec<Item>],
+    ) -> Option<Self> {
         let (cache, name) = (context.cache?, tool_name(&foreach.tool.program));
-        let machine =
-            if context.settings.job_prefix.is_empty() { Machine::This } else { Machine::Unknown };
         let mut files =
             runs.iter().flatten().filter_map(Item::path).chain(foreach.output_folder.as_deref());
         let is_private = files.all(|path| context.scratch.holds(path));

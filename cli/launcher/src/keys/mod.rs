@@ -48,6 +48,7 @@ use crate::process::interruption;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Machine {
     This,
+    /// Wherever the job prefix sends them.
     Unknown,
 }
 

@@ -34,16 +34,19 @@ mod linux {
     use bstr::ByteSlice;
     use rustix::process::{Pid, Signal, getpid, kill_process, set_child_subreaper};
 
-    /// How long a process has to end by itself, and again after it was killed.
-    const GRACE: Duration = Duration::from_secs(2);
+    /// How long a process has to end after each signal.
+    const GRACE: Duration = Duration::from_secs(1);
 
     pub fn adopt_orphans(on: bool) {
         _ = set_child_subreaper(on.then(getpid));
     }
 
-    /// Passes the signal on, and waits until no descendant can write a file.
+    /// Passes the signal on, and waits until no descendant can write a file. `SIGTERM` comes before
+    /// `SIGKILL`, because `srun` outlives one `SIGINT`, and leaves its job on the cluster if it is killed.
     pub fn stop(signal: i32) {
-        for signal in [Signal::from_named_raw(signal).unwrap_or(Signal::TERM), Signal::KILL] {
+        for signal in
+            [Signal::from_named_raw(signal).unwrap_or(Signal::TERM), Signal::TERM, Signal::KILL]
+        {
             let (start, mut told) = (Instant::now(), BTreeSet::new());
             while start.elapsed() < GRACE {
                 let living = living();

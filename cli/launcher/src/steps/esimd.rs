@@ -10,7 +10,7 @@ use super::Trouble;
 use super::split::{Row, Split};
 use crate::execution::Context;
 use crate::jobs::{Printed, workers};
-use crate::process::threads;
+use crate::keys::Machine;
 use crate::workspace::{Item, Table};
 use crate::{Event, Job};
 
@@ -35,7 +35,7 @@ impl Split {
             return Ok(Vec::new());
         }
         let files = context.in_parallel(|| context.scratch.files_of(images))??;
-        let most_workers = context.settings.jobs.map_or_else(threads::cores, usize::from);
+        let most_workers = context.most_jobs(Machine::This, None);
         let outcomes =
             workers::for_each(&files, most_workers, |file, _| self.lower(context, file), || {});
         let (lowered, printed): (_, Vec<_>) = outcomes.into_iter().collect::<Result<_, _>>()?;

@@ -4,9 +4,13 @@ use super::{Trouble, Work};
 use crate::command_line::foreach::Foreach;
 use crate::execution::Execution;
 use crate::jobs::Batch;
+use crate::keys::Machine;
 use crate::workspace::{Item, Value, Workspace};
 
-pub(crate) struct PerImage(pub Foreach);
+pub(crate) struct PerImage {
+    pub foreach: Foreach,
+    pub machine: Machine,
+}
 
 /// For each run of a loop, its item of each list.
 pub(super) fn inputs_of(
@@ -34,11 +38,11 @@ pub(super) fn put_outputs(foreach: &Foreach, workspace: &mut Workspace<'_>, outp
 
 impl Work for PerImage {
     fn run(&self, execution: &mut Execution<'_>) -> Result<String, Trouble> {
-        let inputs = inputs_of(&self.0, &execution.workspace)?;
+        let inputs = inputs_of(&self.foreach, &execution.workspace)?;
         // The tool's fixed arguments may name values too.
-        execution.prepare(&self.0.tool.job(&[], None))?;
-        let done = Batch::run(execution.context, &self.0, &inputs)?;
-        put_outputs(&self.0, &mut execution.workspace, done.outputs);
+        execution.prepare(&self.foreach.tool.job(&[], None))?;
+        let done = Batch::run(execution.context, &self.foreach, self.machine, &inputs)?;
+        put_outputs(&self.foreach, &mut execution.workspace, done.outputs);
         Ok(done.remark)
     }
 }

@@ -165,6 +165,22 @@ fn a_signal_ends_the_children_of_a_job_and_removes_the_output() {
 }
 
 #[test]
+fn a_job_that_outlives_an_interrupt_can_still_clean_up() {
+    let project = Project::new("one");
+    let traps = "trap '' INT; trap 'echo cancelled >> log; exit' TERM";
+    project.script("bin/llvm-spirv", &format!("{traps}; echo started >> log; sleep 60 & wait"));
+    let mut command = project.program("env", "--default-signal");
+    let mut child = command
+        .args([KERF, "run", "--no-cache", "bin/icpx", "-o", "app", "in.ll"])
+        .spawn()
+        .unwrap();
+    await_log(&project, "started");
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    assert_eq!(child.wait().unwrap().signal(), Some(Signal::INT.as_raw()));
+    assert_eq!(project.0.read("log"), "started\ncancelled\n");
+}
+
+#[test]
 fn a_failed_link_leaves_no_output_and_spares_its_inputs() {
     let project = Project::new("bad");
     project.write("app", "old");

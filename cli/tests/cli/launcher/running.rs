@@ -246,6 +246,14 @@ fn what_the_job_prefix_says_of_itself_is_not_kept() {
 }
 
 #[test]
+fn ahead_of_time_only_compiling_goes_through_the_job_prefix() {
+    let project = Project::new("one");
+    project.script("bin/srun", "echo sent >> log; exec \"$@\"");
+    let link = project.link("--job-prefix bin/srun", "--tool llvm-spirv --tool ocloc");
+    assert_eq!(link.log, ["llvm-spirv", "end", "sent", "ocloc", "end"]);
+}
+
+#[test]
 fn only_misses_go_through_the_job_prefix() {
     let project = Project::new("one two");
     project.link("", "");
