@@ -43,9 +43,9 @@ pub enum Error {
         /// The image, as `file.cpp: kernel`.
         image: String,
     },
-    /// A module cannot be made into a file for a stock tool.
+    /// kerf cannot go on, though the driver may. [`run`](crate::run) hands the command over instead.
     #[error("{0}")]
-    Module(String),
+    Stuck(String),
     /// No threads could be started.
     #[error("cannot start threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),

@@ -5,11 +5,11 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Instant;
 
-use crate::error::Result;
-use crate::jobs::{PendingOutputs, Scratch};
+use crate::error::{Error, Result};
+use crate::jobs::{PendingOutputs, Printed, Scratch};
 use crate::keys::Machine;
 use crate::process::{panics, threads};
-use crate::steps::{Step, Trouble};
+use crate::steps::{OnFailure, Reason, Step, Trouble};
 use crate::workspace::Workspace;
 use crate::{Cache, Event, Job, Reporter, Settings, Timeline};
 
@@ -79,8 +79,11 @@ impl<'a> Execution<'a> {
         let reason = match attempt {
             Ok(Ok(remark)) => return self.save_user_files().map(|()| remark),
             Ok(Err(Trouble::Failed(error))) => return Err(error),
-            Ok(Err(Trouble::SilentFallback)) => None,
-            Ok(Err(Trouble::Fallback(reason))) => Some(reason),
+            Ok(Err(Trouble::Fallback(Reason::None))) => None,
+            Ok(Err(Trouble::Fallback(Reason::Minor(reason)))) => {
+                self.context.settings.explain.then_some(reason)
+            }
+            Ok(Err(Trouble::Fallback(Reason::Major(reason)))) => Some(reason),
             Err(panic) => Some(format!("kerf has a fault: {panic}")),
         };
         if let Some((reason, job)) = reason.zip(step.stock.first()) {
@@ -93,9 +96,20 @@ impl<'a> Execution<'a> {
         }
         for job in &step.stock {
             let job = self.prepare(job)?;
-            self.context.scratch.run(&job)?;
+            match step.on_failure {
+                OnFailure::Fail => self.context.scratch.run(&job)?,
+                OnFailure::HandOver => self.try_quietly(&job)?,
+            }
         }
         Ok(step.stock.first().map_or("", Job::name).into())
+    }
+
+    /// The errors of a job that the driver would not have run are not for the user.
+    fn try_quietly(&self, job: &Job) -> Result {
+        let (ending, Printed { stdout, stderr }) = &self.context.scratch.capture(job, &[])?;
+        ending.check(job, || None).map_err(|error| Error::Stuck(error.to_string()))?;
+        (self.context.report)(Event::Printed { stdout, stderr });
+        Ok(())
     }
 
     /// Makes a file of each value that a job names, and gives the job to run.
@@ -112,8 +126,8 @@ impl<'a> Execution<'a> {
 
     /// A step may consume its input module and then fail. The stock tool needs it, so it is made again.
     fn restore(&mut self, path: &Path) -> Result {
-        let maker = self.steps.iter().find(|step| step.work.module_output() == Some(path));
-        match maker.filter(|_| self.workspace.is_consumed(path)) {
+        let makes_it = |step: &&Step| step.work.module_output() == Some(path);
+        match self.workspace.is_consumed(path).then(|| self.steps.iter().find(makes_it)).flatten() {
             Some(step) => {
                 self.workspace.forget(path);
                 for input in step
@@ -172,10 +186,7 @@ mod tests {
         let context =
             Context { settings, scratch: &scratch, cache: None, report: &report, timeline };
         Execution::new(context)
-            .run_all(
-                &[Step { kind: StepKind::Link, work: Box::new(Faulty), stock: vec![stock] }],
-                &[],
-            )
+            .run_all(&[Step::new(StepKind::Link, Ok(Box::new(Faulty)), vec![stock])], &[])
             .unwrap();
         assert!(made.exists());
         assert_eq!(

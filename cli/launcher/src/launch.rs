@@ -9,7 +9,7 @@ use std::{env, fs, io};
 use crate::command_line::response_file;
 use crate::error::{Error, Result};
 use crate::execution::{Context, Execution};
-use crate::front_end::{self, Decision};
+use crate::front_end::{self, Decision, Request};
 use crate::jobs::Scratch;
 use crate::process::slots::Sharing;
 use crate::process::{descendants, panics, tokens};
@@ -69,10 +69,10 @@ pub fn run(
                 (settings.jobs.is_none() && settings.job_prefix.is_empty()).then(Sharing::begin);
             let context =
                 Context { settings, scratch: &scratch, cache: cache.as_ref(), report, timeline };
-            // A module is encoded only when a stock tool needs its file, after the step that made it.
-            // If that fails, the driver starts again from the objects.
+            // If kerf cannot write a module that a stock tool needs, or the like, the driver starts again
+            // from the objects.
             match panics::catch(|| execute(&steps, &args, context)) {
-                Ok(Err(Error::Module(reason))) => reason,
+                Ok(Err(Error::Stuck(reason))) => reason,
                 Err(panic) => format!("kerf has a fault: {panic}"),
                 Ok(outcome) => return outcome.map(|()| Outcome::Linked),
             }
@@ -125,7 +125,10 @@ fn ask_and_describe(
     }
     let answer = driver::ask(command, scratch)?;
     let set_variable = DRIVERS_OWN_VARIABLES.iter().find(|name| env::var_os(name).is_some());
-    Ok(match (front_end::decide(args, &answer.printed, settings, scratch.path()), set_variable) {
+    let ask_again =
+        |args| driver::ask(&Job { program: command.program.clone(), args }, scratch).ok();
+    let request = Request { args, settings, folder: scratch.path(), ask_again: &ask_again };
+    Ok(match (front_end::decide(&request, &answer.printed), set_variable) {
         (Decision::Run { .. }, _) if !answer.is_success => {
             Decision::HandOver("the driver reports an error".into())
         }

@@ -32,19 +32,21 @@ impl Common {
         options.allow_dependencies = self.allow_dependencies;
         options.prune_debug_info = self.prune_debug_info;
         options.canonical = self.canonical;
-        options.compat = match (self.compat, env::var_os(COMPAT_VARIABLE)) {
-            (Some(compat), _) => compat,
-            (None, Some(year)) if !year.is_empty() => compat(&year)
-                .map_err(|problem| format!("for the {COMPAT_VARIABLE} variable: {problem}"))?,
-            (None, _) => Compat::default(),
+        options.compat = match self.compat {
+            Some(compat) => compat,
+            None => chosen_compat()?.unwrap_or(options.compat),
         };
         Ok(options)
     }
 }
 
-/// Whether the environment says which year's upstream to follow.
-pub(crate) fn is_compat_chosen() -> bool {
-    env::var_os(COMPAT_VARIABLE).is_some_and(|year| !year.is_empty())
+/// The year whose upstream the environment says to follow.
+pub(crate) fn chosen_compat() -> Result<Option<Compat>, String> {
+    let year = env::var_os(COMPAT_VARIABLE).filter(|year| !year.is_empty());
+    year.map(|year| {
+        compat(&year).map_err(|problem| format!("for the {COMPAT_VARIABLE} variable: {problem}"))
+    })
+    .transpose()
 }
 
 /// The input that the positional arguments name: by default, standard input.

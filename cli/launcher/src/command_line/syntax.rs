@@ -70,6 +70,11 @@ impl<S> Opt<S> {
         Self { name, help: "", kind: Kind::Path(store) }
     }
 
+    /// An option with a value, on such a command line.
+    pub(crate) const fn word(name: &'static str, store: Store<S>) -> Self {
+        Self::value(name, "", "", store)
+    }
+
     pub const fn refused_flag(name: &'static str, reason: &'static str) -> Self {
         Self { name, help: reason, kind: Kind::RefusedFlag }
     }

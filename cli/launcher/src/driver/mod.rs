@@ -13,11 +13,8 @@ use std::{env, fs};
 
 use crate::Job;
 use crate::error::Result;
+use crate::front_end::tools::{NEW_DRIVER, POST_LINK};
 use crate::jobs::{Scratch, tool_name};
-
-pub(crate) const POST_LINK: &str = "sycl-post-link";
-pub(crate) const FOREACH: &str = "llvm-foreach";
-pub(crate) const NEW_DRIVER: &str = "clang-linker-wrapper";
 
 /// A release may follow, as in `clang-21`.
 pub(crate) const NAMES: [&str; 5] = ["icpx", "icx", "dpcpp", "clang", "clang++"];

@@ -1,8 +1,12 @@
 //! Describing a driver's plan as steps, or deciding to hand the command over.
 //!
-//! Each kind of driver has a front end. It only reads command lines: no step runs before all are described.
+//! Each kind of driver has a front end. It changes no file: no step runs before all are described.
 
+mod host_link;
+mod new_driver;
 mod old_driver;
+mod runtime;
+pub(crate) mod tools;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -11,8 +15,10 @@ use std::path::Path;
 use bstr::ByteSlice;
 use clap_lex::OsStrExt;
 
+use self::host_link::HostLink;
+use self::tools::{FOREACH, NEW_DRIVER, POST_LINK};
+use crate::driver::Answer;
 use crate::driver::plan::{self, Plan};
-use crate::driver::{FOREACH, NEW_DRIVER, POST_LINK};
 use crate::jobs::mentions;
 use crate::steps::Step;
 use crate::{Job, Settings};
@@ -33,13 +39,19 @@ pub(crate) enum Decision {
     HandOver(String),
 }
 
-/// `printed` is the driver's answer to `-###`, and `folder` where it was told to put its files.
-pub(crate) fn decide(
-    args: &[OsString],
-    printed: &[u8],
-    settings: &Settings,
-    folder: &Path,
-) -> Decision {
+/// The user's command, and what a front end may use to describe it.
+pub(crate) struct Request<'a> {
+    /// With response files read.
+    pub args: &'a [OsString],
+    pub settings: &'a Settings,
+    /// Where the driver was told to put its files.
+    pub folder: &'a Path,
+    /// Asks the driver for its plan with other arguments.
+    pub ask_again: &'a dyn Fn(Vec<OsString>) -> Option<Answer>,
+}
+
+/// `printed` is the driver's answer to `-###`.
+pub(crate) fn decide(request: &Request<'_>, printed: &[u8]) -> Decision {
     if ![POST_LINK, FOREACH, NEW_DRIVER].iter().any(|tool| printed.contains_str(tool)) {
         return Decision::NoDeviceLink;
     }
@@ -52,18 +64,28 @@ pub(crate) fn decide(
         ["-v", "--verbose", "-time"].iter().any(|option| arg == option)
             || DRIVERS_OWN_OPTIONS.iter().any(|start| arg.starts_with(start))
     };
-    if has(NEW_DRIVER) {
-        Decision::HandOver(format!(
-            "under --offload-new-driver the whole link is one job of {NEW_DRIVER}, which kerf cannot speed up"
-        ))
-    } else if !has(POST_LINK) && !has(FOREACH) {
-        Decision::NoDeviceLink
-    } else if let Some(option) = args.iter().find(is_drivers_own) {
-        Decision::HandOver(format!("only the driver can honour '{}'", option.display()))
-    } else if let Some(job) = reader_of_drivers_file(&plan, folder) {
-        Decision::HandOver(format!("{} reads a list that only the driver writes", job.name()))
-    } else {
-        Decision::Run { steps: old_driver::describe(&plan, settings), messages: plan.messages }
+    if ![POST_LINK, FOREACH, NEW_DRIVER].into_iter().any(has) {
+        return Decision::NoDeviceLink;
+    }
+    if let Some(option) = request.args.iter().find(is_drivers_own) {
+        return Decision::HandOver(format!("only the driver can honour '{}'", option.display()));
+    }
+    let described = match has(NEW_DRIVER) {
+        true => new_driver::describe(&plan, request),
+        false => describe_jobs(&plan, request).map(Some),
+    };
+    match described {
+        Ok(Some(steps)) => Decision::Run { steps, messages: plan.messages },
+        Ok(None) => Decision::NoDeviceLink,
+        Err(reason) => Decision::HandOver(reason),
+    }
+}
+
+/// For a plan of the old driver.
+fn describe_jobs(plan: &Plan, request: &Request<'_>) -> Result<Vec<Step>, String> {
+    match reader_of_drivers_file(plan, request.folder) {
+        Some(job) => Err(format!("{} reads a list that only the driver writes", job.name())),
+        None => Ok(old_driver::describe(plan, request.settings, request.folder)),
     }
 }
 
@@ -89,7 +111,8 @@ mod tests {
     fn decision(args: &[&str], jobs: &str) -> Decision {
         let args: Vec<_> = args.iter().map(OsString::from).collect();
         let printed = format!("Target: x\n{}", jobs.replace('\'', "\""));
-        decide(&args, printed.as_bytes(), &Settings::default(), Path::new("/t"))
+        let (settings, folder) = (&Settings::default(), Path::new("/t"));
+        decide(&Request { args: &args, settings, folder, ask_again: &|_| None }, printed.as_bytes())
     }
 
     #[test]
@@ -102,7 +125,7 @@ mod tests {
         assert!(matches!(decision(&[], " 'ld' 'sycl-post-link.o'\n"), Decision::NoDeviceLink));
         for (args, jobs, reason) in [
             (&["-MJdb.json"][..], link, "'-MJdb.json'"),
-            (&[], " 'b/clang-linker-wrapper'\n", "--offload-new-driver"),
+            (&[], " 'b/clang-linker-wrapper'\n", "names no linker"),
             (&[], " 'b/llvm-link' '@/t/a.txt'\n 'b/sycl-post-link'\n", "llvm-link reads a list"),
             (&[], " 'b/sycl-post-link' > log\n", "ends in"),
         ] {

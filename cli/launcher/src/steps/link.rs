@@ -40,11 +40,16 @@ impl Link {
         for input in &self.inputs {
             match input {
                 LinkInput::Module(path) => {
-                    let module =
-                        workspace.take_module(path).map(|module| Found::Module(module.into()));
+                    let module = workspace.take_module(path);
+                    let item = workspace.item(path);
+                    let name = if item.origin.is_some() {
+                        item.label()
+                    } else {
+                        path.display().to_string()
+                    };
                     found.push((
-                        path.display().to_string(),
-                        module.unwrap_or_else(|| Found::Item(workspace.item(path))),
+                        name,
+                        module.map_or(Found::Item(item), |module| Found::Module(module.into())),
                     ));
                 }
                 LinkInput::List(path) => {

@@ -9,6 +9,8 @@ mod nested;
 mod per_image;
 mod split;
 mod tables;
+mod unbundle;
+mod wrap;
 
 use std::path::Path;
 
@@ -17,6 +19,10 @@ pub(crate) use self::nested::Nested;
 pub(crate) use self::per_image::PerImage;
 pub(crate) use self::split::{Split, SplitOutput};
 pub(crate) use self::tables::{ReplaceCode, TakeCode};
+pub(crate) use self::unbundle::{
+    Bundled, PassAllBitcode, PassBitcode, PutModules, Unbundle, UnbundleOutput, module_of,
+};
+pub(crate) use self::wrap::Wrap;
 use crate::execution::Execution;
 use crate::{Error, Job};
 
@@ -67,6 +73,24 @@ pub(crate) struct Step {
     pub work: Box<dyn Work>,
     /// The driver's jobs that do the same.
     pub stock: Vec<Job>,
+    pub on_failure: OnFailure,
+}
+
+/// What follows if a step's stock tool fails.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum OnFailure {
+    /// The driver would have run the same job, so the link has failed.
+    Fail,
+    /// The driver has another way, which may succeed.
+    HandOver,
+}
+
+impl Step {
+    /// The error is the reason why the front end leaves it to the stock tool.
+    pub fn new(kind: StepKind, described: Result<Box<dyn Work>, Reason>, stock: Vec<Job>) -> Self {
+        let work = described.unwrap_or_else(|reason| Box::new(reason));
+        Self { kind, work, stock, on_failure: OnFailure::Fail }
+    }
 }
 
 /// kerf's own way to do a step.
@@ -83,10 +107,8 @@ pub(crate) trait Work {
 
 /// Why kerf did not do a step.
 pub(crate) enum Trouble {
-    /// It is the stock tool's business, and nothing needs saying.
-    SilentFallback,
-    /// The stock tool does it, and the user is told this reason.
-    Fallback(String),
+    /// The stock tool does it.
+    Fallback(Reason),
     /// The link has failed, and the stock tool would fail too.
     Failed(Error),
 }
@@ -95,15 +117,35 @@ pub(crate) enum Trouble {
 /// its message is the one that users know.
 impl<E: std::error::Error> From<E> for Trouble {
     fn from(error: E) -> Self {
-        Self::Fallback(error.to_string())
+        Self::Fallback(error.to_string().into())
     }
 }
 
-/// A step that the front end has already left to the stock tool, perhaps with a reason to tell.
-pub(crate) struct LeftToStock(pub Option<String>);
+/// What the user hears of a step that the stock tool does.
+#[derive(Clone)]
+pub(crate) enum Reason {
+    /// It is the stock tool's business.
+    None,
+    /// It is usual and costs little, so it is told only under `--explain`.
+    Minor(String),
+    Major(String),
+}
 
-impl Work for LeftToStock {
+impl From<String> for Reason {
+    fn from(text: String) -> Self {
+        Self::Major(text)
+    }
+}
+
+impl From<&str> for Reason {
+    fn from(text: &str) -> Self {
+        Self::Major(text.into())
+    }
+}
+
+/// As a step's work, it leaves the step to the stock tool.
+impl Work for Reason {
     fn run(&self, _: &mut Execution<'_>) -> Result<String, Trouble> {
-        Err(self.0.clone().map_or(Trouble::SilentFallback, Trouble::Fallback))
+        Err(Trouble::Fallback(self.clone()))
     }
 }

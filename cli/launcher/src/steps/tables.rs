@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{IN_KERF, Trouble, Work};
+use super::{IN_KERF, Reason, Trouble, Work};
 use crate::execution::Execution;
 use crate::workspace::{Table, Value};
 
@@ -19,7 +19,7 @@ pub(crate) struct ReplaceCode {
 
 impl Work for TakeCode {
     fn run(&self, Execution { workspace, .. }: &mut Execution<'_>) -> Result<String, Trouble> {
-        let table = workspace.table(&self.table).ok_or(Trouble::SilentFallback)?;
+        let table = workspace.table(&self.table).ok_or(Trouble::Fallback(Reason::None))?;
         workspace.put(&self.output, Value::List(table.code));
         Ok(IN_KERF.into())
     }
@@ -27,7 +27,7 @@ impl Work for TakeCode {
 
 impl Work for ReplaceCode {
     fn run(&self, Execution { workspace, .. }: &mut Execution<'_>) -> Result<String, Trouble> {
-        let table = workspace.table(&self.table).ok_or(Trouble::SilentFallback)?;
+        let table = workspace.table(&self.table).ok_or(Trouble::Fallback(Reason::None))?;
         // The stock tool also takes a second table.
         let code = match workspace.list_in_memory(&self.code) {
             Some(code) => code.to_vec(),
@@ -36,7 +36,7 @@ impl Work for ReplaceCode {
                 .map_or_else(|| workspace.list(&self.code), |table| Ok(table.code))?,
         };
         if code.len() != table.code.len() {
-            return Err(Trouble::SilentFallback);
+            return Err(Trouble::Fallback(Reason::None));
         }
         workspace.put(&self.output, Value::Table(Table { code, ..table }));
         Ok(IN_KERF.into())

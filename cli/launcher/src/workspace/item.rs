@@ -19,7 +19,7 @@ const KERNELS_SHOWN: usize = 3;
 #[derive(Clone)]
 pub(crate) struct Item {
     pub content: Content,
-    /// For an image, and for what was made from one.
+    /// For the module of an object, for an image, and for what was made from one.
     pub origin: Option<Arc<Origin>>,
 }
 
@@ -60,6 +60,11 @@ impl Origin {
         Self { source: OnceLock::new(), kernels, file: file.map(Into::into) }
     }
 
+    /// For the module of an object or of an archive's member.
+    pub fn of_object(name: String) -> Self {
+        Self { source: name.into(), kernels: Vec::new(), file: None }
+    }
+
     pub fn learn_source(&self, module: &Module) {
         let first = self.kernels.lines().next().and_then(|name| module.find_global(name));
         if let Some(source) = first.and_then(|kernel| source_file(module, kernel)) {
@@ -84,7 +89,7 @@ impl Format {
             }
             Self::Bitcode => module.to_bitcode().map_err(|error| error.to_string()),
         }
-        .map_err(Error::Module)
+        .map_err(Error::Stuck)
     }
 }
 
@@ -156,6 +161,7 @@ impl Item {
             (_, None) => "an image without kernels".into(),
         };
         match self.origin.as_ref().and_then(|origin| origin.source.get()) {
+            Some(source) if kernels.is_empty() => source.clone(),
             Some(source) => format!("{source}: {names}"),
             None => names,
         }

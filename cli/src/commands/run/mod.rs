@@ -26,7 +26,8 @@ const OFF_SWITCH: &str = "KERF_DISABLE";
 const NOT_FOUND: i32 = 127;
 
 /// The steps that kerf can do itself.
-const OWN_STEPS: [StepKind; 2] = [StepKind::Link, StepKind::Split];
+const OWN_STEPS: [StepKind; 4] =
+    [StepKind::Unbundle, StepKind::Link, StepKind::Split, StepKind::Wrap];
 
 fn own_step() -> impl TypedValueParser<Value = StepKind> {
     let step =
