@@ -7,6 +7,7 @@ use regex_lite::Regex;
 
 use crate::failure::Result;
 use crate::files::ir_file::Format;
+use crate::files::offload_target::TargetChoice;
 use crate::files::output;
 use crate::pipeline::linking::Program;
 use crate::process::threads::Threads;
@@ -22,7 +23,7 @@ Examples:
 
 A name may be mangled, demangled, or a part that no other has.")]
 pub struct Extract {
-    /// The module, or - for standard input; several modules and archives are linked
+    /// The module, or - for standard input; several modules, objects and archives are linked
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// A function to keep; may be repeated
@@ -35,12 +36,15 @@ pub struct Extract {
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
     #[command(flatten)]
+    offload_target: TargetChoice,
+    #[command(flatten)]
     pub threads: Threads,
 }
 
 impl Extract {
     pub fn run(self) -> Result {
-        let mut module = ManuallyDrop::new(Program::read(&self.inputs)?.module);
+        let mut module =
+            ManuallyDrop::new(Program::read(&self.inputs, &self.offload_target)?.module);
         let named = self.functions.iter().map(|name| names::find_function(&module, name));
         let mut roots = named.collect::<Result<Vec<_>>>()?;
         for pattern in &self.patterns {

@@ -10,6 +10,7 @@ use kerf_passes::{CallGraph, Edge, EdgeKind, Vertex};
 use rayon::prelude::*;
 
 use crate::failure::Result;
+use crate::files::offload_target::TargetChoice;
 use crate::files::output;
 use crate::pipeline::linking::Program;
 use crate::process::threads::Threads;
@@ -24,7 +25,8 @@ const MAX_TOOLTIP_LENGTH: usize = 3000;
     after_help = "Example:\n  kerf graph linked.ll --kernel MyKernel | dot -Tsvg -o kernel.svg"
 )]
 pub struct Graph {
-    /// The device module, or - for standard input; several modules and archives are linked
+    /// The device module, or - for standard input; several modules, objects and archives are
+    /// linked
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// Show only what this kernel needs; may be repeated
@@ -34,12 +36,14 @@ pub struct Graph {
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
     #[command(flatten)]
+    offload_target: TargetChoice,
+    #[command(flatten)]
     pub threads: Threads,
 }
 
 impl Graph {
     pub fn run(self) -> Result {
-        let module = ManuallyDrop::new(Program::read(&self.inputs)?.module);
+        let module = ManuallyDrop::new(Program::read(&self.inputs, &self.offload_target)?.module);
         let kernels = self.kernels.iter().map(|name| names::find_kernel(&module, name));
         let mut roots = kernels.collect::<Result<Vec<_>>>()?;
         if roots.is_empty() {

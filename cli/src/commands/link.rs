@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use crate::failure::Result;
 use crate::files::ir_file::Format;
+use crate::files::link_input::Accepted;
+use crate::files::offload_target::TargetChoice;
 use crate::pipeline::link_job::{LinkJob, LinkSettings};
 use crate::process::threads::Threads;
 
@@ -14,7 +16,7 @@ Examples:
   kerf link a.ll b.bc -o linked.bc
   kerf link app.bc libdevice.a --only-needed --internalize -o linked.bc")]
 pub struct Link {
-    /// Text, bitcode or ar archives of bitcode; - for standard input
+    /// Text, bitcode, objects with device code, or ar archives; - for standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// The file to write, which may be an input, or - for standard output; a .bc file gets bitcode
@@ -27,13 +29,17 @@ pub struct Link {
     #[arg(long)]
     internalize: bool,
     #[command(flatten)]
+    offload_target: TargetChoice,
+    #[command(flatten)]
     pub threads: Threads,
 }
 
 impl Link {
     pub fn run(self) -> Result {
-        let Self { inputs, output, only_needed, internalize, .. } = self;
-        let settings = LinkSettings { inputs, only_needed, internalize, ..Default::default() };
+        let Self { inputs, output, only_needed, internalize, offload_target, .. } = self;
+        let accepted = Accepted::Objects(offload_target);
+        let settings =
+            LinkSettings { inputs, accepted, only_needed, internalize, ..Default::default() };
         LinkJob { settings, format: Format::from_path(&output), output }.run().map(std::mem::forget)
     }
 }

@@ -8,7 +8,7 @@ use anstream::ColorChoice;
 use super::StandIn;
 use crate::failure::Result;
 use crate::files::ir_file::Format;
-use crate::files::link_input::OtherMembers;
+use crate::files::link_input::{Accepted, OtherMembers};
 use crate::llvm_args;
 use crate::pipeline::link_job::{LinkJob, LinkSettings};
 use crate::process::threads::Threads;
@@ -69,7 +69,8 @@ const SYNTAX: Syntax<Settings> = Syntax {
             Ok(())
         }),
         Opt::flag("ignore-non-bitcode", "Skip an archive's other members", |it, on| {
-            it.link.other_members = if on { OtherMembers::Skipped } else { OtherMembers::Refused }
+            let others = if on { OtherMembers::Skipped } else { OtherMembers::Refused };
+            it.link.accepted = Accepted::Modules(others)
         }),
         Opt::flag("suppress-warnings", "Print no warnings", |it, on| {
             it.link.verbosity.hides_warnings = on

@@ -9,6 +9,7 @@ use kerf_passes::sycl::{self, attribute, metadata};
 use kerf_passes::{AspectPath, AspectUse, CallGraph, Edge, EdgeKind, Vertex};
 
 use crate::failure::{Failure, Result};
+use crate::files::offload_target::TargetChoice;
 use crate::files::output;
 use crate::pipeline::linking::Program;
 use crate::process::threads::Threads;
@@ -23,19 +24,22 @@ kerf why [OPTIONS] <INPUT>... <KERNEL> <SYMBOL>
 #[command(after_help = "\
 Examples:
   kerf why linked.ll MyKernel 'helper(float)'
-  kerf why linked.ll MyKernel --aspect fp64
+  kerf why a.o MyKernel --aspect fp64
   kerf why a.bc b.bc libdevice.a MyKernel helper
 
 A name may be mangled, demangled, or a part that no other has.
 The exit status is 1 if there is no such path.")]
 pub struct Why {
-    /// The modules and archives, or - for standard input; then the kernel, or another function, at
-    /// which the path starts; then, without --aspect, the function or variable at which it ends
+    /// The modules, objects and archives, or - for standard input; then the kernel, or another
+    /// function, at which the path starts; then, without --aspect, the function or variable at which
+    /// it ends
     #[arg(required = true, value_name = "OPERAND")]
     operands: Vec<OsString>,
     /// End at the use of this aspect, such as fp64
     #[arg(long, value_name = "NAME")]
     aspect: Option<String>,
+    #[command(flatten)]
+    offload_target: TargetChoice,
     #[command(flatten)]
     pub threads: Threads,
 }
@@ -62,7 +66,7 @@ impl Why {
             _ => return Err(Failure::usage("expected inputs, a kernel, and a symbol or --aspect")),
         };
         let inputs = Vec::from_iter(inputs.iter().map(PathBuf::from));
-        let module = ManuallyDrop::new(Program::read(&inputs)?.module);
+        let module = ManuallyDrop::new(Program::read(&inputs, &self.offload_target)?.module);
         let kernel = names::find_kernel(&module, &names::printable(kernel.as_encoded_bytes()))?;
         let graph = CallGraph::new(&module);
         let answer = match goal {

@@ -104,6 +104,10 @@ impl Source {
             let problem = "this command takes one module; 'kerf link' makes one of an archive";
             return Err(Failure::malformed(self.name.clone(), problem));
         }
+        if self.bytes.starts_with(b"\x7FELF") {
+            let problem = "this command takes a module; 'kerf link' gets one out of an object";
+            return Err(Failure::malformed(self.name.clone(), problem));
+        }
         Module::read(&self.bytes).map_err(|error| self.failure(error))
     }
 

@@ -6,9 +6,10 @@ use bstr::ByteSlice;
 use rayon::prelude::*;
 
 use super::archive::{self, Member};
-use super::destination;
 use super::ir_file::{self, Source};
+use super::offload_target::TargetChoice;
 use super::output::is_standard_stream;
+use super::{destination, device_code};
 use crate::failure::{Failure, Result};
 use crate::process::timings;
 use crate::report::names;
@@ -26,17 +27,44 @@ pub enum OtherMembers {
     Skipped,
 }
 
-impl LinkInput {
-    /// Loads the files in parallel. An error is that of the first file that has one.
-    pub fn load_all(paths: &[PathBuf], other_members: OtherMembers) -> Result<Vec<Self>> {
-        if paths.iter().filter(|it| is_standard_stream(it)).count() > 1 {
-            return Err(Failure::usage("standard input can be read only once"));
-        }
-        let loaded: Vec<_> = paths.par_iter().map(|it| Self::load(it, other_members)).collect();
-        timings::finished("read");
-        loaded.into_iter().collect()
-    }
+/// Which files a command takes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Accepted {
+    /// Those of `llvm-link`.
+    Modules(OtherMembers),
+    /// Host objects too, which stand for their device code.
+    Objects(TargetChoice),
+}
 
+impl Default for Accepted {
+    fn default() -> Self {
+        Self::Modules(OtherMembers::default())
+    }
+}
+
+impl Accepted {
+    pub fn load(&self, paths: &[PathBuf]) -> Result<Vec<LinkInput>> {
+        match self {
+            Self::Modules(others) => load_each(paths, |path| LinkInput::load(path, *others)),
+            Self::Objects(target) => device_code::load(paths, target),
+        }
+    }
+}
+
+/// Loads the files in parallel. An error is that of the first file that has one.
+pub fn load_each<T: Send>(
+    paths: &[PathBuf],
+    load: impl Fn(&Path) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    if paths.iter().filter(|path| is_standard_stream(path)).count() > 1 {
+        return Err(Failure::usage("standard input can be read only once"));
+    }
+    let loaded: Vec<_> = paths.par_iter().map(|path| load(path)).collect();
+    timings::finished("read");
+    loaded.into_iter().collect()
+}
+
+impl LinkInput {
     fn load(path: &Path, other_members: OtherMembers) -> Result<Self> {
         let file = Source::load_as(path, ir_file::name(path))?;
         if !archive::is_archive(&file.bytes) {
@@ -71,12 +99,12 @@ impl LinkInput {
     }
 }
 
-/// The members of an archive that was loaded from `path`, each named as `lib.a(member.bc)`.
-fn members(file: &Source, path: &Path) -> Result<Vec<Source>> {
+/// The members of an archive that was loaded from `path`.
+pub fn members(file: &Source, path: &Path) -> Result<Vec<Source>> {
     let damaged =
         |error| Failure::malformed(file.name.clone(), format_args!("damaged archive: {error}"));
     let source = |member: Member<'_>| {
-        let name = format!("{}({})", file.name, names::printable(member.name));
+        let name = member_name(&file.name, member.name);
         if let Some(contents) = member.contents {
             return Ok(Source { name, bytes: contents.to_vec() });
         }
@@ -84,4 +112,9 @@ fn members(file: &Source, path: &Path) -> Result<Vec<Source>> {
         Source::load_as(&destination::directory_of(path).join(file), name)
     };
     archive::members(&file.bytes).map_err(damaged)?.into_iter().map(source).collect()
+}
+
+/// `lib.a(member.bc)`
+pub fn member_name(archive: &str, member: &[u8]) -> String {
+    format!("{archive}({})", names::printable(member))
 }

@@ -8,7 +8,7 @@ use kerf_ir::{LinkOptions, Module};
 use super::linking::{self, Verbosity};
 use crate::failure::{Failure, Result};
 use crate::files::ir_file::Format;
-use crate::files::link_input::{LinkInput, OtherMembers};
+use crate::files::link_input::{Accepted, LinkInput};
 use crate::files::output;
 use crate::process::timings;
 
@@ -19,7 +19,7 @@ pub struct LinkSettings {
     pub overrides: Vec<PathBuf>,
     pub only_needed: bool,
     pub internalize: bool,
-    pub other_members: OtherMembers,
+    pub accepted: Accepted,
     pub verbosity: Verbosity,
     pub skips_verifier: bool,
     pub prints_to_stderr: bool,
@@ -41,7 +41,7 @@ impl LinkJob {
             format.check_destination(output)?;
         }
         let paths = [&settings.inputs[..], &settings.overrides].concat();
-        let inputs = LinkInput::load_all(&paths, settings.other_members)?.into_iter();
+        let inputs = settings.accepted.load(&paths)?.into_iter();
         let inputs = inputs.enumerate().map(|(index, input)| (input, settings.options_of(index)));
         let mut inputs = Vec::from_iter(inputs);
         let (module, bitcode) = match self.link(&inputs, settings.verbosity) {

@@ -6,8 +6,9 @@ use kerf_ir::{LinkError, LinkFile, LinkFileError, LinkOptions, Linker, Module};
 
 use crate::failure::{Failure, Result};
 use crate::files::ir_file::{Format, Source};
-use crate::files::link_input::{LinkInput, OtherMembers};
-use crate::files::output;
+use crate::files::link_input::LinkInput;
+use crate::files::offload_target::TargetChoice;
+use crate::files::{device_code, output};
 use crate::process::timings;
 
 /// How much a link says on standard error.
@@ -27,8 +28,8 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn read(paths: &[PathBuf]) -> Result<Self> {
-        Self::of(LinkInput::load_all(paths, OtherMembers::Refused)?)
+    pub fn read(paths: &[PathBuf], target: &TargetChoice) -> Result<Self> {
+        Self::of(device_code::load(paths, target)?)
     }
 
     /// A lone module stays as it is, since linking drops what is discardable and unused.

@@ -30,7 +30,7 @@ const LEAF: &str = r#"
     define spir_func void @spare() { ret void }"#;
 
 /// `in.ll` needs `helper`, which needs `leaf`. Each of those is there as text and as bitcode.
-fn project() -> Sandbox {
+pub fn project() -> Sandbox {
     let sandbox = Sandbox::new(APP);
     for (name, text) in [("helper", HELPER), ("leaf", LEAF)] {
         fs::write(sandbox.path(&format!("{name}.ll")), text).unwrap();
@@ -39,13 +39,13 @@ fn project() -> Sandbox {
     sandbox
 }
 
-fn succeed(sandbox: &Sandbox, args: &str) -> String {
+pub fn succeed(sandbox: &Sandbox, args: &str) -> String {
     let record = sandbox.run(args);
     assert!(!record.contains("[exit"), "{record}");
     record.split_once('\n').unwrap().1.to_owned()
 }
 
-fn fail(sandbox: &Sandbox, args: &str, words: &[&str]) {
+pub fn fail(sandbox: &Sandbox, args: &str, words: &[&str]) {
     let record = sandbox.run(args);
     let message = record.split_once('\n').unwrap().1;
     assert!(message.ends_with("[exit 1]\n"), "{record}");
@@ -53,7 +53,7 @@ fn fail(sandbox: &Sandbox, args: &str, words: &[&str]) {
 }
 
 /// Each function with code, after `internal` if it is.
-fn definitions(text: &str) -> Vec<String> {
+pub fn definitions(text: &str) -> Vec<String> {
     let describe = |line: &str| {
         let name = line.split(['@', '(']).nth(1).unwrap();
         format!("{}{name}", if line.contains(" internal ") { "internal " } else { "" })
@@ -65,13 +65,13 @@ fn definitions(text: &str) -> Vec<String> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Flavour {
+pub enum Flavour {
     Gnu,
     Bsd,
     Thin,
 }
 
-fn write_archive(sandbox: &Sandbox, name: &str, flavour: Flavour, members: &[&str]) {
+pub fn write_archive(sandbox: &Sandbox, name: &str, flavour: Flavour, members: &[&str]) {
     let mut bytes = if flavour == Flavour::Thin { b"!<thin>\n" } else { b"!<arch>\n" }.to_vec();
     for member in members {
         let mut data = fs::read(sandbox.path(member)).unwrap();

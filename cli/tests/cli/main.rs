@@ -11,6 +11,7 @@ mod images;
 mod launcher;
 mod linking;
 mod llvm;
+mod objects;
 mod passes;
 mod sandbox;
 mod tables;

@@ -12,13 +12,16 @@ mod undefined;
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
+use rustc_hash::FxHashMap;
+
 use self::survey::Survey;
 use super::choices::Choices;
 use crate::failure::{Failure, Result};
 use crate::files::destination::Destination;
-use crate::files::ir_file::Format;
-use crate::files::link_input::{LinkInput, OtherMembers};
-use crate::files::{inputs, output};
+use crate::files::ir_file::{self, Format};
+use crate::files::link_input::LinkInput;
+use crate::files::offload_target::TargetChoice;
+use crate::files::{device_code, inputs, output};
 use crate::pipeline::linking::Program;
 use crate::process::threads::Threads;
 use crate::process::timings;
@@ -33,11 +36,11 @@ Examples:
   kerf info linked.ll
   kerf info linked.ll --by kernel --target intel_gpu_dg1
   kerf info linked.ll --by kernel --html report.html
-  kerf info a.bc b.bc libdevice.a
+  kerf info a.o b.o libkernels.a
   kerf info images/linked.table")]
 pub struct Info {
-    /// The device module, a table or a property file, or - for standard input; several modules and
-    /// archives are linked
+    /// The device module, a table or a property file, or - for standard input; several modules,
+    /// objects and archives are linked
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -55,17 +58,23 @@ pub struct Info {
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
     #[command(flatten)]
+    offload_target: TargetChoice,
+    #[command(flatten)]
     pub threads: Threads,
 }
 
 impl Info {
     pub fn run(self) -> Result {
         let limit = if self.all { usize::MAX } else { SHORT_LIST };
-        let loaded = LinkInput::load_all(&self.inputs, OtherMembers::Refused)?;
-        for (path, input) in self.inputs.iter().zip(&loaded) {
+        let loaded = device_code::load(&self.inputs, &self.offload_target)?;
+        // An object without device code is not among those loaded, so positions do not pair them.
+        let paths =
+            FxHashMap::from_iter(self.inputs.iter().map(|path| (ir_file::name(path), path)));
+        for input in &loaded {
             let LinkInput::Module(source) = input else { continue };
+            let path = paths[&source.name];
             let Some(files) = property_files::read(path, &source.bytes)? else { continue };
-            if loaded.len() > 1 {
+            if self.inputs.len() > 1 {
                 let problem = "a table or property file must be the only input";
                 return Err(Failure::malformed(source.name.clone(), problem));
             }
