@@ -2,6 +2,8 @@
 //!
 //! Each run adds a line to the file `log`. `MOCK_EDITION`, at compile time, makes another binary.
 
+mod objects;
+
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, exit};
@@ -64,6 +66,8 @@ fn main() {
                 std::process::abort();
             }
         }
+        "ld.gold" => objects::link(&args, output),
+        "clang-offload-bundler" | "spirv-to-ir-wrapper" | "clang-offload-wrapper" | "llc" => objects::stand_in(name, &args, output),
         "cat" => fs::write(output, Vec::from_iter(args[2..].iter().flat_map(|it| fs::read(it).unwrap()))).unwrap(),
         "remote" => {
             log(&format!("remote {}", args[0]));
@@ -97,8 +101,8 @@ fn print_plan(bin: &str, args: &[String], output: &str) {
     if args.iter().any(|it| it == "-c") {
         return job("cc1", &[]);
     }
-    if args.iter().any(|it| it == "--offload-new-driver") {
-        return job("clang-linker-wrapper", &[]);
+    if args.iter().any(|it| it.ends_with(".o")) {
+        return objects::print_plan(&job, args, output);
     }
     let inputs = Vec::from_iter(args.iter().map(|it| &**it).filter(|it| it.ends_with(".ll")));
     let [linked, table, code] = ["linked.bc", "all.table", "code.txt"].map(temporary);

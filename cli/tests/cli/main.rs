@@ -6,6 +6,8 @@ mod drivers;
 mod explaining;
 mod extracting;
 mod files;
+#[path = "../../../splitter/offload/tests/offload/fixtures.rs"]
+mod fixtures;
 mod forms;
 mod images;
 mod launcher;

@@ -1,11 +1,8 @@
 //! Host objects and their archives as inputs.
 
-#[path = "../../../splitter/offload/tests/offload/fixtures.rs"]
-mod fixtures;
-
 use std::fs::{self, File};
 
-use self::fixtures::*;
+use crate::fixtures::*;
 use crate::linking::{Flavour, definitions, fail, project, succeed, write_archive};
 use crate::sandbox::{KERF, Sandbox};
 

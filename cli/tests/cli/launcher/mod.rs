@@ -5,6 +5,7 @@ mod folder;
 mod gains;
 mod hazards;
 mod keys;
+mod objects;
 mod remote;
 mod running;
 mod steps;
@@ -18,7 +19,7 @@ use std::{env, fs, os::unix};
 
 use crate::sandbox::{KERF, Sandbox, testdata};
 
-const TOOLS: [&str; 12] = [
+const TOOLS: [&str; 17] = [
     "icpx",
     "cat",
     "llvm-link",
@@ -30,6 +31,11 @@ const TOOLS: [&str; 12] = [
     "opencl-aot",
     "other-tool",
     "ld",
+    "ld.gold",
+    "llc",
+    "clang-offload-bundler",
+    "spirv-to-ir-wrapper",
+    "clang-offload-wrapper",
     "remote",
 ];
 

@@ -56,7 +56,6 @@ fn what_is_not_understood_runs_as_it_would_without_kerf() {
     let project = Project::new("one");
     for (args, reason) in [
         ("-c", ""),
-        ("--offload-new-driver", "--offload-new-driver"),
         ("--line something_new", "the plan has the line \"something new\""),
         ("-v", "only the driver can honour '-v'"),
     ] {

@@ -166,6 +166,8 @@ impl<'a> Builder<'a> {
                 records.pointer(Symbol::Constants.plus(constants.end()));
                 constants.word(*len);
                 constants.bytes.extend(bytes);
+                // The runtime reads some values as C strings, such as the name of a set of virtual functions.
+                constants.bytes.push(0);
                 records.word(TYPE_BITS);
                 records.word(8 + bytes.len() as u64);
             }

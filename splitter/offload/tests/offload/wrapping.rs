@@ -43,6 +43,12 @@ fn a_name_is_stored_once() {
 }
 
 #[test]
+fn bytes_can_be_read_as_a_c_string() {
+    let image = Image { properties: Some(b"[set]\nk=2|oAAAAAAAAAwXaR1U2B\n"), ..BARE };
+    assert!(section(&WRAPPER.wrap(&[image]).unwrap(), ".rodata").ends_with(b"_ZTSv\0set\0"));
+}
+
+#[test]
 fn the_count_of_images_has_sixteen_bits() {
     let images = vec![BARE; 65_536];
     let object = WRAPPER.wrap(&images[1..]).unwrap();
