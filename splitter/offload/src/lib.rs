@@ -35,3 +35,7 @@ pub use wrap::{Compression, Image, ImageFormat, Wrapper};
 
 /// Starts a container, and the name of each section that holds a bundle or wrapped images.
 const BUNDLE_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/offload.md")]
+struct Guide;
