@@ -58,10 +58,9 @@ pub fn for_each<T: Sync, R: Send>(
             }
         }
         // The scope would replace the message of a worker's panic with its own.
-        threads
-            .into_iter()
-            .filter_map(|thread| thread.join().err())
-            .for_each(|panic| std::panic::resume_unwind(panic));
+        if let Some(panic) = threads.into_iter().find_map(|thread| thread.join().err()) {
+            std::panic::resume_unwind(panic);
+        }
     });
     results.sort_by_key(|result| result.0);
     results.into_iter().map(|result| result.1).collect()

@@ -73,7 +73,11 @@ mod signals {
         let mut signals = Signals::new([0; 0])?;
         let handle = signals.handle();
         // The thread comes first: a signal that is caught with nobody to act on it would be lost.
-        thread::Builder::new().spawn(move || signals.forever().for_each(|signal| end(signal)))?;
+        thread::Builder::new().spawn(move || {
+            if let Some(signal) = signals.forever().next() {
+                end(signal)
+            }
+        })?;
         let ignored = ignored_signals();
         [SIGINT, SIGQUIT, SIGTERM, SIGHUP]
             .into_iter()
