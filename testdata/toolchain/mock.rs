@@ -83,7 +83,8 @@ fn main() {
 
 /// `--tool NAME` adds a target, `-Xtool`, `-Xlink` and `-Xsplit` pass a word on, and `--line` adds
 /// text. `--library FILE` adds a second link, and `--bitcode` asks for images in that form.
-/// `--split MODE` replaces `kernel`. `-B FOLDER` is searched for all tools but `llvm-foreach`.
+/// `--split MODE` replaces `kernel`, and `-fno-sycl-rdc` adds a second reader of the linked module.
+/// `-B FOLDER` is searched for all tools but `llvm-foreach`.
 fn print_plan(bin: &str, args: &[String], output: &str) {
     let temporary = |name: &str| format!("{}/{}-{name}", env::var("TMPDIR").unwrap(), std::process::id());
     let job = |name: &str, parts: &[&[&str]]| {
@@ -110,6 +111,9 @@ fn print_plan(bin: &str, args: &[String], output: &str) {
     let [libraries, completed] = [values(args, "--library").join(" "), temporary("completed.bc")];
     if !libraries.is_empty() {
         job("llvm-link", &[&["-only-needed", &linked], &Vec::from_iter(libraries.split(' ')), &["-o", &completed]]);
+    }
+    if args.iter().any(|it| it == "-fno-sycl-rdc") {
+        job("llvm-link", &[&[&linked, "-o", &temporary("second.bc")]]);
     }
     let module = if libraries.is_empty() { &linked } else { &completed };
     let form = if args.iter().any(|it| it == "--bitcode") { "-S=false" } else { "-S" };

@@ -58,6 +58,7 @@ impl<'a> Execution<'a> {
     /// `command` has the user's own arguments.
     pub fn run_all(mut self, steps: &'a [Step], command: &[OsString]) -> Result {
         self.steps = steps;
+        self.workspace.expect(steps.iter().flat_map(|step| &step.stock));
         // All outputs are registered first, so that an early failure also removes an old program.
         let pending =
             |step: &Step| PendingOutputs::of(&step.stock, command, self.context.scratch.path());

@@ -14,7 +14,7 @@
 mod item;
 mod table;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -26,6 +26,7 @@ pub(crate) use self::item::{Content, Format, Item, Origin};
 pub(crate) use self::table::Table;
 use crate::Job;
 use crate::error::Result;
+use crate::front_end::tools::FOREACH;
 use crate::jobs::{Scratch, write_file};
 
 pub(crate) enum Value {
@@ -42,11 +43,28 @@ pub(crate) struct Workspace<'a> {
     values: HashMap<PathBuf, Value>,
     /// The paths of values that lie outside the folder of temporary files.
     user_paths: Vec<PathBuf>,
+    /// The paths that several steps read, as that of the device libraries under `-fno-sycl-rdc`.
+    shared: HashSet<PathBuf>,
 }
 
 impl<'a> Workspace<'a> {
     pub fn new(scratch: &'a Scratch) -> Self {
-        Self { scratch, values: HashMap::new(), user_paths: Vec::new() }
+        Self { scratch, values: HashMap::new(), user_paths: Vec::new(), shared: HashSet::new() }
+    }
+
+    /// Notes which values the jobs of the plan read more than once.
+    pub fn expect<'j>(&mut self, jobs: impl Iterator<Item = &'j Job>) {
+        let (mut written, mut read) = (HashSet::new(), HashSet::new());
+        for job in jobs {
+            for path in self.scratch.mentions(job).into_iter().flatten() {
+                // The first job to mention a path writes it.
+                if !written.insert(path.clone())
+                    && (job.name() == FOREACH || !read.insert(path.clone()))
+                {
+                    self.shared.insert(path);
+                }
+            }
+        }
     }
 
     pub fn put(&mut self, path: &Path, value: Value) {
@@ -61,14 +79,16 @@ impl<'a> Workspace<'a> {
         }
     }
 
-    /// The module at `path`, if it is in memory. It is gone from here afterwards.
+    /// The module at `path`, if it is in memory. It is gone from here afterwards, unless another step needs it.
     pub fn take_module(&mut self, path: &Path) -> Option<Module> {
         let value = self.values.get_mut(path)?;
         let Value::One(Item { content: Content::Module(module, _), .. }) = value else {
             return None;
         };
         let module = module.clone();
-        *value = Value::Consumed;
+        if !self.shared.contains(path) {
+            *value = Value::Consumed;
+        }
         Some(Arc::unwrap_or_clone(module))
     }
 

@@ -41,6 +41,12 @@ fn a_module_that_a_failed_step_used_up_is_made_again_for_the_stock_tool() {
 }
 
 #[test]
+fn two_steps_can_read_one_module() {
+    let link = Project::new("one").link("", "-fno-sycl-rdc");
+    assert_eq!((&*link.printed, link.log), ("", vec!["llvm-spirv".into(), "end".into()]));
+}
+
+#[test]
 fn a_tool_that_the_user_puts_in_with_b_is_run() {
     let project = Project::new("one");
     fs::create_dir(project.0.path("own")).unwrap();
