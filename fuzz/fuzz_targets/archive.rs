@@ -6,7 +6,7 @@ mod archive;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let (true, Ok(members)) = (archive::is_archive(bytes), archive::members(bytes)) {
-        assert!(members.iter().all(|it| it.name.len() <= bytes.len()));
-        assert!(members.iter().flat_map(|it| it.contents).map(<[u8]>::len).sum::<usize>() <= bytes.len());
+        assert!(members.iter().all(|member| member.name.len() <= bytes.len()));
+        assert!(members.iter().flat_map(|member| member.contents).map(<[u8]>::len).sum::<usize>() <= bytes.len());
     }
 });

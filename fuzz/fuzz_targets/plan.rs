@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     let Ok(plan) = plan::parse(text) else { return };
     let mut printed = Vec::new();
     for job in &plan.jobs {
-        for word in [job.program.as_os_str()].into_iter().chain(job.args.iter().map(|it| &**it)) {
+        for word in [job.program.as_os_str()].into_iter().chain(job.args.iter().map(|arg| &**arg)) {
             printed.extend(b" \"");
             for &byte in word.as_encoded_bytes() {
                 printed.extend(b"\"\\$".contains(&byte).then_some(b'\\').into_iter().chain([byte]));

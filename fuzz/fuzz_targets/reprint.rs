@@ -10,8 +10,8 @@ libfuzzer_sys::fuzz_target!(init: kerf_fuzz::use_one_thread(), |source: &[u8]| {
     assert_eq!(again.to_string(), printed);
 
     // Lines that start with a tab go through the grammar alone. No string may hold a line break.
-    let lines = Vec::from_iter(source.split(|&it| it == b'\n'));
-    let has_whole_strings = |line: &&[u8]| line.iter().filter(|&&it| it == b'"').count() % 2 == 0;
+    let lines = Vec::from_iter(source.split(|&byte| byte == b'\n'));
+    let has_whole_strings = |line: &&[u8]| line.iter().filter(|&&byte| byte == b'"').count() % 2 == 0;
     if lines.iter().all(has_whole_strings) && !source.contains(&b'/') && !source.contains(&b'\r') {
         assert_eq!(Module::parse(lines.join(&b"\n\t"[..])).unwrap().to_string(), printed);
     }

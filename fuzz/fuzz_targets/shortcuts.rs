@@ -6,6 +6,6 @@ use kerf_ir::Module;
 libfuzzer_sys::fuzz_target!(init: kerf_fuzz::use_one_thread(), |source: &[u8]| {
     let stretch_len = [1, 200, source.len()][source.len() % 3];
     if let [Some(quick), plain] = Module::parse_both_ways(source, stretch_len) {
-        assert_eq!(Some(quick.to_string()), plain.map(|it| it.to_string()));
+        assert_eq!(Some(quick.to_string()), plain.map(|module| module.to_string()));
     }
 });

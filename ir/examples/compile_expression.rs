@@ -80,7 +80,7 @@ impl<'a> Compiler<'a, '_> {
             let value = self.form(depth + 1)?;
             return if self.word()? == ")" { Ok(value) } else { Err("a `)` is missing".into()) };
         }
-        match (self.scope.iter().rfind(|it| it.0 == word), word.parse()) {
+        match (self.scope.iter().rfind(|&&(name, _)| name == word), word.parse()) {
             (Some(&(_, value)), _) => Ok(value),
             (None, Ok(number)) => Ok(self.code.float(NUMBER, number)),
             (None, Err(_)) => Err(format!("`{word}` is no number or variable").into()),
@@ -143,7 +143,7 @@ impl<'a> Compiler<'a, '_> {
 
     fn sum(&mut self, depth: usize) -> Result<Operand> {
         let (name, limit) = (self.word()?, self.expression(depth)?);
-        let [zero, one] = [0.0, 1.0].map(|it| self.code.float(NUMBER, it));
+        let [zero, one] = [0.0, 1.0].map(|number| self.code.float(NUMBER, number));
         let before = self.code.block();
         let [head, body, done] = self.code.add_blocks(["head", "body", "done"]);
         self.code.jump(head);

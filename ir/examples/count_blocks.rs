@@ -31,8 +31,11 @@ struct Counter {
 pub fn count_blocks(module: &mut Module) {
     let mut functions: Vec<_> = module.bodies().map(|(id, _)| id).collect();
     // A naked function may hold nothing but assembly.
-    functions.retain(|&it| module.word_attribute(module.global_attributes(it), "naked").is_none());
-    let counters: Vec<_> = functions.into_iter().flat_map(|it| add_counters(module, it)).collect();
+    functions.retain(|&function| {
+        module.word_attribute(module.global_attributes(function), "naked").is_none()
+    });
+    let counters: Vec<_> =
+        functions.into_iter().flat_map(|function| add_counters(module, function)).collect();
     let report = add_report(module, &counters);
     // The lowest priority runs last, so the program's own destructors are counted too.
     module.add_destructors([(report, 0)]);
@@ -45,7 +48,7 @@ fn add_counters(module: &mut Module, function: GlobalId) -> Vec<Counter> {
     for (number, block) in Vec::from_iter(editor.blocks()).into_iter().enumerate() {
         let Some(first) = first_ordinary_inst(&editor, block) else { continue };
         let (name, module) = (editor[block].name, editor.module_mut());
-        let name = name.map_or(number.to_string(), |it| module.text(it).to_owned());
+        let name = name.map_or(number.to_string(), |symbol| module.text(symbol).to_owned());
         let label = format!("{}:{name}", module.global_name(function));
         let variable = module.add_variable("", Linkage::Private, zero);
         module.global_mut(variable).align = Some(COUNTER_ALIGN);
@@ -63,14 +66,14 @@ fn first_ordinary_inst(body: &Body, block: BlockId) -> Option<InstId> {
     let stays_first = |op| {
         matches!(op, Op::Phi | Op::LandingPad | Op::CatchPad | Op::CleanupPad | Op::DebugRecord(_))
     };
-    let first = body.block_insts(block).find(|&it| !stays_first(body[it].op))?;
+    let first = body.block_insts(block).find(|&inst| !stays_first(body[inst].op))?;
     (!matches!(body[first].op, Op::CatchSwitch { .. })).then_some(first)
 }
 
 fn add_report(module: &mut Module, counters: &[Counter]) -> GlobalId {
     // A `printf` that is local to the program is not C's, so it gives up the name.
     if let Some(own) =
-        module.find_global("printf").filter(|&it| module.global(it).linkage.is_local())
+        module.find_global("printf").filter(|&printf| module.global(printf).linkage.is_local())
     {
         let name = module.intern("printf.local");
         module.rename_global(own, Some(name));

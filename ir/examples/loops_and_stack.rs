@@ -38,7 +38,7 @@ fn stack_use(module: &Module, layout: &mut DataLayout, body: &Body) -> (u64, boo
     let mut end_of = |inst: InstId, start: u64| {
         let Op::Alloca(ty, align) = body[inst].op else { return Some(start) };
         // Outside the entry block, an alloca may run any number of times.
-        body[inst].block().filter(|&it| it == BlockId::ENTRY)?;
+        body[inst].block().filter(|&block| block == BlockId::ENTRY)?;
         let count = match body.operands(inst).first() {
             Some(count) => module.unsigned(count.as_const()?)?,
             None => 1,
@@ -59,15 +59,19 @@ fn source_lines(module: &Module, body: &Body, found: Loop<'_>) -> Option<String>
     let location = |block: &BlockId| module.location_of(body, body[*block].last()?);
     let branch = found.latches().iter().chain(found.blocks()).find_map(location)?;
     let (home, file) = (branch.subprogram()?.node(), branch.file()?.name());
-    let lines: Vec<_> = (found.blocks().iter().flat_map(|&it| body.block_insts(it)))
-        .filter_map(|it| module.location_of(body, it))
-        .filter_map(|it| {
-            it.inlining_chain().find(|it| it.subprogram().is_some_and(|it| it.node() == home))
+    let lines: Vec<_> = (found.blocks().iter().flat_map(|&block| body.block_insts(block)))
+        .filter_map(|inst| module.location_of(body, inst))
+        .filter_map(|location| {
+            location
+                .inlining_chain()
+                .find(|link| link.subprogram().is_some_and(|subprogram| subprogram.node() == home))
         })
-        .filter(|it| it.line() != 0 && it.file().is_some_and(|it| it.name() == file))
-        .map(|it| it.line())
+        .filter(|location| {
+            location.line() != 0 && location.file().is_some_and(|source| source.name() == file)
+        })
+        .map(|location| location.line())
         .collect();
     let calls: String =
-        branch.inlining_chain().skip(1).map(|it| format!(", inlined at {it}")).collect();
+        branch.inlining_chain().skip(1).map(|site| format!(", inlined at {site}")).collect();
     Some(format!("{file}:{}-{}{calls}", lines.iter().min()?, lines.iter().max()?))
 }

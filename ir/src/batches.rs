@@ -41,7 +41,7 @@ pub(crate) fn map_in_turn<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R +
         let result = map(&items[index]);
         *results[index].lock().expect("each has one user") = Some(result);
     });
-    results.into_iter().filter_map(|it| it.into_inner().ok()?).collect()
+    results.into_iter().filter_map(|slot| slot.into_inner().ok()?).collect()
 }
 
 /// Not generic, so rayon's machinery is compiled once.

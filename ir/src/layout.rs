@@ -71,14 +71,17 @@ fn parts(module: &Module) -> impl Iterator<Item = &str> {
     module
         .data_layout
         .into_iter()
-        .flat_map(|it| module.text(it).split('-'))
-        .filter(|it| !it.is_empty())
+        .flat_map(|layout| module.text(layout).split('-'))
+        .filter(|part| !part.is_empty())
 }
 
 impl DefaultSpaces {
     pub fn of(module: &Module) -> Self {
         let space = |letter| {
-            parts(module).filter_map(|it| it.strip_prefix(letter)?.parse().ok()).last().unwrap_or(0)
+            parts(module)
+                .filter_map(|part| part.strip_prefix(letter)?.parse().ok())
+                .last()
+                .unwrap_or(0)
         };
         Self { program: space('P'), alloca: space('A'), globals: space('G') }
     }
@@ -88,7 +91,7 @@ impl DefaultSpaces {
 pub(crate) fn named_address_space(module: &Module, name: &[u8]) -> Option<u32> {
     parts(module).find_map(|part| {
         let (number, rest) = part.strip_prefix('p')?.split_once('(')?;
-        let number = number.trim_start_matches(|it: char| it.is_ascii_alphabetic());
+        let number = number.trim_start_matches(|c: char| c.is_ascii_alphabetic());
         (rest.split(')').next()?.as_bytes() == name).then(|| number.parse().unwrap_or(0))
     })
 }
@@ -120,7 +123,7 @@ impl DataLayout {
 
     fn apply(&mut self, part: &str) -> Option<()> {
         let (letters, rest) =
-            part.split_at(part.find(|it: char| !it.is_ascii_alphabetic()).unwrap_or(part.len()));
+            part.split_at(part.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(part.len()));
         // An address space may carry its name: `p1(global):64:64`.
         let number = |text: &str| {
             if text.is_empty() { Some(0) } else { text.split('(').next()?.parse::<u64>().ok() }
@@ -166,8 +169,9 @@ impl DataLayout {
             } else if open.insert(next)
                 && matches!(module.resolved_type(next), Type::Struct { .. } | Type::Array { .. })
             {
-                pending
-                    .extend(module.resolved_type(next).children().filter(|it| !open.contains(it)));
+                pending.extend(
+                    module.resolved_type(next).children().filter(|child| !open.contains(child)),
+                );
             } else {
                 // A struct that holds itself finds that member missing.
                 let layout = self.lay_out(module, next).ok_or_else(|| no_size(next))?;
@@ -231,7 +235,7 @@ impl DataLayout {
 
     /// Needs the layouts of the members.
     fn lay_out(&self, module: &Module, ty: TypeId) -> Option<WithOffsets> {
-        let member = |ty| self.known.get(ty).map(|it| it.0);
+        let member = |ty| self.known.get(ty).map(|&(layout, _)| layout);
         let (store_size, align, offsets) = match module.resolved_type(ty) {
             Type::Array { len, element } => {
                 (member(element)?.alloc_size.checked_mul(*len)?, member(element)?.align, None)

@@ -178,7 +178,7 @@ fn computed_branches() {
 
 #[test]
 fn a_switch_and_a_phi_grow_in_turns() {
-    let cases: String = (0..100).map(|it| format!("i32 {it}, label %done ")).collect();
+    let cases: String = (0..100).map(|case| format!("i32 {case}, label %done ")).collect();
     let incoming = ", [ %0, %1 ]".repeat(100);
     let expected = format!(
         "define i32 @f(i32 %0) {{ switch i32 %0, label %done [ {cases} ]
@@ -237,7 +237,7 @@ fn lists_are_made_or_extended() {
         @llvm.global_ctors = appending global [0 x { i32, ptr, ptr }] zeroinitializer
         declare void @f()";
     let mut module = Module::parse(source).unwrap();
-    let [v, f] = ["v", "f"].map(|it| module.find_global(it).unwrap());
+    let [v, f] = ["v", "f"].map(|name| module.find_global(name).unwrap());
     module.add_constructors([(f, 7)]);
     module.add_destructors([]);
     module.add_used([f]);

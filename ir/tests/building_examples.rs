@@ -129,7 +129,10 @@ fn naked_functions_and_catch_switches_get_no_counter() {
 fn a_counted_program_prints_its_counts_and_runs_its_destructor() {
     let printed = output_of(&["lli-22"], counted(WITH_DESTRUCTOR).as_bytes());
     for line in ["bye", "printf:0 5", "main:entry 1", "main:loop 5", "main:done 1"] {
-        assert!(printed.lines().any(|it| it == line), "{line} is not in {printed}");
+        assert!(
+            printed.lines().any(|printed_line| printed_line == line),
+            "{line} is not in {printed}"
+        );
     }
     output_of(&["opt-22", "-passes=verify", "-disable-output"], counted(AWKWARD).as_bytes());
 }

@@ -7,8 +7,8 @@ use kerf_ir::{
 
 fn named(module: &Module, name: &str) -> InstId {
     let mut insts =
-        module.bodies().flat_map(|(_, body)| body.insts().map(move |it| (it, body[it].name)));
-    insts.find(|it| it.1.is_some() && it.1 == module.symbol(name)).unwrap().0
+        module.bodies().flat_map(|(_, body)| body.insts().map(move |inst| (inst, body[inst].name)));
+    insts.find(|(_, symbol)| symbol.is_some() && *symbol == module.symbol(name)).unwrap().0
 }
 
 fn verified_text(module: &Module) -> String {
@@ -33,7 +33,7 @@ fn replacing_a_value_updates_uses_and_mentions() {
     let (x, y) = (named(&module, "x"), named(&module, "y"));
     let mut editor = module.edit(module.find_global("f").unwrap());
     assert_eq!(
-        editor.uses(x).iter().map(|it| (it.inst, it.index)).collect::<Vec<_>>(),
+        editor.uses(x).iter().map(|usage| (usage.inst, usage.index)).collect::<Vec<_>>(),
         [(y, 0), (y, 1)]
     );
     let a = editor.params().next().unwrap();
@@ -92,11 +92,11 @@ fn a_clone_has_its_own_scopes_and_shares_the_rest() {
         "!DICompileUnit(",
         "!DIBasicType(",
     ];
-    assert_eq!(words.map(|it| count(&module, it)), [3, 2, 4, 1, 1, 2]);
+    assert_eq!(words.map(|word| count(&module, word)), [3, 2, 4, 1, 1, 2]);
     let name = module.intern("twice");
     let clone = module.clone_global(module.find_global("twice").unwrap(), Some(name));
     assert_eq!(module.global_name(clone), "twice.1");
-    assert_eq!(words.map(|it| count(&module, it)), [4, 4, 8, 2, 1, 2]);
+    assert_eq!(words.map(|word| count(&module, word)), [4, 4, 8, 2, 1, 2]);
 }
 
 #[test]
@@ -108,7 +108,7 @@ fn selections_do_not_see_each_others_edits() {
         !0 = !{ptr @v, !1}
         !1 = !{i32 1}";
     let shared = SharedModule::new(Module::parse(source).unwrap());
-    let [v, f, g] = ["v", "f", "g"].map(|it| shared.find_global(it).unwrap());
+    let [v, f, g] = ["v", "f", "g"].map(|name| shared.find_global(name).unwrap());
 
     let mut edited = shared.select([g, f]);
     let (name, tag) = (edited.intern("h"), edited.nodes_of(f).next().unwrap());

@@ -25,13 +25,16 @@ fn random_function(seed: u64) -> Module {
     for (block, targets) in edges.iter().enumerate() {
         text += &format!("b{block}:\n");
         let incoming = edges.iter().enumerate().flat_map(|(from, targets)| {
-            targets.iter().filter(|&&it| it == block).map(move |_| format!("[{from}, %b{from}]"))
+            targets
+                .iter()
+                .filter(|&&target| target == block)
+                .map(move |_| format!("[{from}, %b{from}]"))
         });
         let incoming = incoming.collect::<Vec<_>>().join(", ");
         if !incoming.is_empty() {
             text += &format!("%v{block} = phi i32 {incoming}\n");
         }
-        let labels: Vec<_> = targets.iter().map(|it| format!("label %b{it}")).collect();
+        let labels: Vec<_> = targets.iter().map(|target| format!("label %b{target}")).collect();
         text += &format!("indirectbr ptr %p, [{}]\n", labels.join(", "));
     }
     Module::parse(text + "}").unwrap()
@@ -61,7 +64,7 @@ fn dominates(body: &Body, above: BlockId, below: BlockId) -> bool {
 }
 
 fn has_edge(body: &Body, from: BlockId, to: BlockId) -> bool {
-    body.successors(from).any(|it| it == to)
+    body.successors(from).any(|successor| successor == to)
 }
 
 #[track_caller]
@@ -81,10 +84,14 @@ fn dominators_lie_on_every_path() {
             for other in body.blocks() {
                 assert_eq!(tree.dominates(other, block), dominates(body, other, block));
             }
-            let strict = || body.blocks().filter(|&it| it != block && dominates(body, it, block));
-            let closest = strict().find(|&it| strict().all(|other| dominates(body, other, it)));
+            let strict = || {
+                body.blocks()
+                    .filter(|&dominator| dominator != block && dominates(body, dominator, block))
+            };
+            let closest =
+                strict().find(|&dominator| strict().all(|other| dominates(body, other, dominator)));
             assert_eq!(tree.immediate(block), closest.filter(|_| reachable.contains(&block)));
-            let children = body.blocks().filter(|&it| tree.immediate(it) == Some(block));
+            let children = body.blocks().filter(|&child| tree.immediate(child) == Some(block));
             assert_same(&Vec::from_iter(tree.children(block)), children);
         }
     });
@@ -97,11 +104,16 @@ fn only_edges_of_cycles_go_back_in_reverse_post_order() {
         assert_same(&order, reachable.clone());
         for (index, &block) in order.iter().enumerate() {
             let edges = body.blocks().flat_map(|from| {
-                body.successors(from).filter(|&it| it == block).map(move |_| from)
+                body.successors(from).filter(|&successor| successor == block).map(move |_| from)
             });
             assert_same(predecessors.of(block), edges);
-            assert!(index == 0 || order[..index].iter().any(|&it| has_edge(body, it, block)));
-            for &earlier in order[..index].iter().filter(|&&it| has_edge(body, block, it)) {
+            assert!(
+                index == 0
+                    || order[..index].iter().any(|&predecessor| has_edge(body, predecessor, block))
+            );
+            for &earlier in
+                order[..index].iter().filter(|&&successor| has_edge(body, block, successor))
+            {
                 assert!(reached(body, earlier, None).contains(&block));
             }
         }
@@ -115,14 +127,14 @@ fn frontiers_are_where_dominance_ends() {
         for block in body.blocks() {
             let expected = reachable.iter().copied().filter(|&join| {
                 (join == block || !dominates(body, block, join))
-                    && reachable
-                        .iter()
-                        .any(|&it| has_edge(body, it, join) && dominates(body, block, it))
+                    && reachable.iter().any(|&predecessor| {
+                        has_edge(body, predecessor, join) && dominates(body, block, predecessor)
+                    })
             });
             assert_same(frontiers.of(block), expected);
             let mut closure = Blocks::from_iter(frontiers.of(block).iter().copied());
             for _ in body.blocks() {
-                closure.extend(closure.clone().into_iter().flat_map(|it| frontiers.of(it)));
+                closure.extend(closure.clone().into_iter().flat_map(|member| frontiers.of(member)));
             }
             assert_same(&frontiers.iterated([block]), closure);
         }
@@ -135,37 +147,42 @@ fn loops_are_what_reaches_a_latch_without_the_header() {
     for_random_bodies(|body, reachable| {
         let latches = |header| -> Blocks {
             let is_latch =
-                |&it: &BlockId| has_edge(body, it, header) && dominates(body, header, it);
+                |&block: &BlockId| has_edge(body, block, header) && dominates(body, header, block);
             reachable.iter().copied().filter(is_latch).collect()
         };
         let members = |header| -> Blocks {
-            let is_member = |&it: &BlockId| {
-                it == header || !reached(body, it, Some(header)).is_disjoint(&latches(header))
+            let is_member = |&block: &BlockId| {
+                block == header || !reached(body, block, Some(header)).is_disjoint(&latches(header))
             };
             reachable.iter().copied().filter(is_member).collect()
         };
-        let headers = body.blocks().filter(|&it| !latches(it).is_empty());
-        let mut expected: Vec<_> = headers.map(|it| (it, members(it))).collect();
-        expected.sort_by_key(|it| it.1.len());
-        let around = |block| expected.iter().filter(move |it| it.1.contains(&block)).map(|it| it.0);
+        let headers = body.blocks().filter(|&header| !latches(header).is_empty());
+        let mut expected: Vec<_> = headers.map(|header| (header, members(header))).collect();
+        expected.sort_by_key(|(_, members)| members.len());
+        let around = |block| {
+            expected
+                .iter()
+                .filter(move |(_, members)| members.contains(&block))
+                .map(|&(header, _)| header)
+        };
 
         let loops = Loops::new(body, &Dominators::new(body));
         assert_same(
-            &Vec::from_iter(loops.iter().map(|it| it.header())),
-            expected.iter().map(|it| it.0),
+            &Vec::from_iter(loops.iter().map(|found| found.header())),
+            expected.iter().map(|&(header, _)| header),
         );
         for found in loops.iter() {
             let (header, members) = (found.header(), members(found.header()));
-            assert!(body.blocks().all(|it| found.contains(it) == members.contains(&it)));
+            assert!(body.blocks().all(|block| found.contains(block) == members.contains(&block)));
             assert_same(found.blocks(), members);
             assert_same(found.latches(), latches(header));
             assert_eq!(found.blocks()[0], header);
             assert_eq!(found.depth(), around(header).count());
-            assert_eq!(found.parent().map(|it| it.header()), around(header).nth(1));
+            assert_eq!(found.parent().map(|parent| parent.header()), around(header).nth(1));
             deepest = deepest.max(found.depth());
         }
         for block in body.blocks() {
-            assert_eq!(loops.innermost(block).map(|it| it.header()), around(block).next());
+            assert_eq!(loops.innermost(block).map(|found| found.header()), around(block).next());
         }
     });
     assert!(deepest >= 3, "the graphs are too simple");

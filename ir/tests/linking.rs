@@ -9,11 +9,11 @@ fn try_link(sources: &[&str], options: LinkOptions) -> Result<(Module, Vec<Strin
         let options = if name == "a.ll" { LinkOptions::default() } else { options };
         linker.add(name, Module::parse(source).unwrap(), options)?;
     }
-    let warnings = linker.take_warnings().iter().map(|it| it.to_string()).collect();
+    let warnings = linker.take_warnings().iter().map(|warning| warning.to_string()).collect();
     let module = linker.finish();
     module.verify().unwrap();
     let files: Vec<_> =
-        sources.iter().map(|it| Module::parse(it).unwrap().to_bitcode().unwrap()).collect();
+        sources.iter().map(|source| Module::parse(source).unwrap().to_bitcode().unwrap()).collect();
     let [whole, on_demand] = link_bitcode_both_ways(&files, options);
     assert_eq!(whole, on_demand);
     Module::from_bitcode(module.to_bitcode().unwrap()).unwrap().verify().unwrap();
@@ -36,14 +36,17 @@ fn link_bitcode_both_ways(bytes: &[Vec<u8>], options: LinkOptions) -> [String; 2
         whole.add(file.name, Module::read(file.bytes).unwrap(), file.options).unwrap();
     }
     on_demand.add_files(&files).unwrap();
-    [whole, on_demand].map(|it| it.finish().to_string())
+    [whole, on_demand].map(|linker| linker.finish().to_string())
 }
 
 /// The lines of the result, without its header.
 fn link_with(sources: &[&str], options: LinkOptions) -> String {
     let text = try_link(sources, options).unwrap().0.to_string();
-    let lines = text.lines().skip(2).filter(|it| !it.is_empty() && !it.starts_with(';'));
-    lines.map(|it| it.split("  ; preds").next().unwrap().trim_end()).collect::<Vec<_>>().join("\n")
+    let lines = text.lines().skip(2).filter(|line| !line.is_empty() && !line.starts_with(';'));
+    lines
+        .map(|line| line.split("  ; preds").next().unwrap().trim_end())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn link(sources: &[&str]) -> String {
@@ -60,7 +63,7 @@ fn the_stronger_definition_wins_in_either_order() {
         ("common global i32 0", "common global i64 0"),
         ("common global i32 0", "global i32 2"),
     ] {
-        let [weak, strong] = [weaker, stronger].map(|it| format!("@v = {it} @use = internal global ptr @v @all = appending global [1 x ptr] [ptr @use]"));
+        let [weak, strong] = [weaker, stronger].map(|definition| format!("@v = {definition} @use = internal global ptr @v @all = appending global [1 x ptr] [ptr @use]"));
         for order in [[&*weak, &strong], [&*strong, &weak]] {
             assert!(link(&order).contains(&format!("@v = {stronger}")), "{order:?}");
         }

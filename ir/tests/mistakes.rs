@@ -21,7 +21,7 @@ exit:
 
 fn module() -> (Module, GlobalId, GlobalId) {
     let module = Module::parse(SOURCE).unwrap();
-    let [f, g] = ["f", "g"].map(|it| module.find_global(it).unwrap());
+    let [f, g] = ["f", "g"].map(|name| module.find_global(name).unwrap());
     (module, f, g)
 }
 
@@ -173,7 +173,7 @@ mod foreign_ids {
     fn of_another_function() {
         let from_text = module().0;
         for mut module in [Module::read(from_text.to_bitcode().unwrap()).unwrap(), from_text] {
-            let [f, g] = ["f", "g"].map(|it| module.find_global(it).unwrap());
+            let [f, g] = ["f", "g"].map(|name| module.find_global(name).unwrap());
             let body = module.global(g).body().unwrap();
             let (y, param) = (body.insts().next().unwrap(), body.params().next().unwrap());
             let exit = body.blocks().last().unwrap();

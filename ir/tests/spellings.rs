@@ -92,7 +92,7 @@ fn the_literals_of_llvm_23_have_their_values() {
 fn a_node_is_one_with_a_later_equal_that_holds_itself() {
     let list = |nodes: &str| {
         let module = kerf_ir::Module::parse(format!("!list = !{{!0, !1}} {nodes}")).unwrap();
-        module.to_string().lines().find(|it| it.starts_with("!list")).unwrap().to_owned()
+        module.to_string().lines().find(|line| line.starts_with("!list")).unwrap().to_owned()
     };
     assert_eq!(list("!0 = !{!1} !1 = !{!1}"), "!list = !{!0, !0}");
     assert_eq!(list("!1 = !{!1} !0 = !{!1}"), "!list = !{!0, !1}");

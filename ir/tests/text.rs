@@ -235,7 +235,7 @@ fn errors_say_where_and_what() {
         let notes = error
             .labels()
             .iter()
-            .map(|it| format!(" [{:?} {}]", it.span, it.note).replace(" ]", "]"));
+            .map(|label| format!(" [{:?} {}]", label.span, label.note).replace(" ]", "]"));
         format!("{}\n    {error}{}\n", source.escape_ascii(), notes.collect::<String>())
     });
     insta::assert_snapshot!(report.collect::<String>());

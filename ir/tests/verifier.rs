@@ -189,7 +189,7 @@ fn what_only_an_edit_can_break() {
     let source = "$c = comdat any @g = global i32 0, comdat($c) declare void @h(i32)
         define void @f() comdat($c) { %a = load i32, ptr @g call void @h(i32 %a) ret void }";
     let valid = Module::parse(source).unwrap();
-    let [f, g, h] = ["f", "g", "h"].map(|it| valid.find_global(it).unwrap());
+    let [f, g, h] = ["f", "g", "h"].map(|name| valid.find_global(name).unwrap());
     let insts: Vec<_> = valid.global(f).body().unwrap().insts().collect();
     let breaks = |rule: &str, edit: &dyn Fn(&mut Module)| {
         let mut module = valid.clone();
@@ -200,36 +200,41 @@ fn what_only_an_edit_can_break() {
         let initializer = module.intern_constant(ty, kind);
         module.global_mut(g).variable_mut().unwrap().initializer = Some(initializer);
     };
-    breaks("not in the module", &|it| it.retain_globals(|id| id != g));
-    breaks("address space", &|it| it.global_mut(g).address_space = 1);
-    breaks("disagree", &|it| it.global_mut(g).comdat.as_mut().unwrap().kind = ComdatKind::Largest);
-    breaks("the variable's type", &|it| initialize(it, TypeId::I8, ConstantKind::Int(0)));
-    breaks("an integer type", &|it| initialize(it, TypeId::PTR, ConstantKind::Int(1)));
-    breaks("members of a constant", &|it| {
-        let one = it.int(TypeId::I32, 1);
-        initialize(it, TypeId::I32, ConstantKind::Aggregate([one].into()));
+    breaks("not in the module", &|module| module.retain_globals(|id| id != g));
+    breaks("address space", &|module| module.global_mut(g).address_space = 1);
+    breaks("disagree", &|module| {
+        module.global_mut(g).comdat.as_mut().unwrap().kind = ComdatKind::Largest
     });
-    breaks("expected `[2 x i8]`, found `i32`", &|it| {
-        initialize(it, TypeId::I32, ConstantKind::Bytes([1, 2].into()));
+    breaks("the variable's type", &|module| initialize(module, TypeId::I8, ConstantKind::Int(0)));
+    breaks("an integer type", &|module| initialize(module, TypeId::PTR, ConstantKind::Int(1)));
+    breaks("members of a constant", &|module| {
+        let one = module.int(TypeId::I32, 1);
+        initialize(module, TypeId::I32, ConstantKind::Aggregate([one].into()));
     });
-    breaks("`load` does not take the flag `nsw`", &|it| it.edit(f).set_flags(insts[0], Flags::NSW));
-    breaks("`ret` has no result: expected `void`, found `i32`", &|it| {
-        it.edit(f).insert(Position::Before(insts[2]), NewInst::new(Op::Ret, TypeId::I32, []));
+    breaks("expected `[2 x i8]`, found `i32`", &|module| {
+        initialize(module, TypeId::I32, ConstantKind::Bytes([1, 2].into()));
     });
-    breaks("parameters do not fit", &|it| {
-        let GlobalKind::Function(other) = it.global(h).kind.clone() else { unreachable!() };
-        it.global_mut(f).function_mut().unwrap().signature = other.signature;
+    breaks("`load` does not take the flag `nsw`", &|module| {
+        module.edit(f).set_flags(insts[0], Flags::NSW)
     });
-    breaks("only terminator", &|it| it.edit(f).erase(insts[2]));
-    breaks("only terminator", &|it| {
-        it.edit(f)
+    breaks("`ret` has no result: expected `void`, found `i32`", &|module| {
+        module.edit(f).insert(Position::Before(insts[2]), NewInst::new(Op::Ret, TypeId::I32, []));
+    });
+    breaks("parameters do not fit", &|module| {
+        let GlobalKind::Function(other) = module.global(h).kind.clone() else { unreachable!() };
+        module.global_mut(f).function_mut().unwrap().signature = other.signature;
+    });
+    breaks("only terminator", &|module| module.edit(f).erase(insts[2]));
+    breaks("only terminator", &|module| {
+        module
+            .edit(f)
             .insert(Position::Before(insts[0]), NewInst::new(Op::Unreachable, TypeId::VOID, []));
     });
-    breaks("block is empty", &|it| _ = it.edit(f).add_block_after(BlockId::ENTRY));
-    breaks("type of the call", &|it| it.edit(f).set_operand(insts[1], 1, BlockId::ENTRY));
-    breaks("must be a pointer", &|it| it.edit(f).set_operand(insts[1], 0, insts[0]));
-    breaks("erased instruction", &|it| {
-        let mut editor = it.edit(f);
+    breaks("block is empty", &|module| _ = module.edit(f).add_block_after(BlockId::ENTRY));
+    breaks("type of the call", &|module| module.edit(f).set_operand(insts[1], 1, BlockId::ENTRY));
+    breaks("must be a pointer", &|module| module.edit(f).set_operand(insts[1], 0, insts[0]));
+    breaks("erased instruction", &|module| {
+        let mut editor = module.edit(f);
         editor.erase(insts[0]);
         editor.set_operand(insts[1], 1, Operand::Inst(insts[0]));
     });

@@ -151,7 +151,10 @@ impl Maker {
                 (4, _) => operands[at] = value,
                 (_, Some(old)) => {
                     ty = if ty == editor.type_of(old) { editor.type_of(value) } else { ty };
-                    operands.iter_mut().filter(|it| **it == old).for_each(|it| *it = value);
+                    operands
+                        .iter_mut()
+                        .filter(|operand| **operand == old)
+                        .for_each(|operand| *operand = value);
                 }
             }
         }
@@ -167,7 +170,7 @@ impl Maker {
 fn whatever_verifies_reads_back() {
     let start = Module::parse(START).unwrap();
     let body = start.bodies().next().unwrap().1;
-    let mut types: Vec<_> = body.params().map(|it| body[it].ty).collect();
+    let mut types: Vec<_> = body.params().map(|param| body[param].ty).collect();
     types.extend([TypeId::VOID, TypeId::LABEL, TypeId::TOKEN, TypeId::METADATA, TypeId::DOUBLE]);
     let (mut accepted, mut refused) = (0, 0);
     for seed in 0..30 {

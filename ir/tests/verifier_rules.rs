@@ -96,19 +96,19 @@ fn variant(case: &str, is_valid: bool) -> String {
 
 fn verdict(source: &str) -> Result<(), String> {
     let module = Module::parse(source).unwrap_or_else(|error| panic!("{source}: {error}"));
-    module.verify().map_err(|it| it.to_string())
+    module.verify().map_err(|error| error.to_string())
 }
 
 #[test]
 fn each_rule_tells_its_pair_apart() {
     let is_told_apart = |(valid, invalid): &(Result<(), String>, Result<(), String>), rule| {
-        valid.is_ok() && invalid.as_ref().is_err_and(|it| it.contains(rule))
+        valid.is_ok() && invalid.as_ref().is_err_and(|message| message.contains(rule))
     };
     let wrong: Vec<_> = (CASES.iter())
         .map(|&(case, rule)| {
             (case, rule, (verdict(&variant(case, true)), verdict(&variant(case, false))))
         })
-        .filter(|it| !is_told_apart(&it.2, it.1))
+        .filter(|(_, rule, verdicts)| !is_told_apart(verdicts, *rule))
         .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
@@ -125,7 +125,7 @@ fn llvm_agrees_on_each_pair() {
     };
     let disputed: Vec<_> = CASES
         .iter()
-        .filter(|it| !accepts(variant(it.0, true)) || accepts(variant(it.0, false)))
+        .filter(|(case, _)| !accepts(variant(case, true)) || accepts(variant(case, false)))
         .collect();
     assert!(disputed.is_empty(), "{disputed:#?}");
 }

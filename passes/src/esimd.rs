@@ -14,7 +14,7 @@ pub fn spread_esimd_marker(module: &mut Module) -> bool {
         return false;
     }
     let all =
-        CallGraph::new(module).reaching(marked.iter().copied(), |it| it.kind == EdgeKind::Call);
+        CallGraph::new(module).reaching(marked.iter().copied(), |edge| edge.kind == EdgeKind::Call);
     let marker =
         Attachment { kind: module.intern(metadata::EXPLICIT_SIMD), node: module.tuple([]) };
     for &id in &all[marked.len()..] {

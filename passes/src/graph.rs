@@ -97,7 +97,7 @@ impl Edge {
         let mut scan = Scan::new(module, self.from);
         body.insts().find(|&inst| {
             scan.inst(body, inst);
-            scan.edges.drain(..).any(|it| it == self)
+            scan.edges.drain(..).any(|edge| edge == self)
         })
     }
 }

@@ -73,7 +73,7 @@ impl Pass {
 
     /// The pass with this name.
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|it| it.name == name)
+        Self::ALL.iter().copied().find(|pass| pass.name == name)
     }
 
     /// Its name in `-passes=`.

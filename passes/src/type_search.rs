@@ -24,12 +24,12 @@ impl TypeSearch {
         while let Some((next, is_entered)) = pending.pop() {
             let shape = module.resolved_type(next);
             if is_entered {
-                let found = (self.test)(shape) || shape.children().any(|it| self.known[&it]);
+                let found = (self.test)(shape) || shape.children().any(|child| self.known[&child]);
                 self.known.insert(next, found);
             } else if let std::collections::hash_map::Entry::Vacant(slot) = self.known.entry(next) {
                 slot.insert(false);
                 pending.push((next, true));
-                pending.extend(shape.children().map(|it| (it, false)));
+                pending.extend(shape.children().map(|child| (child, false)));
             }
         }
         self.known[&ty]

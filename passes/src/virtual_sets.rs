@@ -38,7 +38,8 @@ impl VirtualSets {
             *indices.entry(name.to_vec()).or_insert(next)
         };
         for &id in module.global_ids() {
-            let value = |key| sycl::attribute_value(module, id, key).map(|it| module.bytes(it));
+            let value =
+                |key| sycl::attribute_value(module, id, key).map(|symbol| module.bytes(symbol));
             if let Some(name) = value(attribute::INDIRECTLY_CALLABLE) {
                 sets.members.add(id, index(&name));
             }
@@ -64,7 +65,8 @@ impl VirtualSets {
             Direction::Incoming => (&self.members, &self.callers),
         };
         let sets = vertex.as_global().and_then(|id| near.sets.get(&id)).into_iter().flatten();
-        let others = sets.filter(|&&it| crossed.insert(it)).filter_map(|it| far.functions.get(it));
+        let others =
+            sets.filter(|&&set| crossed.insert(set)).filter_map(|set| far.functions.get(set));
         let edge = |&other: &GlobalId| {
             let (from, to) = match direction {
                 Direction::Outgoing => (vertex, other.into()),

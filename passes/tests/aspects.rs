@@ -38,7 +38,10 @@ fn the_path_to_an_aspect_leads_through_a_virtual_call() {
     let graph = CallGraph::new(&module);
     let path = |kernel, aspect| {
         let path = AspectPath::find(&module, &graph, module.find_global(kernel).unwrap(), aspect)?;
-        Some((module.global_name(path.user), Vec::from_iter(path.edges.iter().map(|it| it.kind))))
+        Some((
+            module.global_name(path.user),
+            Vec::from_iter(path.edges.iter().map(|edge| edge.kind)),
+        ))
     };
     assert_eq!(path("one", "fp64"), Some(("exact", vec![EdgeKind::VirtualCall, EdgeKind::Call])));
     assert_eq!(path("both", "40"), Some(("girth", vec![EdgeKind::VirtualCall])));

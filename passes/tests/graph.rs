@@ -11,8 +11,9 @@ fn edges(text: &str) -> Vec<String> {
         Vertex::Signature(ty) => module.type_to_string(ty),
     };
     let incoming = module.global_ids().iter().flat_map(|&id| graph.edges_to(Vertex::Global(id)));
-    let mut edges: Vec<_> =
-        incoming.map(|it| format!("{} -> {}: {:?}", name(it.from), name(it.to), it.kind)).collect();
+    let mut edges: Vec<_> = incoming
+        .map(|edge| format!("{} -> {}: {:?}", name(edge.from), name(edge.to), edge.kind))
+        .collect();
     edges.sort();
     edges
 }

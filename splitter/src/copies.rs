@@ -76,7 +76,7 @@ pub(crate) fn used_host_variables(
     if known.is_empty() {
         return known;
     }
-    let entry_points = groups.iter().flat_map(|it| &it.entry_points).copied();
+    let entry_points = groups.iter().flat_map(|group| &group.entry_points).copied();
     graph.reachable(entry_points, |_| true).into_iter().filter(|id| known.contains(id)).collect()
 }
 
@@ -111,7 +111,7 @@ impl Vtables {
         let all = Vec::from_iter(holders.into_iter().filter(is_variable));
         let mut unused = FxHashMap::<_, Vec<_>>::default();
         for &id in &all {
-            let is_used = graph.edges_to(id.into()).any(|it| it.from != it.to);
+            let is_used = graph.edges_to(id.into()).any(|edge| edge.from != edge.to);
             if !is_used && !module.global(id).linkage.is_discardable() {
                 unused.entry(slots[&id]).or_default().push(id);
             }

@@ -81,17 +81,17 @@ impl Criterion {
         match self.row().1 {
             Source::Attribute(key) => {
                 let value = sycl::attribute_value(module, id, key);
-                value.filter(|&it| it != Symbol::EMPTY).map(bytes).into_iter().collect()
+                value.filter(|&symbol| symbol != Symbol::EMPTY).map(bytes).into_iter().collect()
             }
             Source::Integers(kind) => {
                 let mut values: Vec<_> = sycl::attached_integers(module, id, kind).collect();
                 if self == Self::Aspects {
                     values.sort_unstable();
                 }
-                values.iter().map(|it| it.to_string().into()).collect()
+                values.iter().map(|value| value.to_string().into()).collect()
             }
             Source::Strings(kind) => sycl::attached(module, id, kind)
-                .filter_map(|it| it.as_string())
+                .filter_map(|value| value.as_string())
                 .map(bytes)
                 .collect(),
         }
@@ -108,7 +108,7 @@ impl fmt::Display for Criterion {
 /// them, so that images get the same numbers.
 pub(crate) fn key(module: &Module, id: GlobalId, counts: impl Fn(Criterion) -> bool) -> Vec<u8> {
     let mut key = Vec::new();
-    for &criterion in Criterion::ALL.iter().filter(|&&it| counts(it)) {
+    for &criterion in Criterion::ALL.iter().filter(|&&criterion| counts(criterion)) {
         let is_list = !matches!(criterion.row().1, Source::Attribute(_));
         for value in criterion.values(module, id) {
             key.extend(is_list.then_some(b'-'));

@@ -23,7 +23,7 @@ pub(crate) fn is_invoke_simd(name: &str) -> bool {
 
 fn is_intrinsic(name: &str) -> bool {
     let rest = name.strip_prefix("_Z").unwrap_or(name);
-    rest.trim_start_matches(|it: char| it.is_ascii_digit()).starts_with("__esimd_")
+    rest.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with("__esimd_")
 }
 
 /// [`ImageKind::Joined`] if the image has both kinds of code.
@@ -74,7 +74,7 @@ fn needs(image: &Image<'_>, extractor: &Extractor, home: Home) -> Vec<GlobalId> 
     extractor.graph().reachable(roots, |edge| {
         let is_only_declared = || {
             (!home.is_esimd_half && edge.to.as_global().is_some_and(is_esimd))
-                || extractor.lists_foreign_variable(edge, |it| it == home)
+                || extractor.lists_foreign_variable(edge, |other| other == home)
         };
         leaves_definition(module, edge) && (edge.kind.needs_definition() || !is_only_declared())
     })
@@ -131,8 +131,9 @@ pub(crate) fn untangle(image: &mut Image<'_>, extractor: &Extractor, group: usiz
 }
 
 fn private_copy(module: &mut Module, id: GlobalId) -> GlobalId {
-    let name = module.global(id).name().map(|it| [&module.bytes(it), &b".esimd"[..]].concat());
-    let name = name.map(|it| module.intern(it));
+    let name =
+        module.global(id).name().map(|symbol| [&module.bytes(symbol), &b".esimd"[..]].concat());
+    let name = name.map(|name| module.intern(name));
     let copy = module.clone_global(id, name);
     let attributes = (EXPORTING_ATTRIBUTES.iter().chain([&sycl::attribute::MODULE_ID]))
         .fold(module.global_attributes(copy), |set, key| module.without_attribute(set, key));

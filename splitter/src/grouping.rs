@@ -87,13 +87,13 @@ fn source_key(module: &Module, id: GlobalId, compat: Compat) -> Vec<u8> {
         Compat::Late2025 => None,
         Compat::Mid2026 => Some(Criterion::RegisterAllocation),
     };
-    criteria::key(module, id, |it| Some(it) != unknown)
+    criteria::key(module, id, |criterion| Some(criterion) != unknown)
 }
 
 /// Equal for entry points that can be in one image, whatever their source files.
 pub(crate) fn requirement_key(module: &Module, id: GlobalId) -> Vec<u8> {
-    criteria::key(module, id, |it| {
-        !matches!(it, Criterion::SourceFile | Criterion::OptimizationLevel)
+    criteria::key(module, id, |criterion| {
+        !matches!(criterion, Criterion::SourceFile | Criterion::OptimizationLevel)
     })
 }
 

@@ -187,7 +187,7 @@ impl Image<'_> {
 
     /// Its definitions and declarations of functions, in module order.
     pub(crate) fn functions(&self) -> impl DoubleEndedIterator<Item = GlobalId> {
-        self.module.globals().filter(|(_, it)| it.function().is_some()).map(|(id, _)| id)
+        self.module.globals().filter(|(_, global)| global.function().is_some()).map(|(id, _)| id)
     }
 
     /// Its globals in the order that decides a property on which they disagree.

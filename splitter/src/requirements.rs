@@ -47,7 +47,9 @@ impl Image<'_> {
             .functions_in_plain_order()
             .flat_map(|id| sycl::attached(module, id, metadata::USED_ASPECTS));
         let uses = uses.filter_map(|value| match value {
-            Metadata::Node(pair) => sycl::named_aspect(module, pair).map(|it| (it.0, Some(it.1))),
+            Metadata::Node(pair) => {
+                sycl::named_aspect(module, pair).map(|(number, name)| (number, Some(name)))
+            }
             _ => Some((module.unsigned(value.as_const()?)?, None)),
         });
         for (number, name) in uses {
@@ -57,16 +59,20 @@ impl Image<'_> {
         // Negative numbers stand for features that only the compiler knows.
         names.retain(|number, _| number.cast_signed() >= 0);
         let aspects = names.into_iter().map(|(number, name)| {
-            let listed = || Some(sycl::aspect_names(module).find(|it| it.0 == number.into())?.1);
-            Aspect { number, name: name.or_else(listed).map(|it| module.text(it).to_owned()) }
+            let listed =
+                || Some(sycl::aspect_names(module).find(|&(known, _)| known == number.into())?.1);
+            Aspect {
+                number,
+                name: name.or_else(listed).map(|symbol| module.text(symbol).to_owned()),
+            }
         });
 
         let size_of = |&id| sycl::attached_integers(module, id, metadata::SUB_GROUP_SIZE).next();
         let mut sizes = self.entry_points().iter().map(size_of);
-        let size = sizes.next().flatten().filter(|&first| sizes.all(|it| it == Some(first)));
+        let size = sizes.next().flatten().filter(|&first| sizes.all(|size| size == Some(first)));
         Requirements {
             aspects: aspects.collect(),
-            sub_group_size: size.map(|it| it as u32),
+            sub_group_size: size.map(|size| size as u32),
             is_esimd: self.kind == ImageKind::Esimd,
         }
     }

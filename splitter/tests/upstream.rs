@@ -45,7 +45,8 @@ fn splits() {
 /// The modules under `folder`, by a title that tells their name and version but not their place.
 fn inputs(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let files = WalkDir::new(folder).into_iter().map(Result::unwrap);
-    let modules = files.filter(|it| it.path().extension().is_some_and(|it| it == "ll"));
+    let modules =
+        files.filter(|entry| entry.path().extension().is_some_and(|extension| extension == "ll"));
     let titled = modules.map(|file| {
         let text = fs::read(file.path()).unwrap();
         (format!("{} {:08x}", file.file_name().display(), fnv1a(&text)), text)

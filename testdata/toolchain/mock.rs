@@ -28,7 +28,7 @@ fn log(line: &str) {
 }
 
 fn values<'a>(args: &'a [String], option: &str) -> Vec<&'a str> {
-    args.windows(2).filter(|it| it[0] == option).map(|it| &*it[1]).collect()
+    args.windows(2).filter(|pair| pair[0] == option).map(|pair| &*pair[1]).collect()
 }
 
 fn expand(arg: String) -> Vec<String> {
@@ -43,11 +43,11 @@ fn main() {
     let (folder, name) = program.rsplit_once('/').unwrap();
     let output = values(&args, "-o").pop().unwrap_or_default();
     match name {
-        "icpx" if args.iter().any(|it| it == "-###") => print_plan(folder, &args, output),
+        "icpx" if args.iter().any(|arg| arg == "-###") => print_plan(folder, &args, output),
         "icpx" => {
             log("driver");
             fs::write(output, "by the driver").unwrap();
-            exit(values(&args, "--exit").pop().map_or(0, |it| it.parse().unwrap()));
+            exit(values(&args, "--exit").pop().map_or(0, |status| status.parse().unwrap()));
         }
         "sycl-post-link" => {
             log(name);
@@ -56,9 +56,9 @@ fn main() {
             fs::write(output, format!("[Code]\n{input}\n")).unwrap();
         }
         "ld" => {
-            let lists = args[2..].iter().map(|it| fs::read_to_string(it).unwrap());
+            let lists = args[2..].iter().map(|path| fs::read_to_string(path).unwrap());
             let images = String::from_iter(lists);
-            let images = Vec::from_iter(images.lines().map(|it| fs::read(it).unwrap()));
+            let images = Vec::from_iter(images.lines().map(|path| fs::read(path).unwrap()));
             fs::write(output, images.concat()).unwrap();
             let folder = fs::metadata(env::var("TMPDIR").unwrap()).unwrap();
             fs::write("mode", format!("{:o}", std::os::unix::fs::MetadataExt::mode(&folder) & 0o777)).unwrap();
@@ -68,7 +68,7 @@ fn main() {
         }
         "ld.gold" => objects::link(&args, output),
         "clang-offload-bundler" | "spirv-to-ir-wrapper" | "clang-offload-wrapper" | "llc" => objects::stand_in(name, &args, output),
-        "cat" => fs::write(output, Vec::from_iter(args[2..].iter().flat_map(|it| fs::read(it).unwrap()))).unwrap(),
+        "cat" => fs::write(output, Vec::from_iter(args[2..].iter().flat_map(|path| fs::read(path).unwrap()))).unwrap(),
         "remote" => {
             log(&format!("remote {}", args[0]));
             exit(Command::new(&args[1]).args(&args[2..]).status().unwrap().code().unwrap());
@@ -98,25 +98,25 @@ fn print_plan(bin: &str, args: &[String], output: &str) {
     };
     let version = values(args, "--release").pop().unwrap_or("2025.3.2");
     eprintln!("Mock oneAPI DPC++/C++ Compiler {version}\nTarget: mock\nInstalledDir: {bin}");
-    values(args, "--line").iter().for_each(|it| eprintln!("{}", it.replace('_', " ")));
-    if args.iter().any(|it| it == "-c") {
+    values(args, "--line").iter().for_each(|line| eprintln!("{}", line.replace('_', " ")));
+    if args.iter().any(|arg| arg == "-c") {
         return job("cc1", &[]);
     }
-    if args.iter().any(|it| it.ends_with(".o")) {
+    if args.iter().any(|arg| arg.ends_with(".o")) {
         return objects::print_plan(&job, args, output);
     }
-    let inputs = Vec::from_iter(args.iter().map(|it| &**it).filter(|it| it.ends_with(".ll")));
+    let inputs = Vec::from_iter(args.iter().map(|arg| &**arg).filter(|arg| arg.ends_with(".ll")));
     let [linked, table, code] = ["linked.bc", "all.table", "code.txt"].map(temporary);
     job("llvm-link", &[&inputs, &values(args, "-Xlink"), &["-o", &linked]]);
     let [libraries, completed] = [values(args, "--library").join(" "), temporary("completed.bc")];
     if !libraries.is_empty() {
         job("llvm-link", &[&["-only-needed", &linked], &Vec::from_iter(libraries.split(' ')), &["-o", &completed]]);
     }
-    if args.iter().any(|it| it == "-fno-sycl-rdc") {
+    if args.iter().any(|arg| arg == "-fno-sycl-rdc") {
         job("llvm-link", &[&[&linked, "-o", &temporary("second.bc")]]);
     }
     let module = if libraries.is_empty() { &linked } else { &completed };
-    let form = if args.iter().any(|it| it == "--bitcode") { "-S=false" } else { "-S" };
+    let form = if args.iter().any(|arg| arg == "--bitcode") { "-S=false" } else { "-S" };
     let mode = format!("-split={}", values(args, "--split").pop().unwrap_or("kernel"));
     let split = [&mode, "-symbols", "-device-globals", form, "-o", &table, module];
     job("sycl-post-link", &[&values(args, "-Xsplit"), &split]);
@@ -125,18 +125,18 @@ fn print_plan(bin: &str, args: &[String], output: &str) {
     if tools.is_empty() {
         tools.push("llvm-spirv");
     }
-    let lists = Vec::from_iter(tools.iter().map(|it| temporary(&format!("{it}.txt"))));
+    let lists = Vec::from_iter(tools.iter().map(|tool| temporary(&format!("{tool}.txt"))));
     for (tool, list) in tools.iter().zip(&lists) {
         let options = [("in-file-list", &code), ("in-replace", &code), ("out-file-list", list), ("out-replace", list)];
         let mut options = options.map(|(name, path)| format!("--{name}={path}")).to_vec();
-        options.extend(args.iter().any(|it| it == "-save-temps").then(|| "--out-dir=.".into()));
+        options.extend(args.iter().any(|arg| arg == "-save-temps").then(|| "--out-dir=.".into()));
         let command = ["--", &format!("{bin}/{tool}"), "-o", list];
-        job("llvm-foreach", &[&Vec::from_iter(options.iter().map(|it| &**it)), &command, &values(args, "-Xtool"), &[&code]]);
+        job("llvm-foreach", &[&Vec::from_iter(options.iter().map(|option| &**option)), &command, &values(args, "-Xtool"), &[&code]]);
     }
-    if args.iter().any(|it| it == "-save-temps") {
+    if args.iter().any(|arg| arg == "-save-temps") {
         return job("cat", &[&["-o", output, &format!("@{}", lists[0])]]);
     }
-    job("ld", &[&["-o", output], &Vec::from_iter(lists.iter().map(|it| &**it))]);
+    job("ld", &[&["-o", output], &Vec::from_iter(lists.iter().map(|list| &**list))]);
 }
 
 /// Its output has all that a real tool's depends on. Kernels with certain names make it misbehave.
@@ -183,9 +183,9 @@ fn compile_image(name: &str, args: &[String], output: &str) {
     // These names occur in no file.
     let names = ["igc_enablelevel", "cl_config_cpu_level", "mock_unknown"].map(str::to_uppercase);
     let mut variables = Vec::from_iter(names.iter().map(|name| {
-        env::vars().find(|it| it.0.to_uppercase() == *name).map(|it| it.1)
+        env::vars().find(|(key, _)| key.to_uppercase() == *name).map(|(_, value)| value)
     }));
-    variables.push(env::var("MOCK_SETTINGS").ok().map(|it| fs::read_to_string(&it).unwrap_or(it)));
+    variables.push(env::var("MOCK_SETTINGS").ok().map(|path| fs::read_to_string(&path).unwrap_or(path)));
     fs::write(output, format!("{name} {EDITION} {:?} {variables:?}\n{image}", &args[2..args.len() - 1])).unwrap();
     log("end");
 }

@@ -52,40 +52,56 @@ const SYNTAX: Syntax<Settings> = Syntax {
     operands: "INPUT...",
     max_operands: usize::MAX,
     options: &[
-        Opt::value("o", "FILE", "The file to write [default: standard output]", |it, path| {
-            it.output = Some(path.into());
-            Ok(())
-        }),
+        Opt::value(
+            "o",
+            "FILE",
+            "The file to write [default: standard output]",
+            |settings, path| {
+                settings.output = Some(path.into());
+                Ok(())
+            },
+        ),
         common::text_option(),
-        Opt::flag("f", "Allow bitcode on a terminal", |it, on| it.link.allows_terminal = on),
-        Opt::flag("only-needed", "After the first input, take only what is needed", |it, on| {
-            it.link.only_needed = on
+        Opt::flag("f", "Allow bitcode on a terminal", |settings, on| {
+            settings.link.allows_terminal = on
         }),
-        Opt::flag("internalize", "After the first input, make definitions internal", |it, on| {
-            it.link.internalize = on
-        }),
-        Opt::value("override", "FILE", "An input that replaces earlier definitions", |it, path| {
-            it.link.overrides.push(path.into());
-            Ok(())
-        }),
-        Opt::flag("ignore-non-bitcode", "Skip an archive's other members", |it, on| {
+        Opt::flag(
+            "only-needed",
+            "After the first input, take only what is needed",
+            |settings, on| settings.link.only_needed = on,
+        ),
+        Opt::flag(
+            "internalize",
+            "After the first input, make definitions internal",
+            |settings, on| settings.link.internalize = on,
+        ),
+        Opt::value(
+            "override",
+            "FILE",
+            "An input that replaces earlier definitions",
+            |settings, path| {
+                settings.link.overrides.push(path.into());
+                Ok(())
+            },
+        ),
+        Opt::flag("ignore-non-bitcode", "Skip an archive's other members", |settings, on| {
             let others = if on { OtherMembers::Skipped } else { OtherMembers::Refused };
-            it.link.accepted = Accepted::Modules(others)
+            settings.link.accepted = Accepted::Modules(others)
         }),
-        Opt::flag("suppress-warnings", "Print no warnings", |it, on| {
-            it.link.verbosity.hides_warnings = on
+        Opt::flag("suppress-warnings", "Print no warnings", |settings, on| {
+            settings.link.verbosity.hides_warnings = on
         }),
-        Opt::flag("v", "Name each input as it is linked", |it, on| {
-            it.link.verbosity.names_inputs = on
+        Opt::flag("v", "Name each input as it is linked", |settings, on| {
+            settings.link.verbosity.names_inputs = on
         }),
-        Opt::flag("d", "Also print the result to standard error", |it, on| {
-            it.link.prints_to_stderr = on
+        Opt::flag("d", "Also print the result to standard error", |settings, on| {
+            settings.link.prints_to_stderr = on
         }),
-        Opt::flag("color", "Colour the messages, or with =false do not", |it, on| {
-            it.colour = Some(if on { ColorChoice::Always } else { ColorChoice::Never })
+        Opt::flag("color", "Colour the messages, or with =false do not", |settings, on| {
+            settings.colour = Some(if on { ColorChoice::Always } else { ColorChoice::Never })
         }),
-        Opt::flag("disable-verify", "Trust that the result is valid", |it, on| {
-            it.link.skips_verifier = on
+        Opt::flag("disable-verify", "Trust that the result is valid", |settings, on| {
+            settings.link.skips_verifier = on
         }),
         Opt::flag("disable-lazy-loading", "Accepted; the result is the same", |_, _| {}),
         common::jobs_option(),
@@ -114,7 +130,7 @@ fn parse(args: Vec<OsString>) -> Result<Request, NotUnderstood> {
 }
 
 fn request(tool: &str, args: &[OsString]) -> Result<Request> {
-    parse(llvm_args::expand(args)?).map_err(|it| llvm_args::answer(&SYNTAX, tool, it))
+    parse(llvm_args::expand(args)?).map_err(|reason| llvm_args::answer(&SYNTAX, tool, reason))
 }
 
 fn run(tool: &str, args: &[OsString]) -> Result {
@@ -130,7 +146,7 @@ mod tests {
     use super::*;
 
     fn job(line: &str) -> Result<LinkJob, NotUnderstood> {
-        parse(line.split_whitespace().map(OsString::from).collect()).map(|it| it.job)
+        parse(line.split_whitespace().map(OsString::from).collect()).map(|settings| settings.job)
     }
 
     #[test]

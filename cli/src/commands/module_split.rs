@@ -42,10 +42,15 @@ const SYNTAX: Syntax<Settings> = Syntax {
     operands: "[INPUT]",
     max_operands: 1,
     options: &[
-        Opt::value("o", "PREFIX", "The start of all file names [default: output]", |it, prefix| {
-            it.prefix = Some(prefix.into());
-            Ok(())
-        }),
+        Opt::value(
+            "o",
+            "PREFIX",
+            "The start of all file names [default: output]",
+            |settings, prefix| {
+                settings.prefix = Some(prefix.into());
+                Ok(())
+            },
+        ),
         common::text_option(),
         common::split_option(),
         common::dependencies_option(),

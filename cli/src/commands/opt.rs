@@ -49,34 +49,46 @@ const SYNTAX: Syntax<Settings> = Syntax {
     operands: "[INPUT]",
     max_operands: 1,
     options: &[
-        Opt::value("passes", "A,B", "The passes to run, in this order", |it, names| {
+        Opt::value("passes", "A,B", "The passes to run, in this order", |settings, names| {
             // The input is verified in any case.
             let names = names.to_string_lossy();
-            for name in names.split(',').filter(|&it| !it.is_empty() && it != "verify") {
-                it.passes.push(passes::named(name)?);
+            for name in names.split(',').filter(|&name| !name.is_empty() && name != "verify") {
+                settings.passes.push(passes::named(name)?);
             }
             Ok(())
         }),
-        Opt::flag("list", "List the passes", |it, on| it.list = on),
-        Opt::value("o", "FILE", "The file to write [default: standard output]", |it, path| {
-            it.output = Some(path.into());
-            Ok(())
-        }),
+        Opt::flag("list", "List the passes", |settings, on| settings.list = on),
+        Opt::value(
+            "o",
+            "FILE",
+            "The file to write [default: standard output]",
+            |settings, path| {
+                settings.output = Some(path.into());
+                Ok(())
+            },
+        ),
         common::text_option(),
-        Opt::flag("f", "Allow bitcode on a terminal", |it, on| it.force = on),
-        Opt::value("mtriple", "TRIPLE", "Replace the module's target triple", |it, triple| {
-            it.triple = Some(triple.into());
-            Ok(())
+        Opt::flag("f", "Allow bitcode on a terminal", |settings, on| settings.force = on),
+        Opt::value(
+            "mtriple",
+            "TRIPLE",
+            "Replace the module's target triple",
+            |settings, triple| {
+                settings.triple = Some(triple.into());
+                Ok(())
+            },
+        ),
+        Opt::flag(
+            "enable-global-offset",
+            "With =false, globaloffset adds no clones",
+            |settings, on| settings.without_offset_clones = !on,
+        ),
+        Opt::flag("disable-output", "Write nothing", |settings, on| settings.disable_output = on),
+        Opt::flag("disable-verify", "Trust that the input is valid", |settings, on| {
+            settings.disable_verify = on
         }),
-        Opt::flag("enable-global-offset", "With =false, globaloffset adds no clones", |it, on| {
-            it.without_offset_clones = !on
-        }),
-        Opt::flag("disable-output", "Write nothing", |it, on| it.disable_output = on),
-        Opt::flag("disable-verify", "Trust that the input is valid", |it, on| {
-            it.disable_verify = on
-        }),
-        Opt::flag("globaloffset", "The old spelling of -passes=globaloffset", |it, on| {
-            it.passes.extend(on.then_some(Pass::GLOBAL_OFFSET))
+        Opt::flag("globaloffset", "The old spelling of -passes=globaloffset", |settings, on| {
+            settings.passes.extend(on.then_some(Pass::GLOBAL_OFFSET))
         }),
         Opt::flag("bugpoint-enable-legacy-pm", "Accepted with that spelling", |_, _| {}),
         common::jobs_option(),
@@ -91,8 +103,8 @@ fn run(tool: &str, args: &[OsString]) -> Result {
         return output::to_stdout(|out| out.write_all(passes::list().as_bytes()));
     }
     if settings.without_offset_clones {
-        let offset_passes = settings.passes.iter_mut().filter(|it| **it == Pass::GLOBAL_OFFSET);
-        offset_passes.for_each(|it| *it = Pass::GLOBAL_OFFSET_REMOVAL);
+        let offset_passes = settings.passes.iter_mut().filter(|pass| **pass == Pass::GLOBAL_OFFSET);
+        offset_passes.for_each(|pass| *pass = Pass::GLOBAL_OFFSET_REMOVAL);
     }
     Threads::of(&settings.common).run(|| transform(settings, common::input(operands)))
 }

@@ -92,9 +92,9 @@ fn tables(settings: &Settings, catalog: &Catalog, input: &Path) -> Vec<Table> {
         let path = with_suffix(input.file_stem().unwrap_or_default().as_ref(), extension);
         return vec![Table::derived(path, None)];
     }
-    let tables = settings.outputs.iter().map(|it| Table {
-        path: it.file.clone(),
-        target: it.target.as_ref().map(|name| catalog.target_of_driver(name)),
+    let tables = settings.outputs.iter().map(|output| Table {
+        path: output.file.clone(),
+        target: output.target.as_ref().map(|name| catalog.target_of_driver(name)),
         is_named_by_user: true,
     });
     tables.collect()

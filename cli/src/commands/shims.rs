@@ -24,9 +24,10 @@ impl Shims {
         let Self { directory, llvm_link } = self;
         fs::create_dir_all(&directory)
             .map_err(|error| Failure::CreateDirectory { path: directory.clone(), error })?;
-        let wanted =
-            STAND_INS.iter().filter(|it| llvm_link || it.command != llvm_link::COMMAND.command);
-        for program in wanted.filter_map(|it| it.program) {
+        let wanted = STAND_INS
+            .iter()
+            .filter(|stand_in| llvm_link || stand_in.command != llvm_link::COMMAND.command);
+        for program in wanted.filter_map(|stand_in| stand_in.program) {
             let path = directory.join(program).with_extension(env::consts::EXE_EXTENSION);
             install(&path).map_err(|error| Failure::Create { path, error })?;
         }
@@ -44,7 +45,8 @@ fn install(path: &Path) -> io::Result<()> {
             // The running program has this name, and a link to itself would be all that is left.
             return Ok(());
         }
-        let links_to_kerf = fs::read_link(path).is_ok_and(|it| it.file_name() == kerf.file_name());
+        let links_to_kerf =
+            fs::read_link(path).is_ok_and(|target| target.file_name() == kerf.file_name());
         if !links_to_kerf && fs::read(path)? != fs::read(&kerf)? {
             return Err(io::Error::other(
                 "another program has this name; remove it or choose an empty directory",

@@ -41,8 +41,8 @@ struct Settings {
 
 macro_rules! operation {
     ($operation:ident, $name:literal, $placeholder:literal, $help:literal) => {
-        Opt::value($name, $placeholder, $help, |it, argument| {
-            it.operations.push((Operation::$operation, $name, argument.into()));
+        Opt::value($name, $placeholder, $help, |settings, argument| {
+            settings.operations.push((Operation::$operation, $name, argument.into()));
             Ok(())
         })
     };
@@ -53,8 +53,8 @@ const SYNTAX: Syntax<Settings> = Syntax {
     operands: "TABLE [EXTRA]...",
     max_operands: usize::MAX,
     options: &[
-        Opt::value("o", "FILE", "The file to write, or - for standard output", |it, path| {
-            it.output = Some(path.into());
+        Opt::value("o", "FILE", "The file to write, or - for standard output", |settings, path| {
+            settings.output = Some(path.into());
             Ok(())
         }),
         operation!(
@@ -78,7 +78,7 @@ const SYNTAX: Syntax<Settings> = Syntax {
             "COL,ROW",
             "Write the file that a cell names, and no table"
         ),
-        Opt::flag("drop_titles", "Write no title line", |it, on| it.drop_titles = on),
+        Opt::flag("drop_titles", "Write no title line", |settings, on| settings.drop_titles = on),
     ],
     examples: &[
         "-extract=Code -drop_titles app.table -o code.txt",
@@ -205,7 +205,7 @@ fn replace(
     from: &[u8],
 ) -> Result<(), Problem> {
     let title = match source.titles().collect::<Vec<_>>()[..] {
-        [] if table.column(to).is_ok_and(|it| it.is_empty()) => return Ok(()),
+        [] if table.column(to).is_ok_and(|cells| cells.is_empty()) => return Ok(()),
         [] => return Err(Problem::Table("empty table".into())),
         [only] => only,
         _ => from,

@@ -92,7 +92,7 @@ impl Why {
 fn to_global(module: &Module, graph: &CallGraph, kernel: GlobalId, goal: GlobalId) -> Answer {
     let path = |follow: &dyn Fn(Edge) -> bool| graph.shortest_path(kernel, |id| id == goal, follow);
     let edges = path(&|edge| !enters_other_image(module, edge)).or_else(|| path(&|_| true));
-    edges.map(|it| steps(module, &it)).ok_or_else(|| {
+    edges.map(|edges| steps(module, &edges)).ok_or_else(|| {
         let global = module.global(goal);
         let is_exported = global.variable().is_some()
             && !(global.is_declaration() || global.linkage.is_discardable());
@@ -133,10 +133,12 @@ impl<'a> Wanted<'a> {
         let find = |query: &str| AspectPath::find(module, graph, kernel, query);
         let lists_it = |path: &AspectPath| {
             let mut listed = sycl::attached_integers(module, path.user, metadata::USED_ASPECTS);
-            listed.any(|it| self.number == Some(it as u32))
+            listed.any(|number| self.number == Some(number as u32))
         };
-        let by_name =
-            self.name.and_then(find).filter(|it| it.place != AspectUse::Listed || lists_it(it));
+        let by_name = self
+            .name
+            .and_then(find)
+            .filter(|path| path.place != AspectUse::Listed || lists_it(path));
         by_name.or_else(|| {
             let path = find(&self.number?.to_string())?;
             (self.name.is_none() || path.place == AspectUse::Listed).then_some(path)
@@ -147,7 +149,8 @@ impl<'a> Wanted<'a> {
 fn to_aspect(module: &Module, graph: &CallGraph, kernel: GlobalId, query: &str) -> Result<Answer> {
     let aspects = AspectNames::of(module);
     let wanted = Wanted::new(query, &aspects)?;
-    let as_listed = wanted.number.map_or(query.to_owned(), |it| aspects.describe_number(it));
+    let as_listed =
+        wanted.number.map_or(query.to_owned(), |number| aspects.describe_number(number));
     let aspect = wanted.name.unwrap_or(&as_listed);
     let Some(AspectPath { edges, user, place, .. }) = wanted.find(module, graph, kernel) else {
         let doubt = match wanted.number {
@@ -219,7 +222,8 @@ fn verb(module: &Module, edge: Edge) -> &'static str {
 
 /// A line, and under it where in the source `owner` does that.
 fn step(module: &Module, text: &str, owner: GlobalId, inst: Option<InstId>) -> String {
-    let mut places = inst.map_or_else(Vec::new, |it| source_location::of_inst(module, owner, it));
+    let mut places =
+        inst.map_or_else(Vec::new, |inst| source_location::of_inst(module, owner, inst));
     let lead = if places.is_empty() { "in the definition at" } else { "at" };
     if places.is_empty() {
         places.extend(source_location::of_global(module, owner));

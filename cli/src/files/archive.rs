@@ -14,11 +14,11 @@ pub fn is_archive(bytes: &[u8]) -> bool {
 }
 
 pub fn members<'a>(bytes: &'a [u8]) -> object::Result<Vec<Member<'a>>> {
-    let member = |it: ArchiveMember<'a>| {
+    let member = |entry: ArchiveMember<'a>| {
         Ok(Member {
-            name: it.name(),
-            contents: (!it.is_thin()).then(|| it.data(bytes)).transpose()?,
+            name: entry.name(),
+            contents: (!entry.is_thin()).then(|| entry.data(bytes)).transpose()?,
         })
     };
-    ArchiveFile::parse(bytes)?.members().map(|it| member(it?)).collect()
+    ArchiveFile::parse(bytes)?.members().map(|entry| member(entry?)).collect()
 }

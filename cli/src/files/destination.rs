@@ -45,9 +45,10 @@ impl Destination {
 
     fn of_descriptor(path: &Path) -> Option<Self> {
         let number = path.file_name()?.to_str()?.parse().ok()?;
-        let directory = directory_of(path).canonicalize().ok().filter(|it| it.ends_with("fd"))?;
+        let directory =
+            directory_of(path).canonicalize().ok().filter(|directory| directory.ends_with("fd"))?;
         let is_own = directory == Path::new("/dev/fd")
-            || fs::canonicalize("/proc/self").is_ok_and(|it| directory.starts_with(it));
+            || fs::canonicalize("/proc/self").is_ok_and(|own| directory.starts_with(own));
         match number {
             1 if is_own => Some(Self::Stdout),
             2 if is_own => Some(Self::Stderr),
@@ -59,7 +60,7 @@ impl Destination {
 
 /// The directory that holds `path`, in a form that can be opened.
 pub fn directory_of(path: &Path) -> &Path {
-    path.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Opens a stream without cutting off what it already has.
@@ -76,9 +77,9 @@ pub fn open_descriptor(number: i32, path: &Path) -> io::Result<File> {
 
     // One that closes on exec was not inherited: it is kerf's own, and has that number by chance.
     let facts = fs::read_to_string(format!("/proc/self/fdinfo/{number}"))?;
-    let flags = facts.lines().find_map(|it| it.strip_prefix("flags:"));
-    let flags = flags.and_then(|it| u32::from_str_radix(it.trim(), 8).ok());
-    if flags.is_some_and(|it| OFlags::from_bits_retain(it).contains(OFlags::CLOEXEC)) {
+    let flags = facts.lines().find_map(|line| line.strip_prefix("flags:"));
+    let flags = flags.and_then(|octal| u32::from_str_radix(octal.trim(), 8).ok());
+    if flags.is_some_and(|bits| OFlags::from_bits_retain(bits).contains(OFlags::CLOEXEC)) {
         return Err(rustix::io::Errno::NOENT.into());
     }
     pidfd_open(getpid(), PidfdFlags::empty())

@@ -33,7 +33,7 @@ impl Identity {
 #[cfg(not(unix))]
 impl Identity {
     pub fn of_path(path: &Path) -> Option<Self> {
-        path.canonicalize().ok().filter(|it| it.is_file()).map(Self)
+        path.canonicalize().ok().filter(|path| path.is_file()).map(Self)
     }
 
     pub fn of_open(_: &File, path: &Path) -> Option<Self> {

@@ -48,7 +48,7 @@ pub fn contains(path: &Path) -> bool {
 
 /// Fails if writing to `path` would overwrite an input, under whatever name.
 pub fn check_spared(path: &Path) -> Result {
-    match Identity::of_path(path).and_then(|it| inputs().get(&it).cloned()) {
+    match Identity::of_path(path).and_then(|identity| inputs().get(&identity).cloned()) {
         Some(input) => Err(Failure::OverwritesInput { path: path.into(), input }),
         None => Ok(()),
     }

@@ -108,7 +108,8 @@ pub fn members(file: &Source, path: &Path) -> Result<Vec<Source>> {
         if let Some(contents) = member.contents {
             return Ok(Source { name, bytes: contents.to_vec() });
         }
-        let file = member.name.to_path().map_err(|it| Failure::malformed(name.clone(), it))?;
+        let file =
+            member.name.to_path().map_err(|error| Failure::malformed(name.clone(), error))?;
         Source::load_as(&destination::directory_of(path).join(file), name)
     };
     archive::members(&file.bytes).map_err(damaged)?.into_iter().map(source).collect()

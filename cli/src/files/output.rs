@@ -76,7 +76,7 @@ fn replace_file(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result {
-    let old = fs::metadata(target).ok().map(|it| it.permissions());
+    let old = fs::metadata(target).ok().map(|metadata| metadata.permissions());
     let mut builder = if old.is_none() { ordinary_file() } else { tempfile::Builder::new() };
     builder.prefix(".kerf-").suffix(".tmp");
     let created = interruption::with_signals_deferred(|registry| {

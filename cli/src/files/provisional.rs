@@ -21,7 +21,7 @@ impl Provisional {
     /// Keeps all of them, or none if a signal came first.
     pub fn keep(files: Vec<Self>) {
         interruption::with_signals_deferred(|_| {
-            files.into_iter().for_each(|mut it| it.cleanup = None)
+            files.into_iter().for_each(|mut file| file.cleanup = None)
         });
     }
 }

@@ -34,13 +34,13 @@ impl Program {
 
     /// A lone module stays as it is, since linking drops what is discardable and unused.
     pub fn of(inputs: Vec<LinkInput>) -> Result<Self> {
-        let names = inputs.iter().map(|it| it.name().to_owned()).collect();
+        let names = inputs.iter().map(|input| input.name().to_owned()).collect();
         let sources = Vec::from_iter(inputs.iter().flat_map(LinkInput::sources));
-        let format = Format::from_flag(!sources.iter().any(|it| it.is_bitcode()));
+        let format = Format::from_flag(!sources.iter().any(|source| source.is_bitcode()));
         let module = if let [only] = sources[..] {
             only.parse().inspect(|_| timings::finished("parse"))?
         } else {
-            let plain = inputs.into_iter().map(|it| (it, LinkOptions::default()));
+            let plain = inputs.into_iter().map(|input| (input, LinkOptions::default()));
             link(&Vec::from_iter(plain), Verbosity::default())?
         };
         Ok(Self { module, inputs: names, format })
@@ -91,13 +91,16 @@ pub fn strip_broken_debug_info(
 /// one module, so only linking the members one by one tells which it was.
 fn between_members(inputs: &[(LinkInput, LinkOptions)], error: &LinkError) -> Option<LinkError> {
     let is_involved = |input: &LinkInput| error.inputs().contains(&input.name());
-    inputs.iter().find(|(it, _)| matches!(it, LinkInput::Archive { .. }) && is_involved(it))?;
+    inputs
+        .iter()
+        .find(|(input, _)| matches!(input, LinkInput::Archive { .. }) && is_involved(input))?;
     let mut linker = Linker::new();
     let mut sources = inputs
         .iter()
-        .flat_map(|(input, options)| input.sources().iter().map(move |it| (it, *options)));
-    let found =
-        sources.find_map(|(it, options)| linker.add(&it.name, it.parse().ok()?, options).err())?;
+        .flat_map(|(input, options)| input.sources().iter().map(move |source| (source, *options)));
+    let found = sources.find_map(|(source, options)| {
+        linker.add(&source.name, source.parse().ok()?, options).err()
+    })?;
 
     let mut in_terms_of_archives = found.to_string();
     for (member, archive) in found.inputs().into_iter().zip(error.inputs()) {
@@ -108,21 +111,22 @@ fn between_members(inputs: &[(LinkInput, LinkOptions)], error: &LinkError) -> Op
 
 fn link_all(inputs: &[(LinkInput, LinkOptions)], verbosity: Verbosity) -> Result<Module> {
     let mut link = Link { linker: Linker::new(), verbosity };
-    let is_module = |it: &(LinkInput, _)| matches!(it.0, LinkInput::Module(_));
+    let is_module = |(input, _): &(LinkInput, _)| matches!(input, LinkInput::Module(_));
     for run in inputs.chunk_by(|a, b| is_module(a) && is_module(b)) {
         match run {
             // The members become one module first, so that a needed one finds all that it needs.
             [(LinkInput::Archive { name, members }, options)] => {
                 let mut archive = Link { linker: Linker::new(), verbosity };
-                archive
-                    .add_files(members.iter().map(|it| (it, LinkOptions::default())).collect())?;
+                archive.add_files(
+                    members.iter().map(|member| (member, LinkOptions::default())).collect(),
+                )?;
                 link.announce(name);
                 let outcome = link.linker.add(name, archive.linker.finish(), *options);
                 link.warn();
                 outcome?;
             }
             _ => link.add_files(
-                run.iter().map(|(it, options)| (&it.sources()[0], *options)).collect(),
+                run.iter().map(|(input, options)| (&input.sources()[0], *options)).collect(),
             )?,
         }
     }
@@ -138,12 +142,12 @@ struct Link {
 
 impl Link {
     fn add_files(&mut self, sources: Vec<(&Source, LinkOptions)>) -> Result {
-        let files = sources.iter().map(|&(it, options)| LinkFile {
-            name: &it.name,
-            bytes: &it.bytes,
+        let files = sources.iter().map(|&(source, options)| LinkFile {
+            name: &source.name,
+            bytes: &source.bytes,
             options,
         });
-        let files = Vec::from_iter(files.inspect(|it| self.announce(it.name)));
+        let files = Vec::from_iter(files.inspect(|file| self.announce(file.name)));
         let outcome = self.linker.add_files(&files);
         self.warn();
         outcome.map_err(|error| match error {

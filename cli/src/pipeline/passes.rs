@@ -8,7 +8,7 @@ use crate::process::timings;
 use crate::report::spelling;
 
 pub fn names() -> impl Iterator<Item = &'static str> {
-    Pass::ALL.iter().map(|it| it.name())
+    Pass::ALL.iter().map(|pass| pass.name())
 }
 
 pub fn named(name: &str) -> Result<Pass, String> {
@@ -18,8 +18,8 @@ pub fn named(name: &str) -> Result<Pass, String> {
 
 /// A line for each pass.
 pub fn list() -> String {
-    let width = Pass::ALL.iter().map(|it| it.name().len()).max().unwrap_or(0);
-    Pass::ALL.iter().map(|it| format!("{:width$}  {}\n", it.name(), it.about())).collect()
+    let width = Pass::ALL.iter().map(|pass| pass.name().len()).max().unwrap_or(0);
+    Pass::ALL.iter().map(|pass| format!("{:width$}  {}\n", pass.name(), pass.about())).collect()
 }
 
 pub fn run(module: &mut Module, passes: impl IntoIterator<Item = Pass>) -> Result {

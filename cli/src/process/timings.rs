@@ -31,7 +31,8 @@ pub fn report(threads: usize) {
     for (phase, time) in phases.chain([("total", marks[0].1.elapsed())]) {
         text += &format!("{phase:28}{:8.3} s\n", time.as_secs_f64());
     }
-    let peak = peak_kib().map_or("unknown".to_owned(), |it| format!("{:8} MiB", it.div_ceil(1024)));
+    let peak =
+        peak_kib().map_or("unknown".to_owned(), |kib| format!("{:8} MiB", kib.div_ceil(1024)));
     let threads = wording::count(threads, "thread");
     output::to_stderr(&format!("{text}{:28}{peak}, on {threads}\n", "peak memory"));
 }

@@ -33,7 +33,7 @@ impl AspectNames {
             ids.flat_map(|id| sycl::attached_integers(module, id, metadata::USED_ASPECTS));
         Self {
             is_renumbered: usual_aspects().any(contradicts),
-            has_unnamed: used.any(|it| !own.contains_key(&(it as u32))),
+            has_unnamed: used.any(|number| !own.contains_key(&(number as u32))),
             own,
         }
     }
@@ -47,20 +47,24 @@ impl AspectNames {
     }
 
     pub fn own_number(&self, name: &str) -> Option<u32> {
-        self.own.iter().find(|it| it.1 == name).map(|it| *it.0)
+        self.own.iter().find(|&(_, own_name)| own_name == name).map(|(&number, _)| number)
     }
 
     pub fn guessed_number(&self, name: &str) -> Option<u32> {
-        usual_aspects().find(|it| it.1 == name && !self.is_renumbered).map(|it| it.0)
+        usual_aspects()
+            .find(|&(_, usual)| usual == name && !self.is_renumbered)
+            .map(|(number, _)| number)
     }
 
     fn guessed_name(&self, number: u32) -> Option<&'static str> {
-        usual_aspects().find(|it| it.0 == number && !self.is_renumbered).map(|it| it.1)
+        usual_aspects()
+            .find(|&(usual, _)| usual == number && !self.is_renumbered)
+            .map(|(_, name)| name)
     }
 
     /// The usual names and the module's own.
     pub fn all(&self) -> Vec<&str> {
-        let mut names = Vec::from_iter(usual_aspects().map(|it| it.1));
+        let mut names = Vec::from_iter(usual_aspects().map(|(_, name)| name));
         names.extend(self.own.values().map(String::as_str));
         names
     }
@@ -75,7 +79,7 @@ impl AspectNames {
     }
 
     pub fn describe(&self, aspect: &Aspect) -> String {
-        let name = aspect.name.as_ref().map(|it| names::printable(it.as_bytes()));
+        let name = aspect.name.as_ref().map(|name| names::printable(name.as_bytes()));
         name.unwrap_or_else(|| self.describe_number(aspect.number))
     }
 

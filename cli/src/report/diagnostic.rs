@@ -14,7 +14,7 @@ pub fn excerpt(source: &[u8], labels: &[Label]) -> String {
     let snippets = labels.iter().enumerate().map(|(index, label)| {
         let line = Line::around(source, &label.span);
         let kind = if index == 0 { AnnotationKind::Primary } else { AnnotationKind::Context };
-        let note = Some(label.note.as_str()).filter(|it| !it.is_empty());
+        let note = Some(label.note.as_str()).filter(|note| !note.is_empty());
         Snippet::source(line.text)
             .line_start(line.number)
             .annotation(kind.span(line.span).label(note))

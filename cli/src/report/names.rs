@@ -23,14 +23,17 @@ pub fn symbol(module: &Module, id: GlobalId) -> String {
 /// The name of a global in its source.
 pub fn readable(module: &Module, id: GlobalId) -> String {
     let name = module.global(id).name();
-    name.map_or_else(|| format!("(unnamed #{})", id.index()), |it| demangled(&module.bytes(it)))
+    name.map_or_else(
+        || format!("(unnamed #{})", id.index()),
+        |symbol| demangled(&module.bytes(symbol)),
+    )
 }
 
 /// The kernel that `query` names; or, if it fits none, any other function with code.
 pub fn find_kernel(module: &Module, query: &str) -> Result<GlobalId> {
     let kernels = Kernels::new(module);
     let (kernels, others): (Vec<_>, _) =
-        module.bodies().map(|it| it.0).partition(|&id| kernels.contains(id));
+        module.bodies().map(|(id, _)| id).partition(|&id| kernels.contains(id));
     let mut found = Vec::from_iter(exactly(module, query));
     for among in [kernels, others] {
         if found.is_empty() {
@@ -98,11 +101,12 @@ fn nearest(module: &Module, among: &[GlobalId], query: &str) -> String {
         among.par_iter().flat_map_iter(|&id| [readable(module, id), symbol(module, id)]).collect();
     let words = spellings.iter().flat_map(|name| {
         let without_parameters = name.split('(').take(1);
-        let words = name.split(|it: char| !it.is_alphanumeric() && it != '_');
+        let words = name.split(|c: char| !c.is_alphanumeric() && c != '_');
         [name.as_str()].into_iter().chain(without_parameters).chain(words)
     });
     // A name of thousands of characters is slow to compare, and far from a short one anyway.
-    let is_comparable = |it: &&str| (1..=2 * query.len() + MAX_EXTRA_LENGTH).contains(&it.len());
+    let is_comparable =
+        |word: &&str| (1..=2 * query.len() + MAX_EXTRA_LENGTH).contains(&word.len());
     spelling::hint(query, IndexSet::<_>::from_iter(words.filter(is_comparable)).into_iter())
 }
 
@@ -120,8 +124,8 @@ fn matches(module: &Module, among: &[GlobalId], query: &str) -> Vec<GlobalId> {
         (name.contains(&wanted) || symbol(module, id).contains(query)).then(|| (id, name == wanted))
     };
     let found: Vec<_> = among.par_iter().filter_map(is_whole).collect();
-    let has_whole = found.iter().any(|it| it.1);
-    found.into_iter().filter(|it| it.1 == has_whole).map(|it| it.0).collect()
+    let has_whole = found.iter().any(|&(_, whole)| whole);
+    found.into_iter().filter(|&(_, whole)| whole == has_whole).map(|(id, _)| id).collect()
 }
 
 fn only(

@@ -11,8 +11,8 @@ const MAX_INLINING_DEPTH: usize = 64;
 
 /// `file:line:column`, and the same for each call at which that code was inlined.
 pub fn of_inst(module: &Module, function: GlobalId, inst: InstId) -> Vec<String> {
-    let location = module.global(function).body().and_then(|it| it.debug_location(inst));
-    let chain = successors(location, |&it| child(module, it, "inlinedAt"));
+    let location = module.global(function).body().and_then(|body| body.debug_location(inst));
+    let chain = successors(location, |&location| child(module, location, "inlinedAt"));
     let spelled = |location| spell(module, location, child(module, location, "scope")?);
     chain.take(MAX_INLINING_DEPTH).filter_map(spelled).collect()
 }

@@ -20,8 +20,8 @@ fn styled(style: Style, text: impl Display) -> String {
 pub fn with_labels(text: &str) -> String {
     let coloured = |line: &str| {
         let labels = [("error:", AnsiColor::Red), ("warning:", AnsiColor::Yellow)];
-        let found = labels.into_iter().filter_map(|it| Some((line.find(it.0)?, it)));
-        match found.min_by_key(|it| it.0) {
+        let found = labels.into_iter().filter_map(|label| Some((line.find(label.0)?, label)));
+        match found.min_by_key(|&(start, _)| start) {
             Some((_, (label, colour))) => {
                 line.replacen(label, &styled(colour.on_default().bold(), label), 1)
             }

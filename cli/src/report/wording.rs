@@ -10,13 +10,13 @@ use kerf_splitter::{Image, ImageKind, Warning};
 use crate::report::names;
 
 pub fn joined(items: impl IntoIterator<Item: Display>, separator: &str) -> String {
-    Vec::from_iter(items.into_iter().map(|it| it.to_string())).join(separator)
+    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(separator)
 }
 
 /// `812 B`, `4.5 MiB`
 pub fn size(bytes: u64) -> String {
     let mut units = [(30, "GiB"), (20, "MiB"), (10, "KiB")].into_iter();
-    match units.find(|it| bytes >> it.0 > 0) {
+    match units.find(|&(shift, _)| bytes >> shift > 0) {
         Some((shift, unit)) => format!("{:.1} {unit}", bytes as f64 / (1u64 << shift) as f64),
         None => format!("{bytes} B"),
     }

@@ -77,7 +77,7 @@ fn only_in_2026_is_a_module_split_unasked() {
 fn a_range_of_ids_beyond_int_is_stated() {
     let stated = |range| {
         let (_, properties) = post_link(&format!("-properties -id-queries-range={range}"));
-        properties.lines().find_map(|it| it.strip_prefix("idQueriesRange=1|")?.parse().ok())
+        properties.lines().find_map(|line| line.strip_prefix("idQueriesRange=1|")?.parse().ok())
     };
     assert_eq!(["int", "uint", "size_t"].map(stated), [None, Some(1), Some(2)]);
 }

@@ -8,7 +8,7 @@ use crate::sandbox::{KERF, Sandbox};
 
 fn transcript(input: &str, commands: &[&str]) -> String {
     let sandbox = Sandbox::with_testdata(input);
-    Vec::from_iter(commands.iter().map(|it| sandbox.run(it))).join("\n")
+    Vec::from_iter(commands.iter().map(|command| sandbox.run(command))).join("\n")
 }
 
 fn json(sandbox: &Sandbox, args: &str) -> Value {
@@ -47,9 +47,9 @@ fn info_writes_nothing_and_gives_the_sizes_that_split_writes() {
         for mode in report["modes"].as_array().unwrap() {
             let by = mode["by"].as_str().unwrap();
             sandbox.run(&format!("split in.ll -o {by} --by {by} --infer-aspects --emit {form}"));
-            let images = sandbox.outputs(by).into_iter().filter(|it| it.ends_with(extension));
+            let images = sandbox.outputs(by).into_iter().filter(|name| name.ends_with(extension));
             let sizes = Vec::from_iter(
-                images.map(|it| sandbox.path(by).join(it).metadata().unwrap().len()),
+                images.map(|name| sandbox.path(by).join(name).metadata().unwrap().len()),
             );
             assert_eq!(mode["images"], sizes.len());
             assert_eq!(mode["bytes"], sizes.iter().sum::<u64>());
@@ -59,7 +59,7 @@ fn info_writes_nothing_and_gives_the_sizes_that_split_writes() {
 
 #[test]
 fn info_is_short_for_many_kernels_unless_asked() {
-    let kernel = |it| format!("define spir_kernel void @kernel{it}() {{ ret void }}\n");
+    let kernel = |number| format!("define spir_kernel void @kernel{number}() {{ ret void }}\n");
     let sandbox = Sandbox::new(String::from_iter((0..300).map(kernel)));
     let rows = |args| sandbox.run(args).matches("  kernel").count();
     assert_eq!(rows("info in.ll --by kernel"), 15);
@@ -94,7 +94,7 @@ fn info_decodes_tables_and_property_files() {
         "info others.prop --html page.html",
         "info bad.prop",
     ];
-    insta::assert_snapshot!(commands.map(|it| sandbox.run(it)).join("\n"));
+    insta::assert_snapshot!(commands.map(|command| sandbox.run(command)).join("\n"));
 }
 
 #[test]
@@ -118,8 +118,9 @@ fn info_knows_tables_and_property_files_on_standard_input() {
 fn info_estimates_a_mode_that_is_far_larger_than_the_module() {
     // Long names make large images of little code.
     let (count, helper) = (200, "helper".repeat(10_000));
-    let kernel =
-        |it| format!("define spir_kernel void @k{it:03}() {{ call void @via() ret void }}\n");
+    let kernel = |number| {
+        format!("define spir_kernel void @k{number:03}() {{ call void @via() ret void }}\n")
+    };
     let sandbox = Sandbox::new(format!(
         "{} define void @via() {{ call void @{helper}() ret void }}
          define void @{helper}() {{ ret void }}",
@@ -157,11 +158,11 @@ fn why_on_the_example() {
 fn why_and_graph_tell_the_kinds_of_edges_apart() {
     let goals =
         ["target", "candidate", "jumper", "unwinder", "method", "exported", "--aspect atomic64"];
-    let mut commands = goals.map(|it| format!("why in.ll kernel {it}")).to_vec();
+    let mut commands = goals.map(|goal| format!("why in.ll kernel {goal}")).to_vec();
     commands.push("graph in.ll --kernel kernel".to_owned());
     insta::assert_snapshot!(transcript(
         "explain/edges.ll",
-        &Vec::from_iter(commands.iter().map(|it| &it[..]))
+        &Vec::from_iter(commands.iter().map(|command| &command[..]))
     ));
 }
 
@@ -183,7 +184,8 @@ fn colour_is_only_for_a_terminal_without_no_color() {
     for args in ["info in.ll", "info missing.ll", "info --wrong"] {
         let is_coloured = |variables: &[&str]| {
             let mut command = sandbox.command(KERF, args);
-            let output = command.envs(variables.iter().map(|it| (it, "1"))).output().unwrap();
+            let output =
+                command.envs(variables.iter().map(|variable| (variable, "1"))).output().unwrap();
             [output.stdout, output.stderr].concat().contains(&0x1b)
         };
         // CLICOLOR_FORCE makes a pipe count as a terminal.
@@ -197,7 +199,9 @@ fn completions_know_the_commands_and_their_options() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
         let script = Sandbox::new("").run(&format!("completions {shell}"));
         assert!(
-            ["post-link", "infer-aspects", "emit-param-info"].iter().all(|it| script.contains(it)),
+            ["post-link", "infer-aspects", "emit-param-info"]
+                .iter()
+                .all(|word| script.contains(word)),
             "{shell}"
         );
     }

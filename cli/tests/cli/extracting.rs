@@ -48,7 +48,7 @@ fn a_function_comes_with_what_it_needs_and_no_more() {
         "@shortcut = alias",
         "!\"kernel\"",
     ];
-    assert!(parts.iter().all(|it| text.contains(it)), "{text}");
+    assert!(parts.iter().all(|part| text.contains(part)), "{text}");
     assert!(!text.contains("other") && !text.contains("llvm.used"), "{text}");
     for args in ["--function _ZN4blas4axpyEf", "--regex ^blas::", "--regex Ef$ --function target"] {
         assert_eq!(extract(&sandbox, args), text, "{args}");

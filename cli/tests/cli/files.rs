@@ -83,7 +83,9 @@ fn a_second_split_leaves_nothing_of_the_first() {
         "--by none --target intel_gpu_dg1",
     ];
     let esimd = "define spir_kernel void @simd() !sycl_explicit_simd !{} { ret void }";
-    for (first, loses_tables) in firsts.into_iter().flat_map(|it| [(it, false), (it, true)]) {
+    for (first, loses_tables) in
+        firsts.into_iter().flat_map(|first| [(first, false), (first, true)])
+    {
         let sandbox = Sandbox::new(format!("{KERNELS} {esimd}"));
         sandbox.run(&format!("split in.ll -o old --infer-aspects {first}"));
         assert!(!loses_tables || shell(&sandbox, "rm old/*.table"));
@@ -147,7 +149,7 @@ fn a_split_waits_for_another_with_its_stem() {
     let _pipe = File::options().read(true).write(true).open(sandbox.path("out/in_0.sym")).unwrap();
     assert!(first.wait().unwrap().success() && second.wait().unwrap().success());
     assert_eq!(sandbox.read("out/in.table").lines().count(), 3);
-    assert!(sandbox.outputs("out").iter().all(|it| !it.starts_with('.')));
+    assert!(sandbox.outputs("out").iter().all(|name| !name.starts_with('.')));
 }
 
 #[test]

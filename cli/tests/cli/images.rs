@@ -41,7 +41,8 @@ fn example() {
     for name in sandbox.outputs("images").iter().filter(|name| name.ends_with(".ll")) {
         record += &format!("==> {name} <==\n");
         let image = sandbox.read(&format!("images/{name}"));
-        let headers = image.lines().filter(|it| it.starts_with("define") || it.starts_with('@'));
+        let headers =
+            image.lines().filter(|line| line.starts_with("define") || line.starts_with('@'));
         record.extend(headers.map(|line| format!("{}\n", line.split(['(', '{']).next().unwrap())));
     }
     insta::assert_snapshot!(record + &sandbox.run("split in.ll -o together"));

@@ -49,7 +49,7 @@ pub fn fail(sandbox: &Sandbox, args: &str, words: &[&str]) {
     let record = sandbox.run(args);
     let message = record.split_once('\n').unwrap().1;
     assert!(message.ends_with("[exit 1]\n"), "{record}");
-    assert!(words.iter().all(|it| message.contains(it)), "{record}");
+    assert!(words.iter().all(|word| message.contains(word)), "{record}");
 }
 
 /// Each function with code, after `internal` if it is.
@@ -59,7 +59,7 @@ pub fn definitions(text: &str) -> Vec<String> {
         format!("{}{name}", if line.contains(" internal ") { "internal " } else { "" })
     };
     let mut names =
-        Vec::from_iter(text.lines().filter(|it| it.starts_with("define")).map(describe));
+        Vec::from_iter(text.lines().filter(|line| line.starts_with("define")).map(describe));
     names.sort();
     names
 }

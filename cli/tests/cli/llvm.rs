@@ -8,7 +8,7 @@ pub fn run(sandbox: &Sandbox, tool: &str, args: &str) -> String {
         sandbox.command(format!("{tool}-22"), args).output().expect("LLVM 22 is installed");
     let complaint = String::from_utf8_lossy(&output.stderr);
     // Stock LLVM has no backend for SPIR.
-    let is_quiet = complaint.lines().all(|it| it.contains("failed to create target machine"));
+    let is_quiet = complaint.lines().all(|line| line.contains("failed to create target machine"));
     assert!(output.status.success() && is_quiet, "{tool} {args}: {complaint}");
     String::from_utf8(output.stdout).unwrap()
 }

@@ -60,8 +60,8 @@ fn what_a_pass_cannot_handle_is_named() {
          define spir_kernel void @k(%\"class.sycl::_V1::accessor.3\" %a) { ret void }",
         "define spir_kernel void @k(ptr byval([100000 x ptr]) %a) { ret void }",
     ];
-    let cases = (offset_cases.iter().map(|it| (it.as_str(), "globaloffset")))
-        .chain(array_cases.map(|it| (it, "sycl-kernel-array-params")));
+    let cases = (offset_cases.iter().map(|case| (case.as_str(), "globaloffset")))
+        .chain(array_cases.map(|case| (case, "sycl-kernel-array-params")));
     let messages = cases.map(|(input, pass)| {
         Sandbox::new(input).run(&format!("opt -mtriple=nvptx64 -passes={pass} -S in.ll"))
     });
@@ -80,7 +80,7 @@ fn passes_are_listed_and_the_nearest_is_offered() {
 fn a_kernel_and_its_offset_clone_share_an_image() {
     let sandbox = Sandbox::with_testdata("passes/offset-nvptx.ll");
     sandbox.run("split in.ll -o . --by kernel --passes globaloffset");
-    let mut symbols = ["in_0.sym", "in_1.sym"].map(|it| sandbox.read(it));
+    let mut symbols = ["in_0.sym", "in_1.sym"].map(|file| sandbox.read(file));
     symbols.sort();
     assert_eq!(symbols, ["total\ntotal_with_offset\n", "unaffected\n"]);
 }
@@ -91,6 +91,6 @@ fn inferred_aspects_let_a_target_filter_any_module() {
     let args = "split in.ll -o . --by kernel --target intel_gpu_dg1";
     assert!(!sandbox.run(&format!("{args} --no-infer-aspects")).contains("left out"));
     let record = sandbox.run(args);
-    let left_out = Vec::from_iter(record.lines().filter(|it| it.contains("left out")));
+    let left_out = Vec::from_iter(record.lines().filter(|line| line.contains("left out")));
     assert_eq!(left_out, ["  left out vignette(Picture)::Vignette: needs fp64"]);
 }

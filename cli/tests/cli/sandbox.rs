@@ -37,7 +37,7 @@ impl Sandbox {
     /// The names of the files in a directory, sorted, without the input.
     pub fn outputs(&self, directory: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(directory)).unwrap();
-        let names = entries.map(|it| it.unwrap().file_name().into_string().unwrap());
+        let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
         let mut names: Vec<_> = names.filter(|name| name != "in.ll").collect();
         names.sort();
         names

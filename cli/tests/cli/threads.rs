@@ -7,7 +7,7 @@ use crate::sandbox::{KERF, Sandbox};
 /// Large enough to be read, and printed, in several pieces.
 fn library(kernels: usize) -> String {
     let kernel = |number: usize| {
-        let steps = (2..40).map(|it| format!("  %{} = mul i32 %{it}, {number}\n", it + 1));
+        let steps = (2..40).map(|step| format!("  %{} = mul i32 %{step}, {number}\n", step + 1));
         format!(
             "define spir_kernel void @kernel{number}(i32 %0, i32 %1, i32 %2) !note !{number} {{\nentry:\n{}  ret void\n}}\n\
              !{number} = distinct !{{!\"note {number}\", !{}}}\n",
@@ -45,8 +45,10 @@ fn output_is_the_same_for_any_number_of_threads() {
 #[test]
 fn timings_name_each_phase() {
     let report = Sandbox::new(library(1)).run("split in.ll -o out --infer-aspects --timings -j3");
-    let phases =
-        report.lines().filter(|it| it.ends_with(" s")).filter_map(|it| it.split(' ').next());
+    let phases = report
+        .lines()
+        .filter(|line| line.ends_with(" s"))
+        .filter_map(|line| line.split(' ').next());
     assert_eq!(
         Vec::from_iter(phases),
         ["read", "parse", "sycl-infer-aspects", "analyse", "write", "total"]

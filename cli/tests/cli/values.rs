@@ -26,7 +26,8 @@ const OFFSET: &str = "ptr byval([3 x i32]) @launch_offset";
 fn check(sandbox: &Sandbox, file: &str, launches: &[(&str, &str, i32)]) {
     let device = sandbox.read(file);
     let mut host = String::from_iter(
-        (device.lines().filter(|line| !line.starts_with("target "))).map(|it| format!("{it}\n")),
+        (device.lines().filter(|line| !line.starts_with("target ")))
+            .map(|line| format!("{line}\n")),
     );
     host = host.replace("ptx_kernel ", "").replace("spir_kernel ", "");
     // LLVM would turn these into calling conventions.
@@ -44,7 +45,10 @@ fn check(sandbox: &Sandbox, file: &str, launches: &[(&str, &str, i32)]) {
     }
     fs::write(sandbox.path("host.ll"), host + "ret i32 0 }").unwrap();
     let printed = llvm::run(sandbox, "lli", "host.ll");
-    assert_eq!(printed, String::from_iter(launches.iter().map(|it| format!("{} ", it.2))));
+    assert_eq!(
+        printed,
+        String::from_iter(launches.iter().map(|(_, _, expected)| format!("{expected} ")))
+    );
 }
 
 fn after(pass: &str, input: &str) -> Sandbox {
@@ -78,7 +82,7 @@ fn the_offset_passes_through_function_pointers() {
 #[ignore = "needs LLVM 22"]
 fn the_offset_passes_through_a_pointer_with_many_candidates() {
     let mut text = "target triple = \"nvptx64\"\n".to_owned();
-    let table = Vec::from_iter((0..20).map(|it| format!("ptr @plus{it}"))).join(", ");
+    let table = Vec::from_iter((0..20).map(|number| format!("ptr @plus{number}"))).join(", ");
     writeln!(
         text,
         "@table = constant [20 x ptr] [{table}]
@@ -121,7 +125,8 @@ fn decomposed_parameters_are_put_together_again() {
     check(&sandbox, "in.ll", &before);
 
     let accessor = |[pointer, range, memory, offset]: [&str; 4]| {
-        let parts = [range, memory, offset].map(|it| format!("ptr byval(%Range) align 8 @{it}"));
+        let parts =
+            [range, memory, offset].map(|name| format!("ptr byval(%Range) align 8 @{name}"));
         format!("ptr @{pointer}, {}", parts.join(", "))
     };
     let views = [["three"; 4], ["nine", "four", "five", "three"]].map(accessor).join(", ");

@@ -27,7 +27,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 /// Gives the numbers of inlined calls, promoted allocas and dropped parameters.
 pub fn transform(module: &mut Module) -> [usize; 3] {
-    let functions: Vec<_> = module.bodies().map(|it| it.0).collect();
+    let functions: Vec<_> = module.bodies().map(|(id, _)| id).collect();
     let (mut calls, mut allocas) = (0, 0);
     for &function in &functions {
         let mut editor = module.edit(function);
@@ -50,7 +50,7 @@ fn inline_small_callees(editor: &mut Editor<'_>) -> usize {
         else {
             return false;
         };
-        module.global(callee).body().is_some_and(|it| it.insts().nth(SMALL).is_none())
+        module.global(callee).body().is_some_and(|body| body.insts().nth(SMALL).is_none())
             && !has(module, module.global_attributes(callee), "noinline")
             && !has(module, module.signature(parts.signature).function, "noinline")
     };
@@ -64,7 +64,7 @@ fn drop_unused_params(module: &mut Module, functions: &[GlobalId]) -> usize {
     let unused: HashMap<_, _> =
         module.bodies().map(|(id, body)| (id, droppable(module, &callers, id, body))).collect();
     let mut calls_in = HashMap::<_, Vec<_>>::new();
-    for function in functions.iter().filter(|it| !unused[it].is_empty()) {
+    for function in functions.iter().filter(|function| !unused[function].is_empty()) {
         for call in callers.of(*function) {
             calls_in.entry(call.caller).or_default().push((call.inst, &unused[function]));
         }
@@ -88,24 +88,24 @@ fn droppable(module: &Module, callers: &Callers, id: GlobalId, body: &Body) -> V
         matches!(body[inst].op, Op::Call(..)) && body[inst].flags.contains(Flags::MUST_TAIL)
     };
     let is_fixed = |call: &CallSite| {
-        module.global(call.caller).body().is_some_and(|it| must_tail(it, call.inst))
+        module.global(call.caller).body().is_some_and(|body| must_tail(body, call.inst))
     };
     let shapes_frame = |&set: &AttrSetId| {
         ["inalloca", "preallocated", "swifterror", "swiftasync"]
             .iter()
-            .any(|it| has(module, set, it))
+            .any(|word| has(module, set, word))
     };
     let must_stay = !module.global(id).linkage.is_local()
         || callers.is_address_taken(id)
         || callers.of(id).is_empty()
         || callers.of(id).iter().any(is_fixed)
-        || body.insts().any(|it| must_tail(body, it))
+        || body.insts().any(|inst| must_tail(body, inst))
         || module.function_type(signature.ty).2
-        || ["naked", "presplitcoroutine"].iter().any(|it| has(module, signature.function, it))
+        || ["naked", "presplitcoroutine"].iter().any(|word| has(module, signature.function, word))
         || signature.params.iter().any(shapes_frame);
     if must_stay {
         return Vec::new();
     }
     let uses = Uses::new(body);
-    body.params().filter(|&it| uses.of(it).is_empty()).collect()
+    body.params().filter(|&param| uses.of(param).is_empty()).collect()
 }

@@ -36,13 +36,14 @@ type Phis = HashMap<BlockId, Vec<(InstId, InstId)>>;
 /// Gives the number of allocas that it removed.
 pub fn promote_allocas(editor: &mut Editor<'_>) -> usize {
     let allocas: Vec<_> =
-        editor.block_insts(BlockId::ENTRY).filter(|&it| is_promotable(editor, it)).collect();
+        editor.block_insts(BlockId::ENTRY).filter(|&inst| is_promotable(editor, inst)).collect();
     let mut slots = find_accesses(editor, &allocas);
     let dominators = Dominators::new(editor);
     let phis = place_phis(editor, &dominators, &allocas, &slots);
     rename(editor, &dominators, &phis, &mut slots);
     for alloca in &allocas {
-        let lifetime_markers: Vec<_> = editor.uses(*alloca).iter().map(|it| it.inst).collect();
+        let lifetime_markers: Vec<_> =
+            editor.uses(*alloca).iter().map(|usage| usage.inst).collect();
         for &inst in lifetime_markers.iter().chain(&slots[alloca].declarations).chain([alloca]) {
             editor.erase(inst);
         }
@@ -70,7 +71,9 @@ fn is_promotable(editor: &Editor<'_>, alloca: InstId) -> bool {
             module.global_name(callee).starts_with("llvm.lifetime.") && !op.is_terminator()
         }),
     };
-    let is_one = |it: &Operand| it.as_const().and_then(|it| module.unsigned(it)) == Some(1);
+    let is_one = |count: &Operand| {
+        count.as_const().and_then(|constant| module.unsigned(constant)) == Some(1)
+    };
     editor[alloca].flags.is_empty()
         && editor.operands(alloca).iter().all(is_one)
         && editor.uses(alloca).into_iter().all(is_plain)
@@ -106,7 +109,8 @@ fn find_accesses(editor: &mut Editor<'_>, allocas: &[InstId]) -> Slots {
             } else if let Some(record) = editor.module().variable_record(editor, inst)
                 && record.is_declaration
                 && editor.module().node(record.expression).fields.is_empty()
-                && let Some(slot) = record.value.and_then(|it| slots.get_mut(&it.as_inst()?))
+                && let Some(slot) =
+                    record.value.and_then(|address| slots.get_mut(&address.as_inst()?))
             {
                 slot.declarations.push(inst);
             }
@@ -129,7 +133,7 @@ fn place_phis(
         while let Some(block) = pending.pop() {
             if live_into.insert(block) {
                 let before = predecessors.of(block).iter();
-                pending.extend(before.filter(|it| !slot.stored_in.contains(it)));
+                pending.extend(before.filter(|predecessor| !slot.stored_in.contains(predecessor)));
             }
         }
         for block in frontiers.iterated(slot.stored_in.iter().copied()) {
@@ -148,7 +152,8 @@ fn rename(editor: &mut Editor<'_>, dominators: &Dominators, phis: &Phis, slots: 
     // The values that a block has replaced, to be put back when the walk leaves what it dominates.
     let mut shadowed: Vec<(BlockId, InstId, Operand)> = Vec::new();
     for block in dominators.preorder() {
-        while let Some((_, alloca, old)) = shadowed.pop_if(|it| !dominators.dominates(it.0, block))
+        while let Some((_, alloca, old)) =
+            shadowed.pop_if(|(home, ..)| !dominators.dominates(*home, block))
         {
             slots.entry(alloca).and_modify(|slot| slot.value = old);
         }
@@ -160,7 +165,7 @@ fn rename(editor: &mut Editor<'_>, dominators: &Dominators, phis: &Phis, slots: 
                 }
             };
         let insts: Vec<_> = editor.block_insts(block).collect();
-        let after_phis = insts.iter().copied().find(|&it| can_follow_record(editor[it].op));
+        let after_phis = insts.iter().copied().find(|&inst| can_follow_record(editor[inst].op));
         for (alloca, phi) in phis_of(block) {
             let slot = slots.get_mut(&alloca).expect("a phi is for a slot");
             assign(editor, slot, alloca, phi.into(), after_phis);

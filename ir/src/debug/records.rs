@@ -31,8 +31,8 @@ impl Module {
             return None;
         };
         let value = match value {
-            Operand::Wrapper(it) if body[it].op == Op::AsMetadata => {
-                body.operands(it).first().copied()
+            Operand::Wrapper(wrapper) if body[wrapper].op == Op::AsMetadata => {
+                body.operands(wrapper).first().copied()
             }
             _ => None,
         };

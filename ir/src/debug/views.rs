@@ -24,7 +24,7 @@ impl<'m> View<'m> {
 
     /// This node and those that `field` leads to. It ends even if they form a cycle.
     fn chain(self, field: &'static str) -> impl Iterator<Item = Self> {
-        successors(Some(self), move |it| it.child(field)).take(self.module.nodes.len())
+        successors(Some(self), move |node| node.child(field)).take(self.module.nodes.len())
     }
 
     fn text(self, field: &str) -> Option<Cow<'m, str>> {
@@ -43,7 +43,7 @@ impl<'m> View<'m> {
     }
 
     fn small_number(self, field: &str) -> u32 {
-        self.number(field).and_then(|it| it.try_into().ok()).unwrap_or(0)
+        self.number(field).and_then(|number| number.try_into().ok()).unwrap_or(0)
     }
 
     fn file(self) -> Option<SourceFile<'m>> {
@@ -239,6 +239,6 @@ impl<'m> SourceType<'m> {
         const TRANSPARENT: [&str; 4] =
             ["DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type", "DW_TAG_restrict_type"];
         let mut types = self.0.chain("baseType").map_while(Self::new);
-        types.find(|it| it.tag().is_none_or(|tag| !TRANSPARENT.contains(&tag)))?.0.number("size")
+        types.find(|ty| ty.tag().is_none_or(|tag| !TRANSPARENT.contains(&tag)))?.0.number("size")
     }
 }

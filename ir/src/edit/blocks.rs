@@ -31,8 +31,8 @@ impl Editor<'_> {
         let erased: FxHashSet<_> = blocks.iter().copied().collect();
         assert!(!erased.contains(&BlockId::ENTRY), "the entry block cannot be erased");
         let mut phis = Vec::new();
-        for Use { inst, .. } in blocks.iter().flat_map(|&it| self.uses(it)) {
-            if self.body[inst].block.is_some_and(|it| !erased.contains(&it)) {
+        for Use { inst, .. } in blocks.iter().flat_map(|&block| self.uses(block)) {
+            if self.body[inst].block.is_some_and(|home| !erased.contains(&home)) {
                 assert!(self.body[inst].op == Op::Phi, "a branch still leads to an erased block");
                 phis.push(inst);
             }
@@ -41,22 +41,22 @@ impl Editor<'_> {
         phis.dedup();
         for phi in phis {
             let stays =
-                |pair: &&[Operand]| pair[1].as_block().is_none_or(|it| !erased.contains(&it));
+                |pair: &&[Operand]| pair[1].as_block().is_none_or(|from| !erased.contains(&from));
             let kept: Vec<_> =
                 self.operands(phi).chunks_exact(2).filter(stays).flatten().copied().collect();
             if kept.is_empty() { self.erase(phi) } else { self.rewrite(phi, Op::Phi, kept) }
         }
 
         // Operands go first, so that values which only these blocks use need no poison.
-        let insts: Vec<_> = blocks.iter().flat_map(|&it| self.body.block_insts(it)).collect();
-        insts.iter().for_each(|&it| self.drop_operands(it));
+        let insts: Vec<_> = blocks.iter().flat_map(|&block| self.body.block_insts(block)).collect();
+        insts.iter().for_each(|&inst| self.drop_operands(inst));
         for inst in insts {
             if self.body[inst].block.is_some() {
                 self.erase(inst);
             }
         }
-        blocks.iter().for_each(|&it| self.set_name(it, ""));
-        let kept: Vec<_> = self.blocks().filter(|it| !erased.contains(it)).collect();
+        blocks.iter().for_each(|&block| self.set_name(block, ""));
+        let kept: Vec<_> = self.blocks().filter(|block| !erased.contains(block)).collect();
         for (index, block) in kept.iter().enumerate() {
             self.body.blocks[block.index()].next = kept.get(index + 1).copied();
         }
@@ -66,14 +66,17 @@ impl Editor<'_> {
     /// Erases the blocks to which no path leads from the entry, and gives their number.
     pub fn erase_unreachable_blocks(&mut self) -> usize {
         let reachable: FxHashSet<_> = reverse_post_order(&self.body).into_iter().collect();
-        let unreachable: Vec<_> = self.blocks().filter(|it| !reachable.contains(it)).collect();
+        let unreachable: Vec<_> =
+            self.blocks().filter(|block| !reachable.contains(block)).collect();
         self.erase_blocks(&unreachable);
         unreachable.len()
     }
 
     fn replace_addresses(&mut self, erased: &[BlockId]) {
-        let addresses: FxHashSet<_> =
-            erased.iter().filter_map(|&it| self.module.block_address(self.function, it)).collect();
+        let addresses: FxHashSet<_> = erased
+            .iter()
+            .filter_map(|&block| self.module.block_address(self.function, block))
+            .collect();
         if addresses.is_empty() {
             return;
         }

@@ -43,9 +43,9 @@ impl Module {
         let body = self.global(function).body();
         attached.extend(
             body.into_iter()
-                .flat_map(|it| &it.attachments)
-                .filter(|it| self.text(it.kind) == "llvm.loop")
-                .map(|it| it.node),
+                .flat_map(|body| &body.attachments)
+                .filter(|attachment| self.text(attachment.kind) == "llvm.loop")
+                .map(|attachment| attachment.node),
         );
         self.walk_nodes(self.nodes_of(function), |id, node| {
             let may_be_local = match self.node_kind(id) {
@@ -77,10 +77,11 @@ impl Module {
         }
         for id in order {
             let Node { kind, distinct, fields } = self.node(id);
-            let copy = |field: &Field| match field.value.as_node().and_then(|it| copies.get(&it)) {
-                Some(&copy) => Field { value: Metadata::Node(copy), ..*field },
-                None => *field,
-            };
+            let copy =
+                |field: &Field| match field.value.as_node().and_then(|node| copies.get(&node)) {
+                    Some(&copy) => Field { value: Metadata::Node(copy), ..*field },
+                    None => *field,
+                };
             let fields: Vec<_> = fields.iter().map(copy).collect();
             self.nodes.replace(copies[&id], Node { kind, distinct, fields: &fields });
         }

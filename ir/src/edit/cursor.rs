@@ -136,7 +136,7 @@ impl<'m> Cursor<'_, 'm> {
             new.op.keyword()
         );
         new.flags |= flags;
-        if new.attachments.iter().all(|it| it.kind != sym::DBG) {
+        if new.attachments.iter().all(|attachment| attachment.kind != sym::DBG) {
             let location = self.chosen_location.or(self.neighbour_location);
             new.attachments.extend(location.map(|node| Attachment { kind: sym::DBG, node }));
         }
@@ -241,7 +241,7 @@ impl<'m> Cursor<'_, 'm> {
 
     /// A call of `llvm.memcpy`, which is declared if need be. Each pointer comes with its alignment.
     pub fn memcpy(&mut self, to: (Operand, Align), from: (Operand, Align), bytes: u64) -> InstId {
-        let types = [to.0, from.0].map(|it| self.editor.type_of(it));
+        let types = [to.0, from.0].map(|pointer| self.editor.type_of(pointer));
         let args = [to.0, from.0, self.int(TypeId::I64, bytes as i64), self.int(TypeId::I1, 0)];
         let module = &mut *self.editor.module;
         let [to_space, from_space] = types.map(|ty| module.address_space(ty).unwrap_or(0));

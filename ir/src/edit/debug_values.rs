@@ -17,7 +17,7 @@ impl Editor<'_> {
         value: impl Into<Operand>,
     ) -> InstId {
         let record = self.module.variable_record(&self.body, declaration);
-        assert!(record.is_some_and(|it| it.is_declaration), "this declares no variable");
+        assert!(record.is_some_and(|record| record.is_declaration), "this declares no variable");
         let mut operands = self.operands(declaration).to_vec();
         let wrapper = self.wrap(Op::AsMetadata, [value.into()]);
         let op = if let Op::Call(_, signature) = self.body[declaration].op {

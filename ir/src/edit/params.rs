@@ -13,7 +13,7 @@ fn positions_without(count: usize, removed: &[ParamId]) -> Vec<usize> {
         assert!(param.index() < count, "there is no parameter {} among {count}", param.index());
         stays[param.index()] = false;
     }
-    (0..count).filter(|&it| stays[it]).collect()
+    (0..count).filter(|&position| stays[position]).collect()
 }
 
 impl Module {
@@ -23,9 +23,10 @@ impl Module {
         let mut set = old.function;
         if let Some(Attribute::Word(name, terms)) = self.word_attribute(set, "allocsize").cloned() {
             let moved = terms.into_iter().map(|term| match term {
-                Term::Int(old) => {
-                    kept.iter().position(|&it| it as i128 == old).map(|it| Term::Int(it as i128))
-                }
+                Term::Int(old) => kept
+                    .iter()
+                    .position(|&index| index as i128 == old)
+                    .map(|position| Term::Int(position as i128)),
                 other => Some(other),
             });
             set = match moved.collect() {
@@ -34,8 +35,8 @@ impl Module {
             };
         }
         let pointer =
-            old.params.iter().position(|&it| self.word_attribute(it, "allocptr").is_some());
-        if pointer.is_some_and(|it| !kept.contains(&it)) {
+            old.params.iter().position(|&set| self.word_attribute(set, "allocptr").is_some());
+        if pointer.is_some_and(|position| !kept.contains(&position)) {
             set = self.without_attribute(set, "allockind");
         }
         set
@@ -52,11 +53,14 @@ impl Editor<'_> {
         }
         let (params, old): (Vec<_>, _) = (self.params().collect(), self.signature().clone());
         let kept = positions_without(params.len(), removed);
-        self.select_params(&kept.iter().map(|&it| params[it]).collect::<Vec<_>>());
+        self.select_params(&kept.iter().map(|&position| params[position]).collect::<Vec<_>>());
         let attributes = self.module.attributes_with_params(&old, &kept);
         self.module.set_global_attributes(self.function, attributes);
         let callback = self.module.symbol("callback");
-        self.module.global_mut(self.function).attachments.retain(|it| Some(it.kind) != callback);
+        self.module
+            .global_mut(self.function)
+            .attachments
+            .retain(|attachment| Some(attachment.kind) != callback);
     }
 
     /// Removes from a call the arguments for these parameters of its callee, with their attributes.
@@ -65,11 +69,11 @@ impl Editor<'_> {
     pub fn remove_args(&mut self, call: InstId, removed: &[ParamId]) {
         let (old, types, args) = self.arguments(call);
         let mut kept = positions_without(types.len(), removed);
-        let new_types = kept.iter().map(|&it| types[it]).collect();
+        let new_types = kept.iter().map(|&position| types[position]).collect();
         kept.extend(types.len()..args.len());
         let function = self.module.attributes_with_params(&old, &kept);
-        let params = kept.iter().map(|&it| old.param(it)).collect();
-        let args = kept.iter().map(|&it| args[it]).collect();
+        let params = kept.iter().map(|&position| old.param(position)).collect();
+        let args = kept.iter().map(|&position| args[position]).collect();
         self.set_arguments(call, Signature { function, params, ..old }, new_types, args);
     }
 
@@ -80,7 +84,7 @@ impl Editor<'_> {
         let (mut signature, mut types, mut args) = self.arguments(call);
         let (values, attributes): (Vec<_>, Vec<_>) = new.into_iter().unzip();
         let end = types.len();
-        types.extend(values.iter().map(|&it| self.type_of(it)));
+        types.extend(values.iter().map(|&value| self.type_of(value)));
         signature.params.resize(args.len(), AttrSetId::EMPTY);
         signature.params.splice(end..end, attributes);
         args.splice(end..end, values);

@@ -39,7 +39,7 @@ impl<'m, F: FnMut(&mut Module, ConstId) -> Option<ConstId>> Rewriter<'m, F> {
         for id in self.module.nodes_with_constants() {
             let Node { kind, distinct, fields } = self.module.node(id);
             let old = fields.to_vec();
-            let new: Vec<Field> = old.iter().map(|it| it.remapped(&mut self)).collect();
+            let new: Vec<Field> = old.iter().map(|field| field.remapped(&mut self)).collect();
             if new != old {
                 self.module.nodes.replace(id, Node { kind, distinct, fields: &new });
             }
@@ -126,16 +126,18 @@ impl<F: FnMut(&mut Module, ConstId) -> Option<ConstId>> IdMap for Rewriter<'_, F
 impl Module {
     /// All nodes that the globals and then the lists refer to directly, perhaps with repeats.
     pub(crate) fn root_nodes(&self) -> impl Iterator<Item = NodeId> {
-        let listed = self.named_metadata.iter().flat_map(|it| it.nodes.iter().copied());
-        self.global_ids().iter().flat_map(|&it| self.nodes_of(it)).chain(listed)
+        let listed = self.named_metadata.iter().flat_map(|list| list.nodes.iter().copied());
+        self.global_ids().iter().flat_map(|&global| self.nodes_of(global)).chain(listed)
     }
 
     /// The nodes in use that hold a constant other than a number.
     pub(crate) fn nodes_with_constants(&self) -> Vec<NodeId> {
         let mut found = Vec::new();
         self.walk_nodes(self.root_nodes(), |id, node| {
-            let mut constants = node.values().filter_map(|it| it.as_const());
-            found.extend(constants.any(|it| !self.constant(it).is_number()).then_some(id));
+            let mut constants = node.values().filter_map(|value| value.as_const());
+            found.extend(
+                constants.any(|constant| !self.constant(constant).is_number()).then_some(id),
+            );
             true
         });
         found

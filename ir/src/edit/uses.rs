@@ -33,7 +33,7 @@ fn is_tracked(operand: Operand) -> bool {
 }
 
 fn prune(entries: &mut Vec<Use>, body: &Body, value: Operand) {
-    entries.retain(|it| body.operands(it.inst).get(it.index) == Some(&value));
+    entries.retain(|entry| body.operands(entry.inst).get(entry.index) == Some(&value));
     entries.sort_unstable();
     entries.dedup();
 }
@@ -72,12 +72,12 @@ impl UseLists {
 
     /// The uses and the mentions.
     pub fn of(&self, body: &Body, value: Operand) -> Vec<Use> {
-        let mut entries = self.0.get(&value).map(|it| it.entries.clone()).unwrap_or_default();
+        let mut entries = self.0.get(&value).map(|list| list.entries.clone()).unwrap_or_default();
         prune(&mut entries, body, value);
         entries
     }
 
     pub fn is_used(&self, value: Operand) -> bool {
-        self.0.get(&value).is_some_and(|it| it.live > it.mentions)
+        self.0.get(&value).is_some_and(|list| list.live > list.mentions)
     }
 }

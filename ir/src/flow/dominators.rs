@@ -36,7 +36,7 @@ impl Dominators {
         while let Some((block, from)) = pending.pop() {
             if number[block.index()] == NONE {
                 number[block.index()] = blocks.len();
-                pending.extend(body.successors(block).map(|it| (it, blocks.len())));
+                pending.extend(body.successors(block).map(|successor| (successor, blocks.len())));
                 blocks.push(block);
                 parent.push(from);
             }
@@ -53,8 +53,8 @@ impl Dominators {
         for node in (1..count).rev() {
             for from in predecessors[blocks[node].index()]
                 .iter()
-                .map(|it| number[it.index()])
-                .filter(|&it| it != NONE)
+                .map(|predecessor| number[predecessor.index()])
+                .filter(|&from| from != NONE)
             {
                 let best = forest.evaluate(from);
                 forest.semi[node] = forest.semi[node].min(forest.semi[best]);

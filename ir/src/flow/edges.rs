@@ -11,7 +11,7 @@ impl Predecessors {
     pub fn new(body: &Body) -> Self {
         let mut lists = vec![Vec::new(); body.blocks.len()];
         for block in body.blocks() {
-            body.successors(block).for_each(|it| lists[it.index()].push(block));
+            body.successors(block).for_each(|successor| lists[successor.index()].push(block));
         }
         Self(lists)
     }
@@ -28,7 +28,7 @@ pub fn reverse_post_order(body: &Body) -> Vec<BlockId> {
     seen[BlockId::ENTRY.index()] = true;
     let mut path = vec![(BlockId::ENTRY, body.successors(BlockId::ENTRY))];
     while let Some((block, successors)) = path.last_mut() {
-        if let Some(next) = successors.find(|it| !seen[it.index()]) {
+        if let Some(next) = successors.find(|successor| !seen[successor.index()]) {
             seen[next.index()] = true;
             path.push((next, body.successors(next)));
         } else {

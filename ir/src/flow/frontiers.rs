@@ -16,7 +16,11 @@ impl Frontiers {
         let mut frontiers = vec![Vec::new(); body.blocks.len()];
         for join in body.blocks() {
             let top = dominators.immediate(join);
-            for &from in predecessors.of(join).iter().filter(|&&it| dominators.is_reachable(it)) {
+            for &from in predecessors
+                .of(join)
+                .iter()
+                .filter(|&&predecessor| dominators.is_reachable(predecessor))
+            {
                 // Climb the tree, but not where the climb from another predecessor has been.
                 let mut next = Some(from);
                 while let Some(block) = next
@@ -42,7 +46,7 @@ impl Frontiers {
         let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
         let mut pending = Vec::from_iter(blocks);
         while let Some(block) = pending.pop() {
-            for &join in self.of(block).iter().filter(|&&it| seen.insert(it)) {
+            for &join in self.of(block).iter().filter(|&&join| seen.insert(join)) {
                 found.push(join);
                 pending.push(join);
             }

@@ -37,12 +37,17 @@ impl Loops {
     pub fn new(body: &Body, dominators: &Dominators) -> Self {
         let predecessors = Predecessors::new(body);
         let before = |block| {
-            predecessors.of(block).iter().copied().filter(|&it| dominators.is_reachable(it))
+            predecessors
+                .of(block)
+                .iter()
+                .copied()
+                .filter(|&predecessor| dominators.is_reachable(predecessor))
         };
         let mut loops = Vec::new();
         for header in dominators.preorder() {
-            let mut latches: Vec<_> =
-                before(header).filter(|&it| dominators.dominates(header, it)).collect();
+            let mut latches: Vec<_> = before(header)
+                .filter(|&predecessor| dominators.dominates(header, predecessor))
+                .collect();
             latches.dedup();
             if !latches.is_empty() {
                 loops.push(Entry { header, latches, parent: None, depth: 1, blocks: 0..0 });
@@ -80,7 +85,7 @@ impl Loops {
     fn lay_out(&mut self, dominators: &Dominators) {
         let Self { loops, blocks, innermost } = self;
         let mut sizes = vec![0; loops.len()];
-        innermost.iter().flatten().for_each(|&it| sizes[it] += 1);
+        innermost.iter().flatten().for_each(|&index| sizes[index] += 1);
         *blocks = vec![BlockId::ENTRY; sizes.iter().sum()];
         for (index, entry) in loops.iter().enumerate().rev() {
             if let Some(parent) = entry.parent {
@@ -93,8 +98,9 @@ impl Loops {
             let Some(index) = innermost[block.index()] else { continue };
             if loops[index].header == block {
                 let parent = loops[index].parent;
-                loops[index].depth += parent.map_or(0, |it| loops[it].depth);
-                let next = parent.map_or(&mut next_outermost, |it| &mut loops[it].blocks.end);
+                loops[index].depth += parent.map_or(0, |parent| loops[parent].depth);
+                let next =
+                    parent.map_or(&mut next_outermost, |parent| &mut loops[parent].blocks.end);
                 let start = std::mem::replace(next, *next + sizes[index]);
                 loops[index].blocks = start..start;
             }
@@ -107,12 +113,12 @@ impl Loops {
     pub fn iter(&self) -> impl Iterator<Item = Loop<'_>> {
         self.blocks
             .iter()
-            .filter_map(|&block| self.innermost(block).filter(|it| it.header() == block))
+            .filter_map(|&block| self.innermost(block).filter(|found| found.header() == block))
     }
 
     /// The smallest loop that holds the block.
     pub fn innermost(&self, block: BlockId) -> Option<Loop<'_>> {
-        self.innermost[block.index()].map(|it| self.get(it))
+        self.innermost[block.index()].map(|index| self.get(index))
     }
 
     fn get(&self, index: usize) -> Loop<'_> {
@@ -146,12 +152,12 @@ impl<'a> Loop<'a> {
     /// Whether this is one of its blocks, in constant time.
     pub fn contains(self, block: BlockId) -> bool {
         let inner = self.all.innermost(block);
-        inner.is_some_and(|it| self.entry.blocks.contains(&it.entry.blocks.start))
+        inner.is_some_and(|inner| self.entry.blocks.contains(&inner.entry.blocks.start))
     }
 
     /// The smallest loop around it.
     pub fn parent(self) -> Option<Self> {
-        self.entry.parent.map(|it| self.all.get(it))
+        self.entry.parent.map(|parent| self.all.get(parent))
     }
 
     /// 1 for an outermost loop, 2 for one within that, and so on.

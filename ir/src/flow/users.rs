@@ -47,26 +47,26 @@ impl Callers {
     pub fn new(module: &Module) -> Self {
         let mut calls = FxHashMap::<_, Vec<_>>::default();
         let mut constants: FxHashSet<_> =
-            module.globals().flat_map(|it| it.1.constants()).collect();
+            module.globals().flat_map(|(_, global)| global.constants()).collect();
         for (caller, body) in module.bodies() {
             for inst in body.insts() {
                 let mut operands = body.operands(inst);
                 if let Some(callee) = module.direct_callee(body, inst) {
                     calls.entry(callee).or_default().push(CallSite { caller, inst });
-                    let ty = body.call(inst).map(|it| module.signature(it.signature).ty);
+                    let ty = body.call(inst).map(|call| module.signature(call.signature).ty);
                     if ty == Some(module.value_type(callee)) {
                         operands = &operands[1..];
                     }
                 }
-                constants.extend(operands.iter().filter_map(|it| it.as_const()));
+                constants.extend(operands.iter().filter_map(|operand| operand.as_const()));
             }
         }
         for node in module.nodes_with_constants() {
-            constants.extend(module.node(node).values().filter_map(|it| it.as_const()));
+            constants.extend(module.node(node).values().filter_map(|value| value.as_const()));
         }
         let mut address_taken = FxHashSet::default();
         for constant in constants {
-            module.for_each_global_in(constant, |it| address_taken.extend([it]));
+            module.for_each_global_in(constant, |global| address_taken.extend([global]));
         }
         Self { calls, address_taken }
     }

@@ -229,14 +229,18 @@ impl Module {
 
     /// `set` without the attributes that have this name or key.
     pub fn without_attribute(&mut self, set: AttrSetId, name: &str) -> AttrSetId {
-        let kept = self.attributes(set).iter().filter(|it| self.text(it.name()) != name);
+        let kept =
+            self.attributes(set).iter().filter(|attribute| self.text(attribute.name()) != name);
         self.intern_attributes(kept.cloned().collect())
     }
 
     /// The word attribute with this name, such as `byval`.
     pub fn word_attribute(&self, set: AttrSetId, name: &str) -> Option<&Attribute> {
-        let mut words = self.attributes(set).iter().filter(|it| matches!(it, Attribute::Word(..)));
-        words.find(|it| self.text(it.name()) == name)
+        let mut words = self
+            .attributes(set)
+            .iter()
+            .filter(|attribute| matches!(attribute, Attribute::Word(..)));
+        words.find(|attribute| self.text(attribute.name()) == name)
     }
 
     /// The value of the string attribute with this key.
@@ -262,7 +266,7 @@ impl Module {
             function: attributes,
             ..self.signature(function.signature).clone()
         });
-        let signature = signature.map(|it| self.intern_signature(it));
+        let signature = signature.map(|signature| self.intern_signature(signature));
         match (&mut self.global_mut(global).kind, signature) {
             (GlobalKind::Function(function), Some(signature)) => function.signature = signature,
             (GlobalKind::Variable(variable), _) => variable.attributes = attributes,

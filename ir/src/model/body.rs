@@ -19,7 +19,7 @@ use crate::{
 /// ```
 /// let module = kerf_ir::Module::parse("define i32 @f(i32 %x) { %y = mul i32 %x, %x  ret i32 %y }")?;
 /// let (_, body) = module.bodies().next().unwrap();
-/// let opcodes: Vec<_> = body.insts().map(|it| body[it].op.keyword()).collect();
+/// let opcodes: Vec<_> = body.insts().map(|inst| body[inst].op.keyword()).collect();
 /// assert_eq!(opcodes, ["mul", "ret"]);
 /// # Ok::<(), kerf_ir::ParseError>(())
 /// ```
@@ -119,7 +119,10 @@ impl Body {
 
     /// The `!dbg` location of an instruction.
     pub fn debug_location(&self, inst: InstId) -> Option<NodeId> {
-        self.attachments(inst).iter().find(|it| it.kind == sym::DBG).map(|it| it.node)
+        self.attachments(inst)
+            .iter()
+            .find(|attachment| attachment.kind == sym::DBG)
+            .map(|attachment| attachment.node)
     }
 
     /// The parts of a `call`, `invoke` or `callbr`; `None` for any other instruction.
@@ -130,8 +133,8 @@ impl Body {
     /// The blocks to which control can go from `block`, once for each edge.
     pub fn successors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
         let terminator = self[block].last.filter(|&last| self[last].op.is_terminator());
-        let operands = terminator.map_or(&[][..], |it| self.operands(it));
-        operands.iter().filter_map(|it| it.as_block())
+        let operands = terminator.map_or(&[][..], |inst| self.operands(inst));
+        operands.iter().filter_map(|operand| operand.as_block())
     }
 
     /// Empties it but keeps its buffers.
@@ -151,8 +154,8 @@ impl Body {
         name: Option<Symbol>,
     ) -> BlockId {
         let id = BlockId::new(self.blocks.len()).owned_by(self.owner);
-        previous.inspect(|it| it.check(self.owner));
-        let next = previous.and_then(|it| self.blocks[it.index()].next.replace(id));
+        previous.inspect(|previous| previous.check(self.owner));
+        let next = previous.and_then(|previous| self.blocks[previous.index()].next.replace(id));
         self.blocks.push(Block { name, first: None, last: None, next });
         id
     }

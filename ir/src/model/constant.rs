@@ -212,20 +212,21 @@ impl Module {
     }
 
     fn uniform(&self, members: &[ConstId]) -> Option<ConstantKind> {
-        let all = |test: fn(&Constant) -> bool| members.iter().all(|&it| test(self.constant(it)));
+        let all =
+            |test: fn(&Constant) -> bool| members.iter().all(|&member| test(self.constant(member)));
         if all(Constant::is_zero) {
             Some(ConstantKind::Zero)
-        } else if all(|it| it.kind == ConstantKind::Poison) {
+        } else if all(|member| member.kind == ConstantKind::Poison) {
             Some(ConstantKind::Poison)
         } else {
-            all(|it| it.kind == ConstantKind::Undef).then_some(ConstantKind::Undef)
+            all(|member| member.kind == ConstantKind::Undef).then_some(ConstantKind::Undef)
         }
     }
 
     fn aggregate(&self, ty: TypeId, members: Box<[ConstId]>) -> ConstantKind {
         let bytes = || {
             let Type::Array { element: TypeId::I8, .. } = self.ty(ty) else { return None };
-            let bytes = members.iter().map(|&it| Some(self.constant(it).as_int()? as u8));
+            let bytes = members.iter().map(|&member| Some(self.constant(member).as_int()? as u8));
             bytes.collect::<Option<_>>().map(ConstantKind::Bytes)
         };
         self.uniform(&members).or_else(bytes).unwrap_or(ConstantKind::Aggregate(members))
@@ -237,7 +238,8 @@ impl Module {
             && match expr.op {
                 Op::Cast(CastOp::BitCast) => true,
                 Op::GetElementPtr(_) => {
-                    expr.in_range.is_none() && rest.iter().all(|&it| self.constant(it).is_zero())
+                    expr.in_range.is_none()
+                        && rest.iter().all(|&index| self.constant(index).is_zero())
                 }
                 _ => false,
             }

@@ -42,7 +42,7 @@ impl Words {
             let entries =
                 self.entries().filter_map(|(word, number)| Some((seeded(&word)?, number)));
             let in_order: Vec<_> = entries.collect();
-            let by_number = in_order.iter().rev().map(|it| (it.1, it.0)).collect();
+            let by_number = in_order.iter().rev().map(|&(word, number)| (number, word)).collect();
             Index { by_word: in_order.iter().copied().collect(), by_number, in_order }
         })
     }
@@ -59,8 +59,8 @@ impl Words {
     pub fn take_flags(&self, bits: &mut u64) -> impl Iterator<Item = Symbol> {
         let mut flags = self.index().in_order.iter();
         std::iter::from_fn(move || {
-            let rest = Some(*bits).filter(|&it| it != 0)?;
-            let &(word, flag) = flags.find(|it| it.1 != 0 && rest & it.1 == it.1)?;
+            let rest = Some(*bits).filter(|&rest| rest != 0)?;
+            let &(word, flag) = flags.find(|&&(_, mask)| mask != 0 && rest & mask == mask)?;
             *bits &= !flag;
             Some(word)
         })
@@ -74,7 +74,7 @@ pub(super) fn all_words() -> impl Iterator<Item = String> {
         &ENUM_KINDS, &MACRO_TYPES, &CHECKSUMS, &EMISSION_KINDS, &NAME_TABLES, &FIXED_POINT_KINDS,
         &FLAGS, &SUBPROGRAM_FLAGS, &LANGUAGE_DIALECTS,
     ];
-    all.into_iter().flat_map(|it| it.entries()).map(|it| it.0)
+    all.into_iter().flat_map(|table| table.entries()).map(|(word, _)| word)
 }
 
 pub(crate) static TAGS: Words = Words::new(

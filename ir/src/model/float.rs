@@ -64,7 +64,7 @@ fn parse_classic(text: &str, kind: FloatKind) -> Option<[u64; 2]> {
     let (tag, digits) = tagged.split_at(1);
     match (tag, kind) {
         ("H", FloatKind::Half) | ("R", FloatKind::BFloat) => {
-            Some([hex(digits).filter(|it| it >> 16 == 0)?, 0])
+            Some([hex(digits).filter(|bits| bits >> 16 == 0)?, 0])
         }
         ("K", FloatKind::X86Fp80) => {
             let (high, low) = digits.split_at(digits.len().min(4));
@@ -98,7 +98,7 @@ pub(crate) fn literal([low, high]: [u64; 2], kind: FloatKind, syntax: FloatSynta
             let spelled = match kind {
                 FloatKind::PpcFp128 if high != 0 => None,
                 FloatKind::PpcFp128 => special_or_decimal::<Double>(bits)
-                    .filter(|it| parse_rounded::<DoubleDouble>(it) == Some(bits)),
+                    .filter(|text| parse_rounded::<DoubleDouble>(text) == Some(bits)),
                 _ => in_format!(kind, special_or_decimal(bits)),
             };
             spelled
@@ -133,10 +133,10 @@ fn special_or_decimal<F: Float>(bits: u128) -> Option<String> {
 /// Six digits, if they give the value back. They are LLVM's digits, which are not always the
 /// nearest: it prints the `double` 0.7 as 6.999990e-01, and so falls back on its bits.
 fn decimal<F: Float>(bits: u128) -> Option<String> {
-    let value = Some(F::from_bits(bits)).filter(|it| it.is_finite())?;
+    let value = Some(F::from_bits(bits)).filter(|value| value.is_finite())?;
     let text = format!("{value:#width$.6}", width = 0);
     let back = match F::BITS {
-        64 => text.parse::<f64>().ok().map(|it| it.to_bits().into()),
+        64 => text.parse::<f64>().ok().map(|value| value.to_bits().into()),
         _ => parse_rounded::<F>(&text),
     };
     (back == Some(bits)).then_some(text)

@@ -147,22 +147,22 @@ impl Global {
 
     /// The function that it is.
     pub fn function(&self) -> Option<&Function> {
-        if let GlobalKind::Function(it) = &self.kind { Some(it) } else { None }
+        if let GlobalKind::Function(function) = &self.kind { Some(function) } else { None }
     }
 
     /// The function that it is, to be changed.
     pub fn function_mut(&mut self) -> Option<&mut Function> {
-        if let GlobalKind::Function(it) = &mut self.kind { Some(it) } else { None }
+        if let GlobalKind::Function(function) = &mut self.kind { Some(function) } else { None }
     }
 
     /// The variable that it is.
     pub fn variable(&self) -> Option<&Variable> {
-        if let GlobalKind::Variable(it) = &self.kind { Some(it) } else { None }
+        if let GlobalKind::Variable(variable) = &self.kind { Some(variable) } else { None }
     }
 
     /// The variable that it is, to be changed.
     pub fn variable_mut(&mut self) -> Option<&mut Variable> {
-        if let GlobalKind::Variable(it) = &mut self.kind { Some(it) } else { None }
+        if let GlobalKind::Variable(variable) = &mut self.kind { Some(variable) } else { None }
     }
 
     /// Its code, if it is a defined function.
@@ -188,20 +188,28 @@ impl Global {
     /// or a function's personality, prefix and prologue.
     pub fn constants(&self) -> impl Iterator<Item = ConstId> + use<> {
         let constants = match &self.kind {
-            GlobalKind::Function(it) => [it.personality, it.prefix, it.prologue],
-            GlobalKind::Variable(it) => [it.initializer, None, None],
-            GlobalKind::Alias(_, it) | GlobalKind::IFunc(_, it) => [Some(*it), None, None],
+            GlobalKind::Function(function) => {
+                [function.personality, function.prefix, function.prologue]
+            }
+            GlobalKind::Variable(variable) => [variable.initializer, None, None],
+            GlobalKind::Alias(_, target) | GlobalKind::IFunc(_, target) => {
+                [Some(*target), None, None]
+            }
         };
         constants.into_iter().flatten()
     }
 
     pub(crate) fn constants_mut(&mut self) -> impl Iterator<Item = &mut ConstId> {
         let constants = match &mut self.kind {
-            GlobalKind::Function(it) => {
-                [it.personality.as_mut(), it.prefix.as_mut(), it.prologue.as_mut()]
+            GlobalKind::Function(function) => [
+                function.personality.as_mut(),
+                function.prefix.as_mut(),
+                function.prologue.as_mut(),
+            ],
+            GlobalKind::Variable(variable) => [variable.initializer.as_mut(), None, None],
+            GlobalKind::Alias(_, target) | GlobalKind::IFunc(_, target) => {
+                [Some(target), None, None]
             }
-            GlobalKind::Variable(it) => [it.initializer.as_mut(), None, None],
-            GlobalKind::Alias(_, it) | GlobalKind::IFunc(_, it) => [Some(it), None, None],
         };
         constants.into_iter().flatten()
     }

@@ -34,11 +34,11 @@ macro_rules! module_ids {
 }
 
 module_ids! {
-    Symbol => |it| it.strings.len(),
-    TypeId => |it| it.types.table.len(),
-    ConstId => |it| it.constants.len(),
-    SignatureId => |it| it.signatures.len(),
-    NodeId => |it| it.nodes.len(),
+    Symbol => |module| module.strings.len(),
+    TypeId => |module| module.types.table.len(),
+    ConstId => |module| module.constants.len(),
+    SignatureId => |module| module.signatures.len(),
+    NodeId => |module| module.nodes.len(),
     GlobalId => Module::global_id_bound,
 }
 
@@ -57,7 +57,7 @@ impl<I: ModuleId> IdTable<I> {
 
     fn with_room(needed: usize) -> Self {
         let spare = SPARE.with_borrow_mut(|spare| {
-            let fitting = spare.partition_point(|it| it.len() < needed);
+            let fitting = spare.partition_point(|table| table.len() < needed);
             (fitting < spare.len()).then(|| spare.remove(fitting))
         });
         // Selections differ a little in how many ids they have.
@@ -132,7 +132,7 @@ impl<I: ModuleId> Drop for IdTable<I> {
         // While the thread ends there is no place to keep it, and no need.
         let _ = SPARE.try_with(|spare| {
             let spare = &mut *spare.borrow_mut();
-            spare.insert(spare.partition_point(|it| it.len() < numbers.len()), numbers);
+            spare.insert(spare.partition_point(|table| table.len() < numbers.len()), numbers);
             spare.drain(..spare.len().saturating_sub(MOST_SPARES));
         });
     }

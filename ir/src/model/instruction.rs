@@ -142,10 +142,12 @@ impl<'a> CallParts<'a> {
         let (&callee, rest) = operands.split_first()?;
         let blocks = match kind {
             CallKind::Call => 0,
-            _ => rest.iter().rev().take_while(|it| matches!(it, Operand::Block(_))).count(),
+            _ => {
+                rest.iter().rev().take_while(|operand| matches!(operand, Operand::Block(_))).count()
+            }
         };
         let (rest, destinations) = rest.split_at(rest.len() - blocks);
-        let first_bundle = rest.iter().position(|it| matches!(it, Operand::Bundle(_)));
+        let first_bundle = rest.iter().position(|operand| matches!(operand, Operand::Bundle(_)));
         let (args, bundles) = rest.split_at(first_bundle.unwrap_or(rest.len()));
         Some(Self { kind, signature, callee, args, destinations, bundles })
     }

@@ -22,7 +22,7 @@ macro_rules! keywords {
             }
 
             pub(crate) fn from_keyword(word: &str) -> Option<Self> {
-                Self::ALL.iter().copied().find(|it| it.keyword() == word)
+                Self::ALL.iter().copied().find(|variant| variant.keyword() == word)
             }
 
             pub(crate) fn code(self) -> u64 {
@@ -30,7 +30,7 @@ macro_rules! keywords {
             }
 
             pub(crate) fn from_code(code: u64) -> Option<Self> {
-                Self::ALL.iter().copied().find(|it| it.code() == code)
+                Self::ALL.iter().copied().find(|variant| variant.code() == code)
             }
         }
     };

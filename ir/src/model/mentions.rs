@@ -22,7 +22,10 @@ impl Module {
 
     pub(super) fn globals_in(&self, body: &Body) -> Box<[GlobalId]> {
         let (mut seen, mut globals) = (FxHashSet::default(), Vec::new());
-        for constant in body.insts().flat_map(|it| body.operands(it)).filter_map(|it| it.as_const())
+        for constant in body
+            .insts()
+            .flat_map(|inst| body.operands(inst))
+            .filter_map(|operand| operand.as_const())
         {
             self.for_each_global_in(constant, |id| globals.extend(seen.insert(id).then_some(id)));
         }
@@ -38,9 +41,9 @@ impl Module {
                     Operand::Node(node) => Some(*node),
                     _ => None,
                 });
-                operands.chain(body.attachments(inst).iter().map(|it| it.node))
+                operands.chain(body.attachments(inst).iter().map(|attachment| attachment.node))
             })
         });
-        global.attachments.iter().map(|it| it.node).chain(in_code)
+        global.attachments.iter().map(|attachment| attachment.node).chain(in_code)
     }
 }

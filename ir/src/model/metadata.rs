@@ -37,7 +37,7 @@ impl Metadata {
 
     /// The string that this is, with or without a `!`.
     pub fn as_string(self) -> Option<Symbol> {
-        if let Self::String(it) | Self::Text(it) = self { Some(it) } else { None }
+        if let Self::String(symbol) | Self::Text(symbol) = self { Some(symbol) } else { None }
     }
 
     /// The typed constant that this is.
@@ -105,7 +105,9 @@ pub struct Attachment {
 impl Attachment {
     /// Puts attachments in LLVM's order: the kinds that it knows first, the others as they are.
     pub(crate) fn sort(attachments: &mut [Self]) {
-        attachments.sort_by_key(|it| it.kind.index().min(super::strings::sym::FIXED_KINDS));
+        attachments.sort_by_key(|attachment| {
+            attachment.kind.index().min(super::strings::sym::FIXED_KINDS)
+        });
     }
 }
 
@@ -143,7 +145,9 @@ impl Module {
     /// The value of a specialised node's field, if it was given.
     pub fn field(&self, id: NodeId, name: &str) -> Option<Metadata> {
         let mut fields = self.node(id).fields.iter();
-        fields.find(|it| it.name.is_some_and(|it| self.text(it) == name)).map(|it| it.value)
+        fields
+            .find(|field| field.name.is_some_and(|symbol| self.text(symbol) == name))
+            .map(|field| field.value)
     }
 
     /// The id of a node: a new one if it is `distinct`, else that of any equal node.
@@ -170,13 +174,16 @@ impl Module {
 
     /// The nodes of the list `!name`.
     pub fn named_metadata(&self, name: &str) -> Option<&[NodeId]> {
-        self.named_metadata.iter().find(|it| self.text(it.name) == name).map(|it| &*it.nodes)
+        self.named_metadata
+            .iter()
+            .find(|list| self.text(list.name) == name)
+            .map(|list| &*list.nodes)
     }
 
     /// Sets the list `!name`, which comes last if it is new.
     pub fn set_named_metadata(&mut self, name: &str, nodes: impl Into<Arc<[NodeId]>>) {
         let (name, nodes) = (self.intern(name), nodes.into());
-        match self.named_metadata.iter_mut().find(|it| it.name == name) {
+        match self.named_metadata.iter_mut().find(|list| list.name == name) {
             Some(list) => list.nodes = nodes,
             None => self.named_metadata.push(NamedMetadata { name, nodes }),
         }
@@ -185,7 +192,7 @@ impl Module {
     /// Removes the list `!name`.
     pub fn remove_named_metadata(&mut self, name: &str) {
         let name = self.symbol(name);
-        self.named_metadata.retain(|it| Some(it.name) != name);
+        self.named_metadata.retain(|list| Some(list.name) != name);
     }
 
     /// Visits each node that `roots` lead to, once, going on below those for which `visit` is true.
@@ -201,7 +208,9 @@ impl Module {
             pending.push(root);
             while let Some(id) = pending.pop() {
                 if seen.insert(id) && visit(id, self.node(id)) {
-                    pending.extend(self.node(id).children().rev().filter(|&it| !seen.contains(it)));
+                    pending.extend(
+                        self.node(id).children().rev().filter(|&child| !seen.contains(child)),
+                    );
                 }
             }
         }

@@ -39,7 +39,7 @@ impl Module {
         let [behaviour, name, value] = self.node(node).fields else { return None };
         let number = self.unsigned(behaviour.value.as_const()?)?;
         let all = [Error, Warning, Require, Override, Append, AppendUnique, Max, Min];
-        let behaviour = all.into_iter().find(|&it| it as u64 == number)?;
+        let behaviour = all.into_iter().find(|&behaviour| behaviour as u64 == number)?;
         Some(ModuleFlag { node, behaviour, name: name.value.as_string()?, value: value.value })
     }
 }

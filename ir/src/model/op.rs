@@ -176,7 +176,10 @@ keywords! {
 impl BinaryOp {
     /// Integer and floating-point operations share their numbers.
     pub(crate) fn with_code(code: u64, float: bool) -> Option<Self> {
-        Self::ALL.iter().copied().find(|it| it.code() == code && it.is_float() == float)
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|variant| variant.code() == code && variant.is_float() == float)
     }
 
     /// Whether it works on floating-point numbers.
@@ -214,7 +217,10 @@ impl Predicate {
     }
 
     pub(crate) fn named(word: &str, float: bool) -> Option<Self> {
-        Self::ALL.iter().copied().find(|it| it.is_float() == float && it.keyword() == word)
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|variant| variant.is_float() == float && variant.keyword() == word)
     }
 }
 

@@ -99,7 +99,7 @@ impl Lineage {
 
     pub fn owner(&self, _index: usize) -> Owner {
         #[cfg(debug_assertions)]
-        if let Some(stretch) = self.inherited.iter().find(|it| _index < it.0) {
+        if let Some(stretch) = self.inherited.iter().find(|&&(end, _)| _index < end) {
             return stretch.1;
         }
         self.own
@@ -111,7 +111,7 @@ impl Clone for Lineage {
         Self {
             #[cfg(debug_assertions)]
             inherited: {
-                let has_grown = self.inherited.last().map_or(0, |it| it.0) < self.len;
+                let has_grown = self.inherited.last().map_or(0, |&(end, _)| end) < self.len;
                 let own = has_grown.then_some((self.len, self.own));
                 self.inherited.iter().copied().chain(own).collect()
             },

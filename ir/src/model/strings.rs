@@ -53,7 +53,7 @@ static SEEDED: LazyLock<Interner> = LazyLock::new(|| {
 
 /// The symbol that a word has in every module, if it is one of those.
 pub(crate) fn seeded(word: &str) -> Option<Symbol> {
-    SEEDED.get(word).map(|it| Symbol::new(it.to_usize()))
+    SEEDED.get(word).map(|symbol| Symbol::new(symbol.to_usize()))
 }
 
 /// The symbols below this index are the same in every module.
@@ -90,7 +90,7 @@ impl Strings {
             Some(own) => (&self.own, own),
             None => (&*self.shared, symbol.index()),
         };
-        let text = SymbolU32::try_from_usize(index).and_then(|it| layer.resolve(it));
+        let text = SymbolU32::try_from_usize(index).and_then(|symbol| layer.resolve(symbol));
         text.expect("a symbol belongs to the module that interned it")
     }
 

@@ -20,7 +20,7 @@ impl Module {
                 Some(self.shaped_like(mask, self.scalar_type(vector)))
             }
             (Op::GetElementPtr(_), &[base, ..]) => {
-                match types.iter().find(|&&it| self.is_vector(it)) {
+                match types.iter().find(|&&ty| self.is_vector(ty)) {
                     Some(&vector) => Some(self.shaped_like(vector, self.scalar_type(base))),
                     None => Some(base),
                 }

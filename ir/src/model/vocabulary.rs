@@ -85,7 +85,7 @@ pub(crate) const ATTACHMENT_KINDS: &[&str] = &[
 /// The position of an attribute in [`ATTRIBUTES`].
 pub(crate) fn attribute_rank(name: &str) -> Option<usize> {
     static RANKS: LazyLock<FxHashMap<&str, usize>> =
-        LazyLock::new(|| ATTRIBUTES.iter().map(|it| it.0).zip(0..).collect());
+        LazyLock::new(|| ATTRIBUTES.iter().map(|&(name, _)| name).zip(0..).collect());
     RANKS.get(name).copied()
 }
 
@@ -113,9 +113,12 @@ pub(crate) fn attribute_name(number: u64) -> Option<&'static str> {
 }
 
 pub(crate) fn convention_number(keyword: &str) -> Option<u32> {
-    CONVENTIONS.iter().find(|it| it.0 == keyword).map(|it| it.1)
+    CONVENTIONS.iter().find(|&&(word, _)| word == keyword).map(|&(_, number)| number)
 }
 
 pub(crate) fn convention_keyword(number: u32) -> Option<&'static str> {
-    CONVENTIONS.binary_search_by_key(&number, |it| it.1).ok().map(|at| CONVENTIONS[at].0)
+    CONVENTIONS
+        .binary_search_by_key(&number, |&(_, number)| number)
+        .ok()
+        .map(|at| CONVENTIONS[at].0)
 }

@@ -95,12 +95,13 @@ impl Fault {
     /// For the character at `start`, with which no token begins.
     pub fn stray(source: &[u8], start: usize) -> Box<Self> {
         let head = &source[start..source.len().min(start + 4)];
-        let (what, len) = match head.utf8_chunks().next().and_then(|it| it.valid().chars().next()) {
-            Some(char) if char.is_ascii_graphic() => (format!("`{char}`"), 1),
-            Some('\u{a0}') => ("no-break space".to_owned(), 2),
-            Some(char) => (format!("character U+{:04X}", u32::from(char)), char.len_utf8()),
-            None => (format!("byte 0x{:02X}", head[0]), 1),
-        };
+        let (what, len) =
+            match head.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next()) {
+                Some(char) if char.is_ascii_graphic() => (format!("`{char}`"), 1),
+                Some('\u{a0}') => ("no-break space".to_owned(), 2),
+                Some(char) => (format!("character U+{:04X}", u32::from(char)), char.len_utf8()),
+                None => (format!("byte 0x{:02X}", head[0]), 1),
+            };
         Self::new(Span::new(start as u32, (start + len) as u32), format!("unexpected {what}"))
     }
 
@@ -114,7 +115,7 @@ impl Fault {
             // A token such as `@x =` falls apart at a stray byte, which is then the cause.
             UnrecognizedToken { token: (.., end), .. }
                 if let rest = source[end as usize..].trim_ascii_start()
-                    && rest.first().is_some_and(|it| !it.is_ascii()) =>
+                    && rest.first().is_some_and(|byte| !byte.is_ascii()) =>
             {
                 return Self::stray(source, source.len() - rest.len());
             }
@@ -185,23 +186,23 @@ const CLASSES: &[(&str, &str)] = &[
 
 /// Sums up the grammar's terminals in a few words.
 fn in_words(expected: &[String]) -> String {
-    let all: Vec<_> = expected.iter().map(|it| it.trim_matches('"')).collect();
+    let all: Vec<_> = expected.iter().map(|terminal| terminal.trim_matches('"')).collect();
     let mut rest = all.clone();
     let mut words = Vec::new();
     for (phrase, terminals) in PHRASES {
         let terminals: Vec<_> = terminals.split_whitespace().collect();
         // A lone `align` after a comma is no attribute.
         if all.contains(&terminals[0]) && (terminals[0] != "align" || all.contains(&"String")) {
-            rest.retain(|it| !terminals.contains(it));
+            rest.retain(|terminal| !terminals.contains(terminal));
             words.push((*phrase).to_owned());
         }
     }
     // Any type could go on as a pointer or function type, which is rarely what was meant.
     if all.contains(&"*") {
-        rest.retain(|it| !["*", "(", "addrspace"].contains(it));
+        rest.retain(|terminal| !["*", "(", "addrspace"].contains(terminal));
     }
     for terminal in rest {
-        match CLASSES.iter().find(|it| it.0 == terminal) {
+        match CLASSES.iter().find(|&&(class, _)| class == terminal) {
             Some((_, class)) => words.push((*class).to_owned()),
             None if terminal.starts_with(char::is_uppercase) => {}
             None => words.push(format!("`{terminal}`")),

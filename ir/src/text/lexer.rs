@@ -224,7 +224,7 @@ fn take(lex: &mut Lex<'_>, word: &[u8]) -> bool {
 fn take_word(lex: &mut Lex<'_>, word: &[u8]) -> bool {
     let goes_on = |byte: &u8| byte.is_ascii_alphanumeric() || b"-$._:".contains(byte);
     let rest = significant(lex.remainder()).strip_prefix(word);
-    rest.is_some_and(|it| !it.first().is_some_and(goes_on)) && take(lex, word)
+    rest.is_some_and(|rest| !rest.first().is_some_and(goes_on)) && take(lex, word)
 }
 
 fn name(lex: &mut Lex<'_>, used: fn(Span) -> Token, defined: fn(Span) -> Token) -> Token {
@@ -269,7 +269,9 @@ fn pointer(lex: &mut Lex<'_>) -> Lexed {
         if take(lex, b"\"") {
             close_quote(lex)?;
         } else {
-            lex.bump(lex.remainder().iter().take_while(|it| it.is_ascii_alphanumeric()).count());
+            lex.bump(
+                lex.remainder().iter().take_while(|byte| byte.is_ascii_alphanumeric()).count(),
+            );
         }
         let space = Span::new(start, span(lex).end);
         if space.end > start && take(lex, b")") {
@@ -303,7 +305,8 @@ impl<'s> Tokens<'s> {
 
     fn attachment(&mut self) -> Token {
         let mut ahead = self.lexer.clone();
-        let Some(Ok(Token::MetadataName(kind))) = ahead.find(|it| *it != Ok(Token::LineBreak))
+        let Some(Ok(Token::MetadataName(kind))) =
+            ahead.find(|token| *token != Ok(Token::LineBreak))
         else {
             return Token::Comma;
         };

@@ -134,7 +134,9 @@ fn next_item(source: &[u8], from: usize) -> usize {
     const STARTS: [&[u8]; 6] = [b"define ", b"declare ", b"@", b"$", b"!", b"attributes "];
     let rest = source.get(from..).unwrap_or_default();
     let mut lines = memchr::memchr_iter(b'\n', rest).map(|at| from + at + 1);
-    lines.find(|&at| STARTS.iter().any(|it| source[at..].starts_with(it))).unwrap_or(source.len())
+    lines
+        .find(|&at| STARTS.iter().any(|start| source[at..].starts_with(start)))
+        .unwrap_or(source.len())
 }
 
 #[cfg(test)]
@@ -146,7 +148,8 @@ mod tests {
         use sha3::Digest;
         let hash = sha3::Sha3_256::digest(include_bytes!("grammar.lalrpop"));
         let hash: String = hash.iter().map(|byte| format!("{byte:02x}")).collect();
-        let stated = include_str!("grammar.rs").lines().find_map(|it| it.strip_prefix("// sha3: "));
+        let stated =
+            include_str!("grammar.rs").lines().find_map(|line| line.strip_prefix("// sha3: "));
         assert_eq!(stated, Some(&*hash), "run ir/parser-generator");
     }
 

@@ -12,7 +12,9 @@ impl Verifier<'_> {
     pub fn check_attachments(&self, body: &Body, inst: InstId) -> Verdict {
         // Of two of one kind, the last counts.
         let mut seen = 0u64;
-        for attachment in body.attachments(inst).iter().rev().filter(|it| it.kind != sym::DBG) {
+        for attachment in
+            body.attachments(inst).iter().rev().filter(|attachment| attachment.kind != sym::DBG)
+        {
             let index = attachment.kind.index();
             if let Some(kind) = ATTACHMENT_KINDS.get(index).filter(|_| seen >> index & 1 == 0) {
                 seen |= 1 << index;
@@ -43,7 +45,9 @@ impl Verifier<'_> {
             [only] => only.value.as_const(),
             _ => None,
         };
-        let bytes = || module.unsigned(only().filter(|&it| module.constant(it).ty == TypeId::I64)?);
+        let bytes = || {
+            module.unsigned(only().filter(|&constant| module.constant(constant).ty == TypeId::I64)?)
+        };
         match kind {
             // LLVM drops broken tags as it reads bitcode.
             "tbaa" if module.dialect.is_some() => Ok(()),
@@ -82,10 +86,11 @@ impl Verifier<'_> {
             }
             "fpmath" => {
                 typed(self.types.holds_floats(ty), "floating-point numbers")?;
-                let is_positive = only().map(|it| module.constant(it)).is_some_and(|it| {
-                    it.ty == TypeId::FLOAT
-                        && matches!(it.kind, ConstantKind::Float([1..0x7f80_0000, 0]))
-                });
+                let is_positive =
+                    only().map(|constant| module.constant(constant)).is_some_and(|constant| {
+                        constant.ty == TypeId::FLOAT
+                            && matches!(constant.kind, ConstantKind::Float([1..0x7f80_0000, 0]))
+                    });
                 must(is_positive, "be one positive `float`")
             }
             "prof" => self.check_profile(body, inst, node),
@@ -93,19 +98,22 @@ impl Verifier<'_> {
                 must(is_load || matches!(op, Op::Store(..)), "be on a load or a store")
             }
             "alias.scope" | "noalias" => self.passed_scope_lists.once(id.index(), || {
-                must(node.values().all(|it| self.is_scope(it)), "list scopes, each with a domain")
+                must(
+                    node.values().all(|scope| self.is_scope(scope)),
+                    "list scopes, each with a domain",
+                )
             }),
             "llvm.access.group" => {
-                let is_group = |it: Node<'_>| it.distinct && it.fields.is_empty();
+                let is_group = |group: Node<'_>| group.distinct && group.fields.is_empty();
                 let names_group =
-                    |it: Metadata| it.as_node().is_some_and(|it| is_group(module.node(it)));
+                    |value: Metadata| value.as_node().is_some_and(|id| is_group(module.node(id)));
                 must(node.values().all(names_group), "be a distinct empty node or a list of them")
             }
             "annotation" => must(
                 !node.fields.is_empty()
                     && node
                         .values()
-                        .all(|it| matches!(it, Metadata::String(_) | Metadata::Node(_))),
+                        .all(|value| matches!(value, Metadata::String(_) | Metadata::Node(_))),
                 "list strings or tuples",
             ),
             "memprof" | "callsite" | "callee_type" => must(is_call, "be on a call"),
@@ -121,7 +129,7 @@ impl Verifier<'_> {
             let has_identity = node.get(0)? == value || node.get(0)?.as_string().is_some();
             (has_identity && (node.fields.len() == len || has_title)).then_some(node)
         };
-        identified(value, 2).and_then(|it| identified(it.get(1)?, 1)).is_some()
+        identified(value, 2).and_then(|scope| identified(scope.get(1)?, 1)).is_some()
     }
 
     /// Each pair is a start and an end, and may wrap around.
@@ -143,8 +151,9 @@ impl Verifier<'_> {
                 true => start <= point && point <= end,
                 false => start <= point || point <= end,
             };
-            let follows =
-                |it: (i64, i64)| it.0 < range.0 && !touches(it, range.0) && !touches(range, it.0);
+            let follows = |earlier: (i64, i64)| {
+                earlier.0 < range.0 && !touches(earlier, range.0) && !touches(range, earlier.0)
+            };
             require(
                 first.into_iter().chain(previous).all(follows),
                 "the ranges of `!range` must ascend without touching",
@@ -168,7 +177,7 @@ impl Verifier<'_> {
             Op::Call(CallKind::Call, _) => 1,
             Op::Select => 2,
             Op::Br | Op::Switch | Op::IndirectBr | Op::Call(..) => {
-                body.operands(inst).iter().filter_map(|it| it.as_block()).count()
+                body.operands(inst).iter().filter_map(|operand| operand.as_block()).count()
             }
             _ => {
                 return Err(Breach::new(
@@ -180,9 +189,9 @@ impl Verifier<'_> {
             let found = weights.len();
             return Err(Breach::new(format!("expected {expected} branch weights, found {found}")));
         }
-        let is_int = |it| self.types.is_int(self.module.constant(it).ty);
+        let is_int = |constant| self.types.is_int(self.module.constant(constant).ty);
         require(
-            weights.iter().all(|it| it.value.as_const().is_some_and(is_int)),
+            weights.iter().all(|weight| weight.value.as_const().is_some_and(is_int)),
             "a branch weight must be an integer",
         )
     }
@@ -199,7 +208,7 @@ impl Verifier<'_> {
                     require(is_named, "the `!prof` of a function must be a string and a count")?;
                 }
                 Some("kcfi_type") if global.function().is_some() => require(
-                    matches!(node.fields, [only] if only.value.as_const().is_some_and(|it| module.constant(it).ty == TypeId::I32)),
+                    matches!(node.fields, [only] if only.value.as_const().is_some_and(|constant| module.constant(constant).ty == TypeId::I32)),
                     "`!kcfi_type` must be one `i32`",
                 )?,
                 Some("associated") => {

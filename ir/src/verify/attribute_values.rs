@@ -12,7 +12,9 @@ pub(super) fn check(module: &Module, attribute: &Attribute) -> Verdict {
         Attribute::Word(_, terms) => expected_arguments(module, name, terms),
         Attribute::String(_, value) => expected_value(name, module.text(*value)),
     };
-    expected.map_or(Ok(()), |it| Err(Breach::new(format!("the attribute `{name}` takes {it}"))))
+    expected.map_or(Ok(()), |expected| {
+        Err(Breach::new(format!("the attribute `{name}` takes {expected}")))
+    })
 }
 
 fn unless(holds: bool, expected: &'static str) -> Option<&'static str> {
@@ -22,8 +24,9 @@ fn unless(holds: bool, expected: &'static str) -> Option<&'static str> {
 /// What the word takes, if `terms` are not that.
 fn expected_arguments(module: &Module, name: &str, terms: &[Term]) -> Option<&'static str> {
     use Term::{Comma, Int};
-    let is_u32 = |it: i128| u32::try_from(it).is_ok();
-    let is_power = |it: i128| u64::try_from(it).is_ok_and(|it| Align::new(it).is_some());
+    let is_u32 = |number: i128| u32::try_from(number).is_ok();
+    let is_power =
+        |number: i128| u64::try_from(number).is_ok_and(|bytes| Align::new(bytes).is_some());
     match name {
         "align" | "alignstack" => {
             unless(matches!(*terms, [Int(bytes)] if is_power(bytes)), "a power of two")
@@ -91,7 +94,7 @@ fn are_ascending_ranges(terms: &[Term]) -> bool {
 
 fn is_alloc_kind(kinds: &str) -> bool {
     let count =
-        |names: &[&str]| names.iter().filter(|&&it| kinds.split(',').any(|k| k == it)).count();
+        |names: &[&str]| names.iter().filter(|&&name| kinds.split(',').any(|k| k == name)).count();
     count(&["alloc", "realloc", "free"]) == 1
         && count(&["uninitialized", "zeroed"]) < 2
         && (count(&["free"]) == 0 || count(&["uninitialized", "zeroed", "aligned"]) == 0)
@@ -130,8 +133,8 @@ fn expected_value(key: &str, value: &str) -> Option<&'static str> {
             unless(matches!(value, "a_key" | "b_key"), "`a_key` or `b_key`")
         }
         "denormal-fp-math" | "denormal-fp-math-f32" => unless(
-            (value.splitn(2, ',')).all(|it| {
-                matches!(it, "" | "ieee" | "preserve-sign" | "positive-zero" | "dynamic")
+            (value.splitn(2, ',')).all(|mode| {
+                matches!(mode, "" | "ieee" | "preserve-sign" | "positive-zero" | "dynamic")
             }),
             "one or two of `ieee`, `preserve-sign`, `positive-zero` and `dynamic`",
         ),

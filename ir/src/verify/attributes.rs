@@ -42,7 +42,7 @@ const ON_ONE_PARAM: Words = words!("nest returned sret swiftasync swifterror swi
 
 /// Fails if there are any `words`, and names the first.
 pub(super) fn forbid(words: Words, why: &str) -> Verdict {
-    words.names().next().map_or(Ok(()), |it| Err(Breach::new(format!("`{it}` {why}"))))
+    words.names().next().map_or(Ok(()), |word| Err(Breach::new(format!("`{word}` {why}"))))
 }
 
 fn check_exclusions(words: Words, groups: &[Words]) -> Verdict {
@@ -68,14 +68,17 @@ impl Verifier<'_> {
     fn check_attribute_values(&self, set: AttrSetId) -> Verdict {
         self.passed_sets.once(set.index(), || {
             let mut attributes = self.module.attributes(set).iter();
-            attributes.try_for_each(|it| attribute_values::check(self.module, it))
+            attributes.try_for_each(|attribute| attribute_values::check(self.module, attribute))
         })
     }
 
     /// The words anywhere in a signature.
     pub fn signature_words(&self, id: SignatureId) -> Words {
         *self.signature_words[id.index()].get_or_init(|| {
-            self.module.signature(id).sets().fold(Words::default(), |all, it| all | self.words(it))
+            self.module
+                .signature(id)
+                .sets()
+                .fold(Words::default(), |all, set| all | self.words(set))
         })
     }
 
@@ -135,7 +138,7 @@ impl Verifier<'_> {
     }
 
     fn has_same_bits(&self, from: TypeId, to: TypeId) -> bool {
-        let is_vector = |it| self.module.is_vector(it) || *self.module.ty(it) == Type::X86Amx;
+        let is_vector = |ty| self.module.is_vector(ty) || *self.module.ty(ty) == Type::X86Amx;
         from == to
             || (is_vector(from) && is_vector(to) && self.types.width(from) == self.types.width(to))
     }
@@ -157,10 +160,10 @@ impl Verifier<'_> {
         if !words.has_any(TAKE_A_TYPE & !words!("elementtype")) {
             return Ok(());
         }
-        let mut pointees = self.module.attributes(set).iter().filter_map(|it| {
-            let name = self.module.text(it.name());
+        let mut pointees = self.module.attributes(set).iter().filter_map(|attribute| {
+            let name = self.module.text(attribute.name());
             let is_in_memory = Words::named(name).has_any(TAKE_A_TYPE & !words!("elementtype"));
-            Some((name, it.type_argument().filter(|_| is_in_memory)?))
+            Some((name, attribute.type_argument().filter(|_| is_in_memory)?))
         });
         pointees.try_for_each(|(name, ty)| match self.types.is_sized(ty) {
             true => self.types.check(ty),
@@ -202,7 +205,7 @@ impl Verifier<'_> {
             && let Some(Attribute::Word(_, terms)) = self.module.word_attribute(set, "allocsize")
         {
             let names_integer = |term: &Term| match *term {
-                Term::Int(at) => params.get(at as usize).is_some_and(|&it| self.types.is_int(it)),
+                Term::Int(at) => params.get(at as usize).is_some_and(|&ty| self.types.is_int(ty)),
                 _ => true,
             };
             require(terms.iter().all(names_integer), "`allocsize` must name integer parameters")?;

@@ -38,9 +38,10 @@ impl Verifier<'_> {
         if !self.types.is_pointer(callee_type) {
             return Err(self.unexpected("the callee must be a pointer", "a pointer", callee_type));
         }
-        let callee = call.callee.as_const().map(|it| (it, module.constant(it)));
-        let intrinsic = callee.and_then(|it| self.intrinsics.get_key_value(&it.1.as_global()?));
-        if intrinsic.is_some_and(|it| it.1.may_be_upgraded) {
+        let callee = call.callee.as_const().map(|id| (id, module.constant(id)));
+        let intrinsic =
+            callee.and_then(|(_, constant)| self.intrinsics.get_key_value(&constant.as_global()?));
+        if intrinsic.is_some_and(|(_, intrinsic)| intrinsic.may_be_upgraded) {
             self.check_function_type(signature.ty)?;
             self.check_positions(signature)?;
         } else {
@@ -82,7 +83,7 @@ impl Verifier<'_> {
 
     fn check_arguments(&self, signature: &Signature, types: &[TypeId], ty: TypeId) -> Verdict {
         let (result, params, variadic) = self.module.function_type(signature.ty);
-        let is_value = |&it: &TypeId| it != TypeId::VOID && it != TypeId::LABEL;
+        let is_value = |&ty: &TypeId| ty != TypeId::VOID && ty != TypeId::LABEL;
         if result != ty
             || !(types == params || variadic && types.starts_with(params))
             || !types.iter().all(is_value)
@@ -105,15 +106,15 @@ impl Verifier<'_> {
         let mut seen = [false; SINGLE_BUNDLES.len()];
         for bundle in call.bundles() {
             let tag = self.module.text(bundle.tag);
-            if let Some(kind) = SINGLE_BUNDLES.iter().position(|&it| it == tag)
+            if let Some(kind) = SINGLE_BUNDLES.iter().position(|&known| known == tag)
                 && std::mem::replace(&mut seen[kind], true)
             {
                 return Err(Breach::new(format!("a call takes only one `{tag}` bundle")));
             }
             // This one names the intrinsic that is to be called next.
             if tag != "clang.arc.attachedcall" {
-                let mut constants = bundle.inputs.iter().filter_map(|it| it.as_const());
-                constants.try_for_each(|it| self.check_constant(it))?;
+                let mut constants = bundle.inputs.iter().filter_map(|input| input.as_const());
+                constants.try_for_each(|constant| self.check_constant(constant))?;
             }
             let is_pad = matches!(*bundle.inputs,
                 [Operand::Inst(pad)] if matches!(body[pad].op, Op::CatchPad | Op::CleanupPad));
@@ -131,11 +132,13 @@ impl Verifier<'_> {
         if !words.has_any(words!("speculatable swifterror inalloca")) {
             return Ok(());
         }
-        let callee = call.callee.as_const().and_then(|it| module.constant(it).as_global());
-        let is_speculatable = callee.filter(|&it| module.contains(it)).is_some_and(|it| {
-            self.intrinsics.contains_key(&it)
-                || self.words(module.global_attributes(it)).has_any(words!("speculatable"))
-        });
+        let callee =
+            call.callee.as_const().and_then(|constant| module.constant(constant).as_global());
+        let is_speculatable =
+            callee.filter(|&callee| module.contains(callee)).is_some_and(|callee| {
+                self.intrinsics.contains_key(&callee)
+                    || self.words(module.global_attributes(callee)).has_any(words!("speculatable"))
+            });
         if !is_speculatable {
             forbid(words & words!("speculatable"), "on a call needs a callee that is so too")?;
         }
@@ -144,7 +147,7 @@ impl Verifier<'_> {
                 let why = "takes a `swifterror` alloca or parameter";
                 forbid(self.words(set) & words!("swifterror"), why)?;
             }
-            if let Some(inst) = argument.as_inst().map(|it| &body[it])
+            if let Some(inst) = argument.as_inst().map(|inst| &body[inst])
                 && matches!(inst.op, Op::Alloca(..))
                 && !inst.flags.contains(Flags::INALLOCA)
             {
@@ -175,22 +178,22 @@ impl Verifier<'_> {
             "a `musttail` call must agree with its caller in convention and in being variadic",
         )?;
 
-        let mut following = std::iter::successors(body[id].next(), |&it| body[it].next())
-            .filter(|&it| !matches!(body[it].op, Op::DebugRecord(_)))
+        let mut following = std::iter::successors(body[id].next(), |&inst| body[inst].next())
+            .filter(|&inst| !matches!(body[inst].op, Op::DebugRecord(_)))
             .peekable();
-        let is_cast = |&it: &InstId| {
-            body[it].op == Op::Cast(CastOp::BitCast) && body.operands(it) == [id.into()]
+        let is_cast = |&inst: &InstId| {
+            body[inst].op == Op::Cast(CastOp::BitCast) && body.operands(inst) == [id.into()]
         };
         let value = following.next_if(is_cast).unwrap_or(id);
         let is_result = |&operand: &Operand| match operand.as_const() {
-            Some(it) => {
-                matches!(module.constant(it).kind, ConstantKind::Undef | ConstantKind::Poison)
+            Some(constant) => {
+                matches!(module.constant(constant).kind, ConstantKind::Undef | ConstantKind::Poison)
             }
             None => operand == value.into(),
         };
-        let returns = following
-            .next()
-            .is_some_and(|it| body[it].op == Op::Ret && body.operands(it).iter().all(is_result));
+        let returns = following.next().is_some_and(|inst| {
+            body[inst].op == Op::Ret && body.operands(inst).iter().all(is_result)
+        });
         require(returns, "a `musttail` call must be followed by a `ret` of its result")?;
 
         if matches!(convention_name(callee.convention), "tailcc" | "swifttailcc") {
@@ -201,19 +204,22 @@ impl Verifier<'_> {
             });
         }
         let target = module.direct_callee(body, id);
-        if own_params != params && !target.is_some_and(|it| self.intrinsics.contains_key(&it)) {
+        if own_params != params
+            && !target.is_some_and(|callee| self.intrinsics.contains_key(&callee))
+        {
             let rule = "a `musttail` call must have its caller's parameters";
             return Err(self.mismatch(rule, caller.ty, callee.ty));
         }
         let passing = |set| {
             let is_in_memory = self.words(set).has_any(words!("byref byval"));
-            module.attributes(set).iter().filter(move |it| {
-                Words::named(module.text(it.name())).has_any(PASSING)
-                    || (is_in_memory && it.as_align().is_some())
+            module.attributes(set).iter().filter(move |attribute| {
+                Words::named(module.text(attribute.name())).has_any(PASSING)
+                    || (is_in_memory && attribute.as_align().is_some())
             })
         };
         require(
-            (0..own_params.len()).all(|it| passing(caller.param(it)).eq(passing(callee.param(it)))),
+            (0..own_params.len())
+                .all(|index| passing(caller.param(index)).eq(passing(callee.param(index)))),
             "a `musttail` call must pass its arguments as its caller takes them",
         )
     }

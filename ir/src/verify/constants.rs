@@ -19,7 +19,7 @@ impl Verifier<'_> {
                 self.passed_constants.once(id.index(), || self.check_one_constant(constant))?;
             } else if !self.passed_constants.has(id.index()) {
                 pending.push((id, true));
-                pending.extend(constant.operands().iter().rev().map(|&it| (it, false)));
+                pending.extend(constant.operands().iter().rev().map(|&operand| (operand, false)));
             }
         }
         Ok(())
@@ -50,15 +50,16 @@ impl Verifier<'_> {
             ConstantKind::BlockAddress(id, block) => {
                 let body = module.globals.get(*id).ok_or_else(|| Breach::new(MISSING))?.body();
                 let exists = body
-                    .and_then(|it| it.blocks.get(block.index()))
-                    .is_some_and(|it| it.last().is_some())
+                    .and_then(|body| body.blocks.get(block.index()))
+                    .is_some_and(|block| block.last().is_some())
                     && block.index() > 0;
                 require(exists, "a block address must name a block other than the entry")?;
                 needs(self.types.is_pointer(ty), "a block address has the wrong type", "a pointer")
             }
             ConstantKind::Aggregate(members) if module.are_members_of(ty, members) => Ok(()),
             ConstantKind::Aggregate(members) => {
-                let types: Vec<_> = members.iter().map(|&it| module.constant(it).ty).collect();
+                let types: Vec<_> =
+                    members.iter().map(|&member| module.constant(member).ty).collect();
                 Err(Breach::new(format!(
                     "the members of a constant do not fit its type: expected those of `{}`, found `({})`",
                     module.type_to_string(ty),
@@ -88,10 +89,11 @@ impl Verifier<'_> {
                 let is_constant = !matches!(expr.op, Freeze | ExtractValue | InsertValue);
                 require(is_constant, "this operation cannot be a constant expression")?;
                 check_flags(expr.op, expr.flags)?;
-                expr.op.named_type().map_or(Ok(()), |it| self.types.check(it))?;
-                let operands: Vec<_> = expr.operands.iter().map(|&it| Operand::Const(it)).collect();
+                expr.op.named_type().map_or(Ok(()), |ty| self.types.check(ty))?;
+                let operands: Vec<_> =
+                    expr.operands.iter().map(|&operand| Operand::Const(operand)).collect();
                 let types: Vec<_> =
-                    expr.operands.iter().map(|&it| module.constant(it).ty).collect();
+                    expr.operands.iter().map(|&operand| module.constant(operand).ty).collect();
                 self.check_value(expr.op, ty, &operands, &types)
             }
             ConstantKind::Int(_) | ConstantKind::WideInt(_) => needs(
@@ -124,7 +126,8 @@ impl Verifier<'_> {
                 self.expect("an address must keep its type", address.ty, ty)
             }
             ConstantKind::PtrAuth(operands) => {
-                let types: Vec<_> = operands.iter().map(|&it| module.constant(it).ty).collect();
+                let types: Vec<_> =
+                    operands.iter().map(|&operand| module.constant(operand).ty).collect();
                 let fits = matches!(types[..], [pointer, TypeId::I32, ..] if pointer == ty);
                 require(
                     fits && self.types.is_pointer(ty),

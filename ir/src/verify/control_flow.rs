@@ -14,7 +14,7 @@ pub(super) fn check(module: &Module, function: GlobalId, body: &Body) -> Verdict
     // By block: its first instruction that is no phi.
     let mut leader = vec![None; body.blocks.len()];
     let has_personality =
-        module.global(function).function().is_some_and(|it| it.personality.is_some());
+        module.global(function).function().is_some_and(|function| function.personality.is_some());
     for block in body.blocks() {
         let last = body[block].last().ok_or_else(|| Breach::new("a block is empty"))?;
         for (index, inst) in body.block_insts(block).enumerate() {
@@ -32,14 +32,14 @@ pub(super) fn check(module: &Module, function: GlobalId, body: &Body) -> Verdict
             rules
                 .into_iter()
                 .try_for_each(|(holds, otherwise)| require(holds, otherwise))
-                .map_err(|it| it.at(inst))?;
+                .map_err(|breach| breach.at(inst))?;
             if !matches!(op, Op::Phi | Op::DebugRecord(_)) {
                 leader.get_or_insert(inst);
             }
         }
-        body.successors(block).for_each(|it| predecessors[it.index()].push(block));
+        body.successors(block).for_each(|successor| predecessors[successor.index()].push(block));
     }
-    predecessors.iter_mut().for_each(|it| it.sort_unstable());
+    predecessors.iter_mut().for_each(|list| list.sort_unstable());
 
     let flow = Flow {
         body,
@@ -77,7 +77,7 @@ impl Flow<'_> {
             .body
             .operands(inst)
             .iter()
-            .filter_map(|it| it.as_block())
+            .filter_map(|operand| operand.as_block())
             .filter(|_| op.is_terminator());
         for (index, target) in targets.enumerate() {
             require(target != BlockId::ENTRY, "nothing may branch to the entry block")?;
@@ -85,7 +85,8 @@ impl Flow<'_> {
                 (op, index),
                 (Op::Call(CallKind::Invoke, _), 1) | (Op::CleanupRet | Op::CatchSwitch { .. }, _)
             );
-            let is_to_pad = self.leader[target.index()].is_some_and(|it| is_pad(self.body[it].op));
+            let is_to_pad =
+                self.leader[target.index()].is_some_and(|leader| is_pad(self.body[leader].op));
             require(
                 unwinds == is_to_pad,
                 "unwinding, and only unwinding, must lead to an exception pad",
@@ -98,9 +99,9 @@ impl Flow<'_> {
         let pairs = self.body.operands(phi).chunks_exact(2);
         let mut incoming: Vec<_> =
             pairs.filter_map(|pair| Some((pair[1].as_block()?, pair[0]))).collect();
-        incoming.sort_by_key(|it| it.0);
+        incoming.sort_by_key(|&(from, _)| from);
         let block = self.block_of(phi);
-        let matches = incoming.iter().map(|it| &it.0).eq(&self.predecessors[block.index()]);
+        let matches = incoming.iter().map(|(from, _)| from).eq(&self.predecessors[block.index()]);
         require(matches, "a phi must have one entry for each edge into its block")?;
         let agrees =
             incoming.windows(2).all(|pair| pair[0].0 != pair[1].0 || pair[0].1 == pair[1].1);
@@ -121,7 +122,8 @@ impl Flow<'_> {
             true => self.position[definition.index()] < self.position[user.index()],
             false => self.reaches_end_of(definition, block),
         };
-        let mut definitions = self.body.operands(user).iter().filter_map(|it| it.as_inst());
+        let mut definitions =
+            self.body.operands(user).iter().filter_map(|operand| operand.as_inst());
         require(
             !self.dominators.is_reachable(block) || definitions.all(is_available),
             NOT_DOMINATED,
@@ -140,9 +142,9 @@ impl Flow<'_> {
             return self.dominators.dominates(home, block);
         };
         let is_only_way = || {
-            self.predecessors[normal.index()]
-                .iter()
-                .all(|&it| it == home || self.dominators.dominates(normal, it))
+            self.predecessors[normal.index()].iter().all(|&predecessor| {
+                predecessor == home || self.dominators.dominates(normal, predecessor)
+            })
         };
         !self.dominators.is_reachable(block)
             || (self.dominators.dominates(normal, block) && is_only_way())

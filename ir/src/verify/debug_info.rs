@@ -29,7 +29,7 @@ impl Chains<'_> {
             self.ends.insert(node, None);
             path.push(std::mem::replace(&mut node, next));
         };
-        self.ends.extend(path.into_iter().map(|it| (it, end)));
+        self.ends.extend(path.into_iter().map(|visited| (visited, end)));
         end
     }
 }
@@ -59,7 +59,7 @@ static WORDS: LazyLock<Words> = LazyLock::new(|| {
 });
 
 fn child(module: &Module, node: NodeId, field: Option<Symbol>) -> Option<NodeId> {
-    module.node(node).fields.iter().find(|it| it.name == field)?.value.as_node()
+    module.node(node).fields.iter().find(|candidate| candidate.name == field)?.value.as_node()
 }
 
 struct Scopes<'m> {
@@ -74,7 +74,7 @@ impl Scopes<'_> {
     /// The subprogram around the `scope` of a location, variable or label.
     fn subprogram(&mut self, node: NodeId) -> Option<NodeId> {
         let end = self.scopes.end(child(self.module, node, WORDS.scope)?);
-        end.filter(|&it| self.module.node(it).kind == WORDS.subprogram)
+        end.filter(|&scope| self.module.node(scope).kind == WORDS.subprogram)
     }
 
     fn check_location(&mut self, location: NodeId, function: Option<NodeId>) -> Verdict {
@@ -82,7 +82,8 @@ impl Scopes<'_> {
             self.module.node(location).kind == WORDS.location,
             "a debug location must be a `!DILocation`",
         )?;
-        let place = [WORDS.scope, WORDS.inlined_at].map(|it| child(self.module, location, it));
+        let place =
+            [WORDS.scope, WORDS.inlined_at].map(|field| child(self.module, location, field));
         if self.passed.replace(place) == Some(place) {
             return Ok(());
         }
@@ -90,7 +91,7 @@ impl Scopes<'_> {
             self.subprogram(location).is_some(),
             "the scope of a debug location must lie in a subprogram",
         )?;
-        let outermost = self.inlinings.end(location).and_then(|it| self.subprogram(it));
+        let outermost = self.inlinings.end(location).and_then(|location| self.subprogram(location));
         require(
             function.is_none() || outermost == function,
             "a debug location is scoped in another function",
@@ -101,7 +102,7 @@ impl Scopes<'_> {
     fn described(&self, body: &Body, inst: InstId) -> Option<(NodeId, Option<NodeId>)> {
         let node =
             |operand: &Operand| if let Operand::Node(node) = operand { Some(*node) } else { None };
-        let is_subject = |&it: &NodeId| WORDS.subjects.contains(&self.module.node(it).kind);
+        let is_subject = |&node: &NodeId| WORDS.subjects.contains(&self.module.node(node).kind);
         let location = match (body[inst].op, self.module.direct_callee(body, inst)) {
             (Op::DebugRecord(_), _) => body.operands(inst).last().and_then(node),
             (_, Some(callee)) if self.module.global_name(callee).starts_with("llvm.dbg.") => {
@@ -115,7 +116,8 @@ impl Scopes<'_> {
 
 pub(super) fn check_scopes(module: &Module, function: GlobalId, body: &Body) -> Verdict {
     let own = module.attachment(function, "dbg");
-    let is_definition = |it| module.node_kind(it) == "DISubprogram" && module.node(it).distinct;
+    let is_definition =
+        |node| module.node_kind(node) == "DISubprogram" && module.node(node).distinct;
     require(
         own.is_none_or(is_definition),
         "the `!dbg` of a definition must be a distinct `!DISubprogram`",
@@ -144,11 +146,11 @@ pub(super) fn check_scopes(module: &Module, function: GlobalId, body: &Body) -> 
         if let Some(location) = body.debug_location(inst) {
             return scopes.check_location(location, own);
         }
-        let is_inlinable = |it| {
-            let callee = module.global(it);
+        let is_inlinable = |id| {
+            let callee = module.global(id);
             let is_interposable =
                 matches!(callee.linkage, crate::Linkage::Weak | crate::Linkage::LinkOnce);
-            callee.body().is_some() && !is_interposable && module.attachment(it, "dbg").is_some()
+            callee.body().is_some() && !is_interposable && module.attachment(id, "dbg").is_some()
         };
         let needs_location =
             own.is_some() && module.direct_callee(body, inst).is_some_and(is_inlinable);
@@ -159,8 +161,8 @@ pub(super) fn check_scopes(module: &Module, function: GlobalId, body: &Body) -> 
 pub(super) fn check_subprograms(module: &Module) -> Result<(), (GlobalId, Breach)> {
     let mut seen = FxHashSet::default();
     module.bodies().try_for_each(|(id, _)| {
-        let is_own = module.attachment(id, "dbg").is_none_or(|it| seen.insert(it));
-        require(is_own, "its subprogram belongs to another function").map_err(|it| (id, it))
+        let is_own = module.attachment(id, "dbg").is_none_or(|subprogram| seen.insert(subprogram));
+        require(is_own, "its subprogram belongs to another function").map_err(|breach| (id, breach))
     })
 }
 
@@ -175,10 +177,10 @@ pub(super) fn check_units(module: &Module) -> Verdict {
     if module.nodes.is_all_own() && !(0..module.nodes.len()).map(NodeId::new).any(is_unlisted) {
         return Ok(());
     }
-    let named = module.all_named_metadata().iter().flat_map(|it| it.nodes.iter().copied());
+    let named = module.all_named_metadata().iter().flat_map(|list| list.nodes.iter().copied());
     let mut all_listed = true;
     module.walk_nodes(
-        named.chain(module.global_ids().iter().flat_map(|&it| module.nodes_of(it))),
+        named.chain(module.global_ids().iter().flat_map(|&global| module.nodes_of(global))),
         |id, _| {
             all_listed &= !is_unlisted(id);
             all_listed

@@ -9,14 +9,16 @@ impl Verifier<'_> {
         // By block: its first instruction that is no phi.
         let mut leaders = vec![None; body.blocks.len()];
         for block in body.blocks() {
-            let is_leader = |&it: &InstId| !matches!(body[it].op, Op::Phi | Op::DebugRecord(_));
+            let is_leader = |&inst: &InstId| !matches!(body[inst].op, Op::Phi | Op::DebugRecord(_));
             leaders[block.index()] = body.block_insts(block).find(is_leader);
         }
         let leader = |operand: &Operand| leaders[operand.as_block()?.index()];
-        let leads_to = |operand: &Operand, op| leader(operand).is_some_and(|it| body[it].op == op);
-        let op_of = |operand: Operand| operand.as_inst().map(|it| body[it].op);
+        let leads_to =
+            |operand: &Operand, op| leader(operand).is_some_and(|pad| body[pad].op == op);
+        let op_of = |operand: Operand| operand.as_inst().map(|inst| body[inst].op);
         let check_parent = |parent: Operand| {
-            let is_none = parent.as_const().is_some_and(|it| self.module.constant(it).is_zero());
+            let is_none =
+                parent.as_const().is_some_and(|constant| self.module.constant(constant).is_zero());
             require(
                 is_none || matches!(op_of(parent), Some(Op::CatchPad | Op::CleanupPad)),
                 "the parent of a pad must be `none`, a `catchpad` or a `cleanuppad`",
@@ -49,9 +51,10 @@ impl Verifier<'_> {
                 Op::LandingPad => {
                     let acts = !operands.is_empty() || inst.flags.contains(Flags::CLEANUP);
                     require(acts, "a `landingpad` needs a clause or `cleanup`")?;
-                    let is_clause = |it: &Operand| {
-                        let ty =
-                            it.as_const().map(|it| self.module.ty(self.module.constant(it).ty));
+                    let is_clause = |clause: &Operand| {
+                        let ty = clause
+                            .as_const()
+                            .map(|constant| self.module.ty(self.module.constant(constant).ty));
                         matches!(ty, Some(Type::Pointer(_) | Type::Array { .. }))
                     };
                     require(
@@ -62,23 +65,23 @@ impl Verifier<'_> {
                 }
                 Op::Resume => check_exception(self.module.type_of(body, operands[0])),
                 Op::Call(CallKind::Invoke, _) => require(
-                    !operands.last().is_some_and(|it| leads_to(it, Op::CatchPad)),
+                    !operands.last().is_some_and(|target| leads_to(target, Op::CatchPad)),
                     "only its `catchswitch` may lead to a `catchpad`",
                 ),
                 Op::CatchSwitch { unwinds } => {
                     check_parent(operands[0])?;
                     let (handlers, unwind) =
                         operands[1..].split_at(operands.len() - 1 - usize::from(unwinds));
-                    let is_own = |it: &Operand| {
-                        leader(it).is_some_and(|it| {
-                            body[it].op == Op::CatchPad && body.operands(it)[0] == id.into()
+                    let is_own = |handler: &Operand| {
+                        leader(handler).is_some_and(|pad| {
+                            body[pad].op == Op::CatchPad && body.operands(pad)[0] == id.into()
                         })
                     };
                     require(
                         !handlers.is_empty() && handlers.iter().all(is_own),
                         "the handlers of a `catchswitch` must be `catchpad`s within it",
                     )?;
-                    unwind.iter().try_for_each(|it| check_unwinding(id, it))
+                    unwind.iter().try_for_each(|target| check_unwinding(id, target))
                 }
                 Op::CatchPad => require(
                     matches!(op_of(operands[0]), Some(Op::CatchSwitch { .. })),
@@ -94,7 +97,7 @@ impl Verifier<'_> {
                         op_of(operands[0]) == Some(Op::CleanupPad),
                         "a `cleanupret` must leave a `cleanuppad`",
                     )?;
-                    operands[1..].iter().try_for_each(|it| check_unwinding(id, it))
+                    operands[1..].iter().try_for_each(|target| check_unwinding(id, target))
                 }
                 _ => Ok(()),
             }

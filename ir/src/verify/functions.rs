@@ -43,9 +43,9 @@ impl Verifier<'_> {
         } else {
             let words = self.signature_words(function.signature);
             forbid(words & words!("immarg elementtype"), "applies only to an intrinsic")?;
-            if let Some(&ty) = params.iter().chain([&result]).find(|&&it| {
-                it != TypeId::VOID
-                    && (!self.types.is_storable(it) || *module.ty(it) == Type::X86Amx)
+            if let Some(&ty) = params.iter().chain([&result]).find(|&&ty| {
+                ty != TypeId::VOID
+                    && (!self.types.is_storable(ty) || *module.ty(ty) == Type::X86Amx)
             }) {
                 let rule = "only an intrinsic can take or return this type";
                 return Err(self.unexpected(rule, "the type of an ordinary value", ty));
@@ -67,7 +67,7 @@ impl Verifier<'_> {
                 "a declaration cannot have a `personality`",
             );
         };
-        let found = || body.params().map(|it| body[it].ty);
+        let found = || body.params().map(|param| body[param].ty);
         if found().eq(params.iter().copied()) {
             return Ok(());
         }
@@ -149,8 +149,8 @@ impl Verifier<'_> {
     pub fn is_error_slot(&self, function: GlobalId, body: &Body, operand: Operand) -> bool {
         match operand {
             Operand::Inst(id) => body[id].flags.contains(Flags::SWIFTERROR),
-            Operand::Param(id) => self.module.global(function).function().is_some_and(|it| {
-                let set = self.module.signature(it.signature).param(id.index());
+            Operand::Param(id) => self.module.global(function).function().is_some_and(|function| {
+                let set = self.module.signature(function.signature).param(id.index());
                 self.words(set).has_any(words!("swifterror"))
             }),
             _ => false,

@@ -45,7 +45,8 @@ pub(super) fn check_flags(op: Op, flags: Flags) -> Verdict {
             "`tail`, `musttail` and `notail` exclude each other",
         );
     }
-    let word = Flags::WORDS.iter().find(|it| extra.contains(it.0)).map_or("?", |it| it.1);
+    let word =
+        Flags::WORDS.iter().find(|&&(flag, _)| extra.contains(flag)).map_or("?", |&(_, word)| word);
     Err(Breach::new(format!("`{}` does not take the flag `{word}`", op.keyword())))
 }
 
@@ -72,7 +73,7 @@ impl Verifier<'_> {
             types.push(self.module.type_of(body, operand));
         }
         self.types.check(inst.ty)?;
-        inst.op.named_type().map_or(Ok(()), |it| self.types.check(it))?;
+        inst.op.named_type().map_or(Ok(()), |ty| self.types.check(ty))?;
         if has_no_result(inst.op) && inst.ty != TypeId::VOID {
             let rule = format!("`{}` has no result", inst.op.keyword());
             return Err(self.mismatch(&rule, TypeId::VOID, inst.ty));
@@ -116,8 +117,8 @@ impl Verifier<'_> {
             }
             Operand::Wrapper(id) => {
                 let wrapper = body.insts.get(id.index());
-                let is_wrapper =
-                    wrapper.is_some_and(|it| matches!(it.op, Op::AsMetadata | Op::ArgList));
+                let is_wrapper = wrapper
+                    .is_some_and(|wrapper| matches!(wrapper.op, Op::AsMetadata | Op::ArgList));
                 require(is_wrapper, "a metadata operand must wrap values")
             }
             Operand::Index(_) => require(

@@ -35,7 +35,7 @@ impl Form {
     fn new(signature: &'static str) -> Self {
         let (results, params) = signature.trim_end_matches(')').split_once('(').unwrap_or_default();
         let mut params: Vec<_> = params.split_ascii_whitespace().collect();
-        let variadic = params.pop_if(|it| *it == "...").is_some();
+        let variadic = params.pop_if(|param| *param == "...").is_some();
         Self { results: results.split_ascii_whitespace().collect(), params, variadic }
     }
 
@@ -46,9 +46,12 @@ impl Form {
             (2.., Type::Struct { fields, .. }) => fields,
             _ => std::slice::from_ref(&result),
         };
-        let spellings = self.results.iter().chain(&self.params).map(|it| it.trim_end_matches('!'));
+        let spellings =
+            self.results.iter().chain(&self.params).map(|spelling| spelling.trim_end_matches('!'));
         let pairs = spellings.zip(results.iter().chain(params).copied());
-        let bound = |letter: &str| pairs.clone().find(|it| it.0 == letter).map(|it| it.1);
+        let bound = |letter: &str| {
+            pairs.clone().find(|&(spelling, _)| spelling == letter).map(|(_, ty)| ty)
+        };
         let fits = |(spelling, ty): (&str, TypeId)| match spelling.split_at(1) {
             (letter, "") if bound(letter) != Some(ty) => false,
             ("I" | "J", "") => t.int_bits(ty).is_some(),
@@ -57,9 +60,10 @@ impl Form {
             ("V" | "W", "") => module.is_vector(ty),
             ("A", "") => true,
             ("?", of) => {
-                t.int_bits(ty) == Some(1) && bound(of).map(|it| t.lanes(it)) == Some(t.lanes(ty))
+                t.int_bits(ty) == Some(1)
+                    && bound(of).map(|other| t.lanes(other)) == Some(t.lanes(ty))
             }
-            (".", of) => bound(of).map(|it| module.scalar_type(it)) == Some(ty),
+            (".", of) => bound(of).map(|other| module.scalar_type(other)) == Some(ty),
             ("m", "d") => ty == TypeId::METADATA,
             _ => crate::model::types::COMMON_SPELLINGS.get(ty.index()) == Some(&spelling),
         };
@@ -94,7 +98,7 @@ impl Form {
 /// Whether a part of a name spells a type, as `i32`, `v4f32` and `p0` do. Any other ending may
 /// belong to another intrinsic.
 fn is_type_suffix(part: &str) -> bool {
-    let digits = part.trim_start_matches(|it: char| it.is_ascii_alphabetic());
+    let digits = part.trim_start_matches(|c: char| c.is_ascii_alphabetic());
     let kind = &part[..part.len() - digits.len()];
     !digits.is_empty()
         && matches!(kind, "i" | "f" | "bf" | "ppcf" | "p" | "v" | "nxv" | "a" | "s" | "sl")
@@ -116,15 +120,15 @@ impl Intrinsic {
     pub fn of(module: &Module, types: &Types<'_>, id: GlobalId) -> Option<Self> {
         let full_name = module.global_name(id).strip_prefix("llvm.")?;
         let signature = module.signature(module.global(id).function()?.signature);
-        let mut ends = full_name.match_indices('.').map(|it| it.0);
+        let mut ends = full_name.match_indices('.').map(|(at, _)| at);
         let end =
-            ends.find(|&it| full_name[it + 1..].split('.').next().is_some_and(is_type_suffix));
+            ends.find(|&end| full_name[end + 1..].split('.').next().is_some_and(is_type_suffix));
         let entry =
             FORMS.get_key_value(full_name).or_else(|| FORMS.get_key_value(&full_name[..end?]));
         let Some((name, forms)) = entry else {
             let family = full_name.split('.').next().unwrap_or("");
-            let may_be_known = OTHER_FAMILIES.split(' ').any(|it| it == family)
-                || FORMS.keys().any(|it| it.split('.').next() == Some(family));
+            let may_be_known = OTHER_FAMILIES.split(' ').any(|other| other == family)
+                || FORMS.keys().any(|name| name.split('.').next() == Some(family));
             let is_immediate =
                 |&index: &usize| module.word_attribute(signature.param(index), "immarg").is_some();
             let immediates = (0..signature.params.len()).filter(is_immediate).collect();
@@ -135,10 +139,13 @@ impl Intrinsic {
                 immediates: Ok(immediates),
             });
         };
-        let form =
-            forms.iter().map(|it| Form::new(it)).find(|it| it.fits(module, types, signature.ty));
-        let immediates = form
-            .map(|it| (0..it.params.len()).filter(|&at| it.params[at].ends_with('!')).collect());
+        let form = forms
+            .iter()
+            .map(|spelling| Form::new(spelling))
+            .find(|form| form.fits(module, types, signature.ty));
+        let immediates = form.map(|form| {
+            (0..form.params.len()).filter(|&at| form.params[at].ends_with('!')).collect()
+        });
         Some(Self {
             name,
             may_be_known: true,
@@ -159,7 +166,7 @@ impl Verifier<'_> {
         call: CallParts<'_>,
     ) -> Verdict {
         let (module, signature) = (self.module, self.module.signature(call.signature));
-        if module.global(callee).function().is_some_and(|it| !it.implicit) {
+        if module.global(callee).function().is_some_and(|function| !function.implicit) {
             let rule = "an intrinsic must be called with its declared type";
             self.expect(rule, module.value_type(callee), signature.ty)?;
         }
@@ -169,8 +176,8 @@ impl Verifier<'_> {
         })?;
         let constant = |index: usize| call.args.get(index)?.as_const();
         for &index in immediates {
-            if !constant(index).is_some_and(|it| {
-                let constant = module.constant(it);
+            if !constant(index).is_some_and(|id| {
+                let constant = module.constant(id);
                 constant.is_number() || (module.is_vector(constant.ty) && intrinsic.name.is_empty())
             }) {
                 let position = index + 1;
@@ -197,14 +204,14 @@ impl Verifier<'_> {
         ) || intrinsic.name.starts_with("seh.");
         require(call.kind != CallKind::Invoke || may_unwind, "this intrinsic cannot be invoked")?;
 
-        let number = |index| constant(index).and_then(|it| module.unsigned(it)).unwrap_or(u64::MAX);
+        let number = |index| constant(index).and_then(|id| module.unsigned(id)).unwrap_or(u64::MAX);
         let type_of = |index: usize| {
-            call.args.get(index).map_or(TypeId::VOID, |&it| module.type_of(body, it))
+            call.args.get(index).map_or(TypeId::VOID, |&arg| module.type_of(body, arg))
         };
         let (t, result) = (&self.types, module.function_type(signature.ty).0);
         match intrinsic.name {
             "bswap" => require(
-                t.int_bits(result).is_some_and(|it| it % 16 == 0),
+                t.int_bits(result).is_some_and(|bits| bits % 16 == 0),
                 "`llvm.bswap` takes an even number of bytes",
             ),
             "prefetch" => require(
@@ -232,8 +239,10 @@ impl Verifier<'_> {
             // The older form, with a size, takes any pointer.
             "lifetime.start" | "lifetime.end" if call.args.len() == 1 => require(
                 match call.args[0] {
-                    Operand::Inst(it) => matches!(body[it].op, Op::Alloca(..)),
-                    Operand::Const(it) => module.constant(it).kind == ConstantKind::Poison,
+                    Operand::Inst(inst) => matches!(body[inst].op, Op::Alloca(..)),
+                    Operand::Const(constant) => {
+                        module.constant(constant).kind == ConstantKind::Poison
+                    }
                     _ => false,
                 },
                 "a lifetime marker takes an `alloca`",

@@ -50,12 +50,12 @@ impl VerifyError {
 
     /// The global in which it is wrong, if any.
     pub fn global(&self) -> Option<GlobalId> {
-        self.global.as_ref().map(|it| it.0)
+        self.global.as_ref().map(|&(id, _)| id)
     }
 
     /// The instruction of that function at which it is wrong, if any.
     pub fn inst(&self) -> Option<InstId> {
-        self.inst.as_ref().map(|it| it.0)
+        self.inst.as_ref().map(|&(id, _)| id)
     }
 
     /// The error with its line and column, given the text from which the unchanged module was parsed.

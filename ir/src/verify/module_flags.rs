@@ -30,7 +30,7 @@ pub(super) fn check(module: &Module) -> Verdict {
             true => Ok(()),
             false => Err(breach(format!("the module flag `{name}` must {what}"))),
         };
-        let number = flag.value.as_const().and_then(|it| module.constant(it).as_int());
+        let number = flag.value.as_const().and_then(|constant| module.constant(constant).as_int());
         match flag.behaviour {
             Behaviour::Require => {
                 let requirement = flag.requirement(module);

@@ -18,7 +18,9 @@ fn expectation(op: Op) -> &'static str {
         Op::Freeze => "one value of the result's type",
         Op::Binary(op) if op.is_float() => "two floating-point operands of the result's type",
         Op::Binary(_) => "two integer operands of the result's type",
-        Op::Compare(it) if it.is_float() => "two floating-point operands of one type, giving `i1`",
+        Op::Compare(predicate) if predicate.is_float() => {
+            "two floating-point operands of one type, giving `i1`"
+        }
         Op::Compare(_) => "two integers or pointers of one type, giving `i1`",
         Op::Cast(Trunc) => "an integer, giving a narrower one",
         Op::Cast(ZExt | SExt) => "an integer, giving a wider one",
@@ -77,7 +79,7 @@ impl Verifier<'_> {
         let mask = self.module.constant(mask);
         let is_lane = |&lane: &_| match self.module.constant(lane).kind {
             ConstantKind::Undef | ConstantKind::Poison => true,
-            _ => self.module.unsigned(lane).is_some_and(|it| it < 2 * u64::from(len)),
+            _ => self.module.unsigned(lane).is_some_and(|index| index < 2 * u64::from(len)),
         };
         self.types.is_scalable(mask.ty) == scalable
             && match mask.kind {
@@ -161,7 +163,7 @@ impl Verifier<'_> {
         types: &[TypeId],
     ) -> Verdict {
         let (module, t, inst, operands) = (self.module, &self.types, &body[id], body.operands(id));
-        let are_labels = |types: &[TypeId]| types.iter().all(|&it| it == LABEL);
+        let are_labels = |types: &[TypeId]| types.iter().all(|&ty| ty == LABEL);
         let holds = match (inst.op, types) {
             (Op::Ret, returned) => {
                 let declared = module.function_type(module.value_type(function)).0;
@@ -181,9 +183,9 @@ impl Verifier<'_> {
             (Op::Resume, &[ty]) => t.is_storable(ty) || ty == TOKEN,
             (Op::Switch, &[ty, LABEL, ref cases @ ..]) => {
                 let mut seen = FxHashSet::default();
-                let are_unique = operands[2..].iter().step_by(2).all(|it| {
-                    it.as_const().is_some_and(|it| module.constant(it).is_number())
-                        && seen.insert(it)
+                let are_unique = operands[2..].iter().step_by(2).all(|case| {
+                    case.as_const().is_some_and(|constant| module.constant(constant).is_number())
+                        && seen.insert(case)
                 });
                 require(are_unique, "the cases of a `switch` must be different constants")?;
                 t.is_int(ty) && cases.chunks(2).all(|case| case == [ty, LABEL])
@@ -202,7 +204,7 @@ impl Verifier<'_> {
             }
             (Op::VaArg, &[list]) => t.is_pointer(list) && t.is_storable(inst.ty),
             (Op::Alloca(ty, _), count @ ([] | [_])) => {
-                t.is_sized(ty) && t.is_pointer(inst.ty) && count.iter().all(|&it| t.is_int(it))
+                t.is_sized(ty) && t.is_pointer(inst.ty) && count.iter().all(|&ty| t.is_int(ty))
             }
             (Op::Load(..), &[from]) => t.is_pointer(from) && t.is_sized(inst.ty),
             (Op::Store(..), &[value, to]) => t.is_pointer(to) && t.is_sized(value),
@@ -224,7 +226,7 @@ impl Verifier<'_> {
                 };
                 t.is_pointer(at) && value == inst.ty && fits
             }
-            (Op::DebugRecord(_), types) => types.iter().all(|&it| it == TypeId::METADATA),
+            (Op::DebugRecord(_), types) => types.iter().all(|&ty| ty == TypeId::METADATA),
             _ => return self.check_value(inst.op, inst.ty, operands, types),
         };
         if holds { Ok(()) } else { Err(self.ill_typed(inst.op, inst.ty, types)) }

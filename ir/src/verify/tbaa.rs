@@ -22,7 +22,7 @@ pub(super) fn check_tag(module: &Module, id: NodeId, passed_types: &Passed) -> V
     else {
         return Ok(());
     };
-    let number = |it: Metadata| module.unsigned(it.as_const()?);
+    let number = |value: Metadata| module.unsigned(value.as_const()?);
     let (Some(access), Some(mut offset)) = (access.as_node(), number(offset)) else {
         return Err(Breach::new("a `!tbaa` tag must be a base type, an access type and an offset"));
     };
@@ -47,7 +47,8 @@ pub(super) fn check_tag(module: &Module, id: NodeId, passed_types: &Passed) -> V
         }
         // The parent, unless a member holds the offset.
         let parent = if is_new { first } else { second };
-        let mut step = parent.value.as_node().filter(|_| fields.len() == len - 1).map(|it| (it, 0));
+        let mut step =
+            parent.value.as_node().filter(|_| fields.len() == len - 1).map(|node| (node, 0));
         if step.is_none() {
             let members = fields.get(first_member..).unwrap_or_default();
             let member = |index: usize| {
@@ -56,14 +57,17 @@ pub(super) fn check_tag(module: &Module, id: NodeId, passed_types: &Passed) -> V
             };
             let count = members.len().div_ceil(stride);
             passed_types.once(ty.index(), || {
-                let starts = (0..count).map(|it| member(it).map(|it| it.1));
-                require(starts.clone().all(|it| it.is_some()) && starts.is_sorted(), MALFORMED_TYPE)
+                let starts = (0..count).map(|index| member(index).map(|(_, start)| start));
+                require(
+                    starts.clone().all(|start| start.is_some()) && starts.is_sorted(),
+                    MALFORMED_TYPE,
+                )
             })?;
             // A struct may have as many tags as members, so this must not scan them.
             let (mut low, mut high) = (0, count);
             while low < high {
                 let middle = low.midpoint(high);
-                match member(middle).filter(|it| it.1 <= offset) {
+                match member(middle).filter(|&(_, start)| start <= offset) {
                     Some(found) => (step, low) = (Some(found), middle + 1),
                     None => high = middle,
                 }

@@ -25,14 +25,14 @@ impl<'m> Types<'m> {
     pub fn new(module: &'m Module) -> Self {
         let mut types = Self { module, facts: vec![Facts::empty(); module.types.table.len()] };
         let mut pending: Vec<_> =
-            (0..types.facts.len()).rev().map(|it| (TypeId::new(it), false)).collect();
+            (0..types.facts.len()).rev().map(|index| (TypeId::new(index), false)).collect();
         while let Some((ty, has_parts)) = pending.pop() {
             if has_parts {
                 types.facts[ty.index()] = types.gather(ty);
             } else if types.facts[ty.index()].is_empty() {
                 types.facts[ty.index()] = Facts::ENTERED;
                 pending.push((ty, true));
-                pending.extend(module.resolved_type(ty).children().map(|it| (it, false)));
+                pending.extend(module.resolved_type(ty).children().map(|child| (child, false)));
             }
         }
         types
@@ -45,12 +45,12 @@ impl<'m> Types<'m> {
             // A part that is unfinished contains the whole.
             all | if facts.contains(Facts::FINISHED) { facts } else { Facts::MALFORMED }
         });
-        let is_member = |it: TypeId| self.is_storable(it) && *self.module.ty(it) != Type::X86Amx;
+        let is_member = |ty: TypeId| self.is_storable(ty) && *self.module.ty(ty) != Type::X86Amx;
         let is_well_formed = match *shape {
             Type::Int(bits) | Type::Byte(bits) => (1..=Type::MAX_INT_BITS).contains(&bits),
             Type::Pointer(space) => space < 1 << 24,
             Type::Array { element, .. } => is_member(element),
-            Type::Struct { ref fields, .. } => fields.iter().all(|&it| self.is_storable(it)),
+            Type::Struct { ref fields, .. } => fields.iter().all(|&field| self.is_storable(field)),
             Type::Vector { len, element, .. } => {
                 use Type::{Byte, Float, Int, Pointer, Target};
                 len > 0
@@ -60,10 +60,10 @@ impl<'m> Types<'m> {
                     )
             }
             Type::Function { result, ref params, .. } => {
-                let is_function = |it| matches!(self.module.ty(it), Type::Function { .. });
+                let is_function = |ty| matches!(self.module.ty(ty), Type::Function { .. });
                 !matches!(result, TypeId::LABEL | TypeId::METADATA)
                     && !is_function(result)
-                    && params.iter().all(|&it| it != TypeId::VOID && !is_function(it))
+                    && params.iter().all(|&param| param != TypeId::VOID && !is_function(param))
             }
             _ => true,
         };
@@ -108,7 +108,7 @@ impl<'m> Types<'m> {
     pub fn holds_floats(&self, mut ty: TypeId) -> bool {
         if let Type::Struct { fields, .. } = self.module.ty(ty) {
             return fields.first().is_some_and(|&first| {
-                self.float_bits(first).is_some() && fields.iter().all(|&it| it == first)
+                self.float_bits(first).is_some() && fields.iter().all(|&field| field == first)
             });
         }
         while let Type::Array { element, .. } = self.module.ty(ty) {
@@ -201,7 +201,7 @@ impl<'m> Types<'m> {
             BitCast if self.space(from).is_some() && self.byte_bits(to).is_some() => true,
             BitCast if self.space(from).is_some() => {
                 let [from_lanes, to_lanes] =
-                    [from, to].map(|it| self.lanes(it).unwrap_or((1, false)));
+                    [from, to].map(|ty| self.lanes(ty).unwrap_or((1, false)));
                 self.space(from) == self.space(to) && from_lanes == to_lanes
             }
             BitCast => self.width(from).is_some() && self.width(from) == self.width(to),
@@ -216,17 +216,17 @@ impl<'m> Types<'m> {
         types: &[TypeId],
     ) -> bool {
         let has_lanes =
-            |&ty: &TypeId| self.lanes(ty).is_none_or(|it| Some(it) == self.lanes(result));
+            |&ty: &TypeId| self.lanes(ty).is_none_or(|lanes| Some(lanes) == self.lanes(result));
         let step = |ty: TypeId, index: &Operand| match self.module.resolved_type(ty) {
             Type::Struct { .. } => {
                 let index = self.module.constant(index.as_const()?);
                 let lanes = index.operands();
                 let is_splat = !matches!(index.kind, ConstantKind::Expr(_))
-                    && lanes.iter().all(|it| *it == lanes[0]);
+                    && lanes.iter().all(|lane| *lane == lanes[0]);
                 let lane = lanes
                     .first()
                     .filter(|_| is_splat)
-                    .map_or(index, |&it| self.module.constant(it));
+                    .map_or(index, |&lane| self.module.constant(lane));
                 let number = if lane.is_zero() { 0 } else { lane.as_int()? };
                 self.module
                     .member_type(ty, number as u64)
@@ -236,10 +236,10 @@ impl<'m> Types<'m> {
         };
         self.space(result).is_some()
             && self.is_sized(source)
-            && self.lanes(result).is_some() == types.iter().any(|&it| self.lanes(it).is_some())
+            && self.lanes(result).is_some() == types.iter().any(|&ty| self.lanes(ty).is_some())
             && self.space(types[0]) == self.space(result)
             && types.iter().all(has_lanes)
-            && types[1..].iter().all(|&it| self.int_bits(it).is_some())
+            && types[1..].iter().all(|&ty| self.int_bits(ty).is_some())
             && operands.iter().skip(2).try_fold(source, step).is_some()
     }
 }

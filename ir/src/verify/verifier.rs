@@ -102,6 +102,6 @@ impl<'m> Verifier<'m> {
     }
 
     pub fn type_list(&self, types: &[TypeId]) -> String {
-        types.iter().map(|&it| self.module.type_to_string(it)).collect::<Vec<_>>().join(", ")
+        types.iter().map(|&ty| self.module.type_to_string(ty)).collect::<Vec<_>>().join(", ")
     }
 }

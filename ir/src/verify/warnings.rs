@@ -75,16 +75,17 @@ impl Module {
                 warn(format!("no back end takes a second @{list}; add to the first"));
             }
             let calls = global.body().into_iter().flat_map(|body| {
-                body.insts().filter_map(|it| {
-                    if let Op::Call(_, it) = body[it].op { Some(it) } else { None }
+                body.insts().filter_map(|inst| {
+                    if let Op::Call(_, signature) = body[inst].op { Some(signature) } else { None }
                 })
             });
-            let used = global.function().map(|it| it.signature).into_iter().chain(calls);
-            for signature in used.filter(|&it| signatures.insert(it)).map(|it| self.signature(it)) {
+            let used =
+                global.function().map(|function| function.signature).into_iter().chain(calls);
+            for signature in used.filter(|&id| signatures.insert(id)).map(|id| self.signature(id)) {
                 if let CallingConv::Word(word) = signature.convention {
                     warn(format!("unknown calling convention `{}`", self.text(word)));
                 }
-                for attribute in signature.sets().flat_map(|it| self.attributes(it)) {
+                for attribute in signature.sets().flat_map(|set| self.attributes(set)) {
                     let name = self.text(attribute.name());
                     let is_known = attribute_rank(name).is_some()
                         || attribute_number(name).is_some()
@@ -96,7 +97,9 @@ impl Module {
                 let (result, params, _) = self.function_type(signature.ty);
                 for (set, &ty) in signature.sets().skip(1).zip([&result].into_iter().chain(params))
                 {
-                    if let Some(Err(breach)) = verifier.as_ref().map(|it| it.check_fit(set, ty)) {
+                    if let Some(Err(breach)) =
+                        verifier.as_ref().map(|verifier| verifier.check_fit(set, ty))
+                    {
                         warn(breach.message);
                     }
                 }

@@ -42,7 +42,7 @@ fn the_transformation_does_each_step_where_it_is_safe() {
     assert_eq!(counts, [2, 4, 1]);
     let text = module.to_string();
     assert!(text.contains("call void @add_to(ptr nonnull %total, i32 %"), "{text}");
-    let allocas = text.lines().filter_map(|it| Some(it.trim().split_once(" = alloca")?.0));
+    let allocas = text.lines().filter_map(|line| Some(line.trim().split_once(" = alloca")?.0));
     assert_eq!(Vec::from_iter(allocas), ["%scratch", "%buffer", "%total"]);
     let report = loops_and_stack::report(&module).unwrap();
     assert!(report.contains("      loop at sums.c:3-4, inlined at sums.c:13:7,"), "{report}");
@@ -52,7 +52,8 @@ fn the_transformation_does_each_step_where_it_is_safe() {
 fn a_variable_survives_promotion_and_inlining() {
     let (module, _) = transformed(SUMS);
     let body = module.global(module.find_global("main").unwrap()).body().unwrap();
-    let records = Vec::from_iter(body.insts().filter_map(|it| module.variable_record(body, it)));
+    let records =
+        Vec::from_iter(body.insts().filter_map(|inst| module.variable_record(body, inst)));
     assert_eq!(records.len(), 3, "one for each store, and one for the phi");
     for record in records {
         let (variable, ty) = (record.variable, record.variable.ty().unwrap());
@@ -121,7 +122,7 @@ fn random_programs_keep_their_results() {
         let program = random_program(seed);
         let (module, counts) = transformed(&program);
         assert_eq!(exit_code(&module.to_string()), exit_code(&program), "seed {seed}");
-        totals = std::array::from_fn(|it| totals[it] + counts[it]);
+        totals = std::array::from_fn(|index| totals[index] + counts[index]);
     }
-    assert!(totals.iter().all(|&it| it >= 30), "{totals:?}");
+    assert!(totals.iter().all(|&total| total >= 30), "{totals:?}");
 }

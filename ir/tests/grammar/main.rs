@@ -18,18 +18,19 @@ use rayon::prelude::*;
 
 fn setting(name: &str, default: &str) -> Vec<u64> {
     let value = std::env::var(name).unwrap_or_else(|_| default.into());
-    value.split(',').map(|it| it.parse().expect("a setting is a list of numbers")).collect()
+    value.split(',').map(|number| number.parse().expect("a setting is a list of numbers")).collect()
 }
 
 /// The lines of a printout, without comments. LLVM prints some bytes raw; those are escaped here.
 fn code(text: &[u8]) -> Vec<String> {
     let text = String::from_iter(
-        text.utf8_chunks().map(|it| format!("{}{}", it.valid(), it.invalid().escape_ascii())),
+        text.utf8_chunks()
+            .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())),
     );
-    let lines = text.lines().filter(|it| !it.starts_with(';'));
-    let lines =
-        lines.map(|it| it.split(" ; preds").next().unwrap().split(" ; No pred").next().unwrap());
-    lines.map(str::trim_end).filter(|it| !it.is_empty()).map(Into::into).collect()
+    let lines = text.lines().filter(|line| !line.starts_with(';'));
+    let lines = lines
+        .map(|line| line.split(" ; preds").next().unwrap().split(" ; No pred").next().unwrap());
+    lines.map(str::trim_end).filter(|line| !line.is_empty()).map(Into::into).collect()
 }
 
 fn same(what: &str, want: &[String], got: &[String]) -> Result<(), String> {
@@ -37,7 +38,8 @@ fn same(what: &str, want: &[String], got: &[String]) -> Result<(), String> {
     match (0..want.len().max(got.len())).find(|&at| want.get(at) != got.get(at)) {
         Some(at) => {
             let (want, got) = (line(want, at), line(got, at));
-            let common = want.bytes().zip(got.bytes()).take_while(|it| it.0 == it.1).count();
+            let common =
+                want.bytes().zip(got.bytes()).take_while(|(wanted, found)| wanted == found).count();
             let start = common.saturating_sub(100);
             Err(format!("{what}\n  want {}\n  got  {}", &want[start..], &got[start..]))
         }
@@ -46,15 +48,16 @@ fn same(what: &str, want: &[String], got: &[String]) -> Result<(), String> {
 }
 
 fn read(source: &[u8]) -> Result<Module, String> {
-    Module::read(source).map_err(|it| format!("kerf refuses: {it}"))
+    Module::read(source).map_err(|error| format!("kerf refuses: {error}"))
 }
 
 /// The debug nodes without their numbers and typed constants, which LLVM may have folded.
 fn debug_nodes(text: &[u8]) -> Vec<String> {
-    let is_plain =
-        |it: &&String| it.contains("= !DI") && !it.contains("extraData") && !it.contains("value:");
+    let is_plain = |line: &&String| {
+        line.contains("= !DI") && !line.contains("extraData") && !line.contains("value:")
+    };
     let without_numbers = |line: &String| {
-        line.split('!').map(|it| it.trim_start_matches(|it: char| it.is_ascii_digit())).collect()
+        line.split('!').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect()
     };
     let mut nodes: Vec<String> = code(text).iter().filter(is_plain).map(without_numbers).collect();
     nodes.sort();
@@ -64,19 +67,21 @@ fn debug_nodes(text: &[u8]) -> Vec<String> {
 
 /// Whether LLVM took the module. An error is a difference.
 fn compare(source: &[u8], llvm: &mut Judge, version: u32) -> Result<bool, String> {
-    let both = llvm.bitcode(source).and_then(|it| Ok((llvm.text(&it)?, it)));
+    let both = llvm.bitcode(source).and_then(|bitcode| Ok((llvm.text(&bitcode)?, bitcode)));
     let Ok((printed, bitcode)) = both else { return Ok(false) };
     let want = code(&printed);
     let (from_text, from_bitcode) = (read(source)?, read(&bitcode)?);
     let reprinted = from_text.to_string().into_bytes();
-    let encoded = |module: &Module| module.to_bitcode().map_err(|it| it.to_string());
+    let encoded = |module: &Module| module.to_bitcode().map_err(|error| error.to_string());
 
     for (what, output) in [
         ("text to text", llvm.bitcode(&reprinted)),
         ("text to bitcode", encoded(&from_text)),
         ("bitcode to bitcode", encoded(&from_bitcode)),
     ] {
-        let seen = output.and_then(|it| llvm.text(&it)).map_err(|it| format!("{what}: {it}"))?;
+        let seen = output
+            .and_then(|bitcode| llvm.text(&bitcode))
+            .map_err(|error| format!("{what}: {error}"))?;
         same(what, &want, &code(&seen))?;
     }
     if let Ok(linked) = llvm.linked(&bitcode) {
@@ -97,7 +102,7 @@ fn compare(source: &[u8], llvm: &mut Judge, version: u32) -> Result<bool, String
         }
         same(what, &want, &code(&text))?;
     }
-    let [theirs, ours] = [&printed, &reprinted].map(|it| debug_nodes(it));
+    let [theirs, ours] = [&printed, &reprinted].map(|lines| debug_nodes(lines));
     same("the form of debug info", &theirs, &ours)?;
     // The verifier has the rules of LLVM 22, some of which earlier ones lack.
     match from_text.verify() {
@@ -140,7 +145,7 @@ fn compare_all(name: &str, version: u32, count: u64, make: impl Fn(u64) -> Vec<u
 #[ignore = "needs LLVM"]
 fn llvm_agrees_on_generated_modules() {
     let count = setting("KERF_MODULES", "300")[0];
-    for version in setting("KERF_LLVM", "16,19,22").into_iter().map(|it| it as u32) {
+    for version in setting("KERF_LLVM", "16,19,22").into_iter().map(|version| version as u32) {
         compare_all("generated", version, count, |seed| writer::module(seed, version).0.into());
     }
 }
@@ -159,7 +164,8 @@ fn llvm_agrees_on_the_modules_of_llvm_stress() {
 fn generated_modules_survive_both_forms() {
     for seed in 0..200 {
         let (source, flavour) = writer::module(seed, [16, 19, 22][seed as usize % 3]);
-        let module = Module::parse(&source).unwrap_or_else(|it| panic!("{seed}: {it}\n{source}"));
+        let module =
+            Module::parse(&source).unwrap_or_else(|error| panic!("{seed}: {error}\n{source}"));
         let printed = module.to_string();
         assert_eq!(Module::parse(&printed).unwrap().to_string(), printed, "seed {seed}");
         let decoded = Module::from_bitcode(module.to_bitcode().unwrap()).unwrap();
@@ -177,7 +183,7 @@ fn the_generator_writes_every_keyword_of_the_grammar() {
     let grammar =
         include_str!("../../src/text/grammar.lalrpop").split("enum Token").nth(1).unwrap();
     let missing: Vec<_> =
-        grammar.split('"').skip(1).step_by(2).filter(|it| !all.contains(it)).collect();
+        grammar.split('"').skip(1).step_by(2).filter(|terminal| !all.contains(terminal)).collect();
     // LLVM's reader consumes use-list orders, so `text.rs` has those.
     assert_eq!(missing, ["uselistorder", "uselistorder_bb"]);
 }

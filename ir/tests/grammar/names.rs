@@ -32,7 +32,7 @@ impl Entity {
         use Entity::*;
         let all = [("value", Value), ("label", Label), ("global", Global), ("function", Function)];
         let mut all = all.into_iter().chain([("struct", Type), ("node", Node)]);
-        all.find(|it| it.0 == word).map(|it| it.1)
+        all.find(|&(name, _)| name == word).map(|(_, kind)| kind)
     }
 
     pub fn with_sigil(sigil: u8) -> Self {
@@ -87,8 +87,9 @@ impl Namespace {
         while !self.taken.insert(name.clone()) {
             name += ["1", ".", "cast"][rng.usize(..3)];
         }
-        let is_bare = name.bytes().all(|it| it.is_ascii_alphanumeric() || b"-$._".contains(&it))
-            && !name.as_bytes()[0].is_ascii_digit();
+        let is_bare =
+            name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-$._".contains(&byte))
+                && !name.as_bytes()[0].is_ascii_digit();
         (true, if is_bare && rng.usize(..8) > 0 { name } else { format!("\"{name}\"") })
     }
 

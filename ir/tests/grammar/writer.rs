@@ -34,9 +34,13 @@ const DEEPEST: usize = 24;
 
 static RULES: LazyLock<HashMap<&str, Vec<String>>> = LazyLock::new(|| {
     let (mut rules, mut name) = (HashMap::<_, Vec<String>>::new(), "");
-    for line in include_str!("productions.txt").lines().filter(|it| !it.starts_with('#')) {
+    for line in include_str!("productions.txt").lines().filter(|line| !line.starts_with('#')) {
         if let Some(more) = line.strip_prefix("   ") {
-            rules.get_mut(name).and_then(|it| it.last_mut()).unwrap().push_str(more);
+            rules
+                .get_mut(name)
+                .and_then(|alternatives| alternatives.last_mut())
+                .unwrap()
+                .push_str(more);
         } else if let Some(alternative) = line.strip_prefix("  ") {
             rules.entry(name).or_default().push(alternative.to_owned());
         } else if let Some(head) = line.strip_suffix(':') {
@@ -86,7 +90,8 @@ type Bindings = HashMap<String, String>;
 impl Writer {
     /// The text after its gate, if the gate is open.
     fn gated<'t>(&self, text: &'t str) -> Option<&'t str> {
-        let Some((gate, rest)) = text.strip_prefix('[').and_then(|it| it.split_once(']')) else {
+        let Some((gate, rest)) = text.strip_prefix('[').and_then(|gated| gated.split_once(']'))
+        else {
             return Some(text);
         };
         let is_open = |word: &str| match (word, word.split_once('-')) {
@@ -100,14 +105,14 @@ impl Writer {
         };
         // Anything else in brackets is an array.
         match gate.split(' ').map(is_open).collect::<Option<Vec<_>>>() {
-            Some(gates) => gates.iter().all(|&it| it).then(|| rest.trim_start()),
+            Some(gates) => gates.iter().all(|&is_open| is_open).then(|| rest.trim_start()),
             None => Some(text),
         }
     }
 
     fn rule(&mut self, name: &str) -> String {
         let all = RULES.get(name).unwrap_or_else(|| panic!("there is no rule `{name}`"));
-        let open: Vec<_> = all.iter().filter_map(|it| self.gated(it)).collect();
+        let open: Vec<_> = all.iter().filter_map(|alternative| self.gated(alternative)).collect();
         let count = if self.depth > DEEPEST { open.len().min(1) } else { open.len() };
         let Some(alternative) = self.rng.choice(&open[..count]) else { return String::new() };
         self.depth += 1;
@@ -124,9 +129,11 @@ impl Writer {
         while let Some(start) = template.find(['`', '«']) {
             text += &template[..start];
             let (piece, rest) = match template[start..].strip_prefix('`') {
-                Some(hole) => hole.split_once('`').map(|it| (self.hole(it.0, bindings), it.1)),
+                Some(hole) => {
+                    hole.split_once('`').map(|(hole, after)| (self.hole(hole, bindings), after))
+                }
                 None => (template[start + '«'.len_utf8()..].split_once('»'))
-                    .map(|it| (self.shuffled(it.0, bindings), it.1)),
+                    .map(|(list, after)| (self.shuffled(list, bindings), after)),
             }
             .unwrap_or_else(|| panic!("something is left open in: {template}"));
             text += &piece;
@@ -137,12 +144,13 @@ impl Writer {
 
     fn shuffled(&mut self, list: &str, bindings: &mut Bindings) -> String {
         let (joiner, list) = list.split_at(1);
-        let mut parts: Vec<_> = list.split(';').filter_map(|it| self.gated(it.trim())).collect();
-        parts.retain(|it| !it.starts_with('?') || self.rng.usize(..5) < 2);
+        let mut parts: Vec<_> =
+            list.split(';').filter_map(|part| self.gated(part.trim())).collect();
+        parts.retain(|part| !part.starts_with('?') || self.rng.usize(..5) < 2);
         if self.rng.bool() {
             self.rng.shuffle(&mut parts);
         }
-        let parts = parts.iter().map(|it| self.expand(it.trim_start_matches('?'), bindings));
+        let parts = parts.iter().map(|part| self.expand(part.trim_start_matches('?'), bindings));
         parts.collect::<Vec<_>>().join(&format!(" {joiner} "))
     }
 
@@ -160,7 +168,7 @@ impl Writer {
             return String::new();
         }
         if let Some((verb, argument)) = hole.split_once(' ') {
-            let argument = bindings.get(argument).map_or(argument, |it| it);
+            let argument = bindings.get(argument).map_or(argument, |bound| bound);
             return self.apply(verb, argument);
         }
         if let Some(text) = bindings.get(hole) {
@@ -196,7 +204,7 @@ impl Writer {
             }
             "returned" if argument == "void" => String::new(),
             "value" | "returned" => {
-                let values: Vec<_> = self.values.iter().filter(|it| it.0 == argument).collect();
+                let values: Vec<_> = self.values.iter().filter(|(ty, _)| ty == argument).collect();
                 match self.rng.choice(values).filter(|_| self.rng.usize(..3) > 0) {
                     Some(value) => value.1.clone(),
                     None => self.apply("constant", argument),

@@ -65,7 +65,8 @@ impl Affected {
                     _ if !is_kernel && candidates.insert(function) => {
                         let of_type = affected.address_taken.entry(ty).or_default();
                         if of_type.is_empty() {
-                            pending.extend(users(Vertex::Signature(ty)).map(|it| (it.0, it.0)));
+                            pending
+                                .extend(users(Vertex::Signature(ty)).map(|(user, _)| (user, user)));
                         }
                         of_type.push(function);
                     }

@@ -48,7 +48,7 @@ pub(super) fn reading_arguments(module: &mut Module, set: AttrSetId) -> AttrSetI
             }
         };
         attributes
-            .extend(successors.iter().map(|it| Attribute::Word(module.intern(it), [].into())));
+            .extend(successors.iter().map(|word| Attribute::Word(module.intern(word), [].into())));
     }
     module.intern_attributes(attributes)
 }
@@ -56,9 +56,9 @@ pub(super) fn reading_arguments(module: &mut Module, set: AttrSetId) -> AttrSetI
 /// `memory(...)` has a default access, and then the locations that differ from it.
 fn with_argument_reads(module: &mut Module, terms: &[Term]) -> Box<[Term]> {
     let [argmem, none, read, write, readwrite] =
-        ["argmem", "none", "read", "write", "readwrite"].map(|it| module.intern(it));
+        ["argmem", "none", "read", "write", "readwrite"].map(|word| module.intern(word));
     let (mut default, mut of_arguments, mut others) = (none, None, Vec::new());
-    for entry in terms.split(|it| *it == Term::Comma) {
+    for entry in terms.split(|term| *term == Term::Comma) {
         match *entry {
             [Term::Word(access)] => default = access,
             [Term::Label(location), Term::Word(access)] if location == argmem => {

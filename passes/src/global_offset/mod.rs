@@ -66,9 +66,10 @@ fn add_clones(
         if !affected.contains(original) {
             continue;
         }
-        let name = module.global(original).name().map(|it| [&module.bytes(it), SUFFIX].concat());
-        let name = name.map(|it| module.intern(it));
-        if let Some(taken) = name.and_then(|it| module.global_by_symbol(it)) {
+        let name =
+            module.global(original).name().map(|symbol| [&module.bytes(symbol), SUFFIX].concat());
+        let name = name.map(|name| module.intern(name));
+        if let Some(taken) = name.and_then(|symbol| module.global_by_symbol(symbol)) {
             let reason =
                 format!("the name of its clone, '{}', is taken", module.global_name(taken));
             return Err(PassError::in_function(module, original, reason));

@@ -27,9 +27,9 @@ pub(super) struct Accessor {
 /// Linking adds a number to the names of types that differ.
 pub(super) fn has_accessor_name(module: &Module, ty: TypeId) -> bool {
     let Type::Named(StructName::Named(name)) = *module.ty(ty) else { return false };
-    let is_number = |it: &str| !it.is_empty() && it.bytes().all(|byte| byte.is_ascii_digit());
-    let mut suffixes = NAMES.iter().filter_map(|it| module.text(name).strip_prefix(it));
-    suffixes.any(|it| it.is_empty() || it.strip_prefix('.').is_some_and(is_number))
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let mut suffixes = NAMES.iter().filter_map(|prefix| module.text(name).strip_prefix(prefix));
+    suffixes.any(|suffix| suffix.is_empty() || suffix.strip_prefix('.').is_some_and(is_number))
 }
 
 impl Accessor {
@@ -42,9 +42,9 @@ impl Accessor {
         }
         let [first, second, third] = <[Member; 3]>::try_from(members).ok()?;
 
-        let shapes = [&first, &second, &third].map(|it| module.ty(it.peeled(module).ty));
+        let shapes = [&first, &second, &third].map(|field| module.ty(field.peeled(module).ty));
         let &Type::Array { len: dimensions @ 1..=3, element } = shapes[0] else { return None };
-        if element != index || shapes.iter().any(|it| *it != shapes[0]) {
+        if element != index || shapes.iter().any(|shape| *shape != shapes[0]) {
             return None;
         }
         let (target, [range, memory, offset]) = match module.address_space(pointer.ty)? {

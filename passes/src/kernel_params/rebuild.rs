@@ -45,7 +45,7 @@ pub(super) fn replace_parameters(
             order.push(old);
             continue;
         }
-        let name = editor[old].name.map(|it| editor.module().bytes(it).into_owned());
+        let name = editor[old].name.map(|symbol| editor.module().bytes(symbol).into_owned());
         let new = added.by_ref().take(parameter.pieces.len()).collect();
         let change = Change { parameter, old, name, new };
         editor.set_name(old, "");
@@ -57,7 +57,7 @@ pub(super) fn replace_parameters(
     }
 
     let mut builder = Builder { cursor: editor.at(Position::Start(BlockId::ENTRY)), layout };
-    let slots = changes.iter().map(|it| builder.slot(it)).collect::<Result<Vec<_>, _>>()?;
+    let slots = changes.iter().map(|change| builder.slot(change)).collect::<Result<Vec<_>, _>>()?;
     for (change, slot) in changes.iter().zip(slots) {
         let value = match (slot, change.parameter.is_by_value) {
             (Some(slot), _) => builder.fill(change, slot)?,
@@ -136,7 +136,7 @@ impl Builder<'_, '_, '_> {
             } else {
                 let path = [0].iter().chain(&piece.path);
                 let indices =
-                    Vec::from_iter(path.map(|&it| self.cursor.int(TypeId::I32, it.into())));
+                    Vec::from_iter(path.map(|&index| self.cursor.int(TypeId::I32, index.into())));
                 self.cursor.element_address(change.parameter.value_type, slot, indices).into()
             };
             // A packed struct aligns its members less than their types ask for.

@@ -24,7 +24,7 @@ pub(super) fn plan(
     let size = MemoryImage::of(module, layout, default)?.bytes.len();
     let size = parts::within_limit(size as u64)?;
 
-    let used = records.last_mut().map_or(0, |it| it.slot.end);
+    let used = records.last_mut().map_or(0, |record| record.slot.end);
     let start = u64::from(used).next_multiple_of(layout.of(module, ty)?.align.bytes());
     let start = parts::within_limit(start)?;
     let end = parts::within_limit((start + parts::store_size(module, layout, ty)?).into())?;

@@ -28,7 +28,8 @@ pub(super) fn plan(
     let first_id = match records.get(&read.symbolic_id) {
         Some(record) => record.first_id,
         None => {
-            let leaves = parts.iter().filter(|it| !matches!(it.kind, PartKind::Composite { .. }));
+            let leaves =
+                parts.iter().filter(|part| !matches!(part.kind, PartKind::Composite { .. }));
             let first_id = records.take_ids(leaves.count())?;
             let descriptors = descriptors(module, layout, &parts, first_id)?;
             records.add(&read.symbolic_id, Record::new(first_id, descriptors, default));

@@ -69,7 +69,7 @@ impl Records {
 
     /// The first of `count` unused numeric ids.
     pub fn take_ids(&mut self, count: usize) -> Result<u32, Problem> {
-        let next = u32::try_from(count).ok().and_then(|it| self.next_id.checked_add(it));
+        let next = u32::try_from(count).ok().and_then(|count| self.next_id.checked_add(count));
         Ok(std::mem::replace(&mut self.next_id, next.ok_or(Problem::TooManyIds)?))
     }
 
@@ -78,8 +78,13 @@ impl Records {
             .map(|name| module.named_metadata(name).unwrap_or_default().to_vec());
         for (symbolic_id, record) in self.by_symbolic_id {
             let mut values = vec![Metadata::String(module.intern(symbolic_id))];
-            let numbers = record.descriptors.iter().flat_map(|it| [it.id, it.offset, it.size]);
-            values.extend(numbers.map(|it| Metadata::Const(module.int(TypeId::I32, it.into()))));
+            let numbers = record
+                .descriptors
+                .iter()
+                .flat_map(|descriptor| [descriptor.id, descriptor.offset, descriptor.size]);
+            values.extend(
+                numbers.map(|number| Metadata::Const(module.int(TypeId::I32, number.into()))),
+            );
             constants.push(module.tuple(values));
 
             defaults.push(module.tuple([Metadata::Const(record.default)]));
@@ -121,7 +126,7 @@ pub fn describe(module: &Module) -> Result<Option<Description>, PassError> {
     })?;
 
     let values: Option<Vec<_>> =
-        list(DEFAULT_VALUES).iter().map(|&it| module.node(it).get(0)?.as_const()).collect();
+        list(DEFAULT_VALUES).iter().map(|&node| module.node(node).get(0)?.as_const()).collect();
     let values = values
         .ok_or_else(|| PassError::named_metadata(DEFAULT_VALUES, "an entry holds no constant"))?;
     let defaults = joined_bytes(module, &values)

@@ -49,9 +49,10 @@ pub(super) fn apply(editor: &mut Editor<'_>, replacements: &[Replacement]) {
         Site { editor, call: replacement.call }.replace(replacement);
     }
     // Reads may share a slot, and other code may load from it too.
-    let stores: FxHashSet<_> = replacements.iter().filter_map(|it| it.id_store).collect();
+    let stores: FxHashSet<_> =
+        replacements.iter().filter_map(|replacement| replacement.id_store).collect();
     for IdStore { store, slot } in stores {
-        if !editor.uses(slot).iter().any(|it| matches!(editor[it.inst].op, Op::Load(..))) {
+        if !editor.uses(slot).iter().any(|usage| matches!(editor[usage.inst].op, Op::Load(..))) {
             editor.erase(store);
         }
     }
@@ -97,7 +98,7 @@ impl Site<'_, '_> {
 
     /// Erases the casts that lead from a load to `pointer`, and the load, as far as they are unused.
     fn erase_unused_load(&mut self, mut pointer: Operand) {
-        while let Some(inst) = pointer.as_inst().filter(|&it| !self.editor.is_used(it)) {
+        while let Some(inst) = pointer.as_inst().filter(|&inst| !self.editor.is_used(inst)) {
             pointer = self.editor.operands(inst)[0];
             self.editor.erase(inst);
             if matches!(self.editor[inst].op, Op::Load(..)) {

@@ -90,7 +90,7 @@ fn malformed_records_are_not_described() {
              !0 = !{{{constant}}}
              !1 = !{{{default}}}"
         );
-        describe(&Module::parse(text).unwrap()).map_err(|it| it.to_string())
+        describe(&Module::parse(text).unwrap()).map_err(|error| error.to_string())
     };
     assert!(described(r#"!"c", i32 0, i32 0, i32 1"#, "i8 1").is_ok());
     assert!(described(r#"!"c", i32 0"#, "i8 1").unwrap_err().contains("triples"));

@@ -98,9 +98,10 @@ impl Lowered {
 
     fn triples(&self, symbolic_id: &str) -> Vec<[u32; 3]> {
         let descriptors = describe(&self.0).unwrap().unwrap().descriptors;
-        let (_, payload) = descriptors.iter().find(|it| it.0 == symbolic_id.as_bytes()).unwrap();
+        let (_, payload) =
+            descriptors.iter().find(|(name, _)| name == symbolic_id.as_bytes()).unwrap();
         let numbers: Vec<_> =
-            payload.as_chunks().0.iter().map(|&it| u32::from_le_bytes(it)).collect();
+            payload.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect();
         numbers.as_chunks().0.to_vec()
     }
 

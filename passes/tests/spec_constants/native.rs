@@ -112,7 +112,7 @@ fn array_elements_are_described_where_they_lie() {
     let ty = "[2 x <3 x i32>]";
     let lowered = Lowered::for_spir(Native, &constant("c", ty, ty, "zeroinitializer"));
     lowered.has("CompositeDv3_iDv3_i_RA2_Dv3_i(");
-    let offsets: Vec<_> = lowered.triples("c").iter().map(|it| it[1]).collect();
+    let offsets: Vec<_> = lowered.triples("c").iter().map(|triple| triple[1]).collect();
     assert_eq!(offsets, [0, 4, 8, 16, 20, 24]);
 }
 

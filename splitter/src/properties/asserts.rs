@@ -30,8 +30,9 @@ fn transitive_callers(module: &Module, function: GlobalId) -> IndexSet<GlobalId>
     // Upstream meets callers in the order of LLVM's use lists, which have the latest first.
     for (caller, body) in module.bodies().rev() {
         let calls = body.insts().filter(|&inst| body.call(inst).is_some());
-        let constants = calls.flat_map(|call| body.operands(call)).filter_map(|it| it.as_const());
-        for callee in constants.filter_map(|it| module.constant(it).as_global()) {
+        let constants =
+            calls.flat_map(|call| body.operands(call)).filter_map(|operand| operand.as_const());
+        for callee in constants.filter_map(|constant| module.constant(constant).as_global()) {
             callers.entry(callee).or_default().push(caller);
         }
     }

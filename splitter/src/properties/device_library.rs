@@ -75,7 +75,7 @@ pub(super) fn required_libraries(image: &Image<'_>, properties: &mut Properties)
 
 fn library_of(function: &str) -> Option<Library> {
     let name = function.strip_prefix("__devicelib_")?;
-    let is_float_form_of = |list| name.strip_suffix('f').is_some_and(|it| is_among(it, list));
+    let is_float_form_of = |list| name.strip_suffix('f').is_some_and(|stem| is_among(stem, list));
     Some(match name {
         "assert_fail" | "assert_read" => Library::Assert,
         "abs" | "labs" | "llabs" | "div" | "ldiv" | "lldiv" => Library::Math,
@@ -105,7 +105,7 @@ fn intel_library_of(name: &str) -> Library {
 }
 
 fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|it| it == word)
+    list.split(' ').any(|listed| listed == word)
 }
 
 #[cfg(test)]

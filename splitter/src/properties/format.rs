@@ -122,7 +122,7 @@ impl PropertyValue {
     fn parse(text: &[u8]) -> Result<Self, &'static str> {
         match text {
             [b'1', b'|', digits @ ..] => {
-                let number = str::from_utf8(digits).ok().and_then(|it| it.parse().ok());
+                let number = str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok());
                 number.map(Self::Int).ok_or("the value is not an unsigned 32-bit number")
             }
             [b'2', b'|', digits @ ..] => {
@@ -151,7 +151,7 @@ impl Properties {
                 properties.ensure_set(set.insert(name));
                 continue;
             }
-            let equals = text.iter().position(|&it| it == b'=');
+            let equals = text.iter().position(|&byte| byte == b'=');
             let (key, value) =
                 text.split_at(equals.ok_or(fault("expected `[SET]` or `KEY=VALUE`"))?);
             let set = set.ok_or(fault("a property comes before any set"))?;
@@ -176,7 +176,8 @@ const DIGITS: &[u8; 64] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz
 fn read_base64(text: &[u8]) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     for chunk in text.chunks(4) {
-        let push = |bits: usize, digit| Some(bits << 6 | DIGITS.iter().position(|it| it == digit)?);
+        let push =
+            |bits: usize, digit| Some(bits << 6 | DIGITS.iter().position(|known| known == digit)?);
         bytes.extend(&chunk.iter().try_rfold(0, push)?.to_le_bytes()[..chunk.len() - 1]);
     }
     Some(bytes)
@@ -212,7 +213,8 @@ mod tests {
 
     #[test]
     fn a_file_reads_back_and_its_faults_name_the_line() {
-        let read = |text: &str| Properties::parse(text.as_bytes()).map_err(|it| it.to_string());
+        let read =
+            |text: &str| Properties::parse(text.as_bytes()).map_err(|error| error.to_string());
         let properties = read("[a]\r\n\nx|y=1|7\nx|y=1|8\n[empty]").unwrap();
         assert_eq!(properties.to_bytes(), b"[a]\nx|y=1|8\n[empty]\n");
         assert_eq!(read("x=1|7").unwrap_err(), "line 1: a property comes before any set");

@@ -35,7 +35,7 @@ pub(super) fn program_metadata(image: &Image<'_>, properties: &mut Properties) {
     for id in image.functions() {
         for (suffix, kind, encode, wanted) in facts {
             let values: Vec<_> =
-                sycl::attached_integers(module, id, kind).map(|it| it as u32).collect();
+                sycl::attached_integers(module, id, kind).map(|number| number as u32).collect();
             if wanted && !values.is_empty() {
                 entries
                     .push(([&name_bytes(module, id), suffix.as_bytes()].concat(), encode(values)));
@@ -94,7 +94,8 @@ pub(super) fn implicit_local_arguments(image: &Image<'_>, properties: &mut Prope
         let parameters = &module.signature(module.global(id).function()?.signature).params;
         let is_marked =
             |&set| module.string_attribute(set, attribute::IMPLICIT_LOCAL_ARG).is_some();
-        let position = parameters.iter().position(is_marked).map_or(u32::MAX, |it| it as u32);
+        let position =
+            parameters.iter().position(is_marked).map_or(u32::MAX, |position| position as u32);
         Some((name_bytes(module, id), PropertyValue::Int(position)))
     });
     properties.add_set("SYCL/implicit local arg", positions);

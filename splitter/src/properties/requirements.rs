@@ -9,8 +9,8 @@ use crate::{Compat, Image, Mode, Properties, PropertyValue};
 
 pub(super) fn device_requirements(image: &Image<'_>, properties: &mut Properties) {
     let required = image.requirements();
-    let aspects = required.aspects.iter().map(|it| it.number);
-    let targets = Some(union(image, metadata::FIXED_TARGETS)).filter(|it| !it.is_empty());
+    let aspects = required.aspects.iter().map(|aspect| aspect.number);
+    let targets = Some(union(image, metadata::FIXED_TARGETS)).filter(|targets| !targets.is_empty());
 
     let entries = [
         ("aspects", Some(PropertyValue::u32_list(aspects))),
@@ -61,5 +61,5 @@ fn work_group_dimensions(image: &Image<'_>) -> Option<PropertyValue> {
             break;
         }
     }
-    dimensions.map(|it| PropertyValue::Int(it as u32))
+    dimensions.map(|count| PropertyValue::Int(count as u32))
 }

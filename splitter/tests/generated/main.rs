@@ -29,9 +29,11 @@ fn images(program: &Program, mode: Mode) -> BTreeSet<BTreeSet<Vec<u8>>> {
         assert_eq!(from_bitcode.to_string(), text);
         let image = Module::parse(text).unwrap();
         image.verify().unwrap();
-        let definitions = image.globals().filter(|(_, it)| !it.is_declaration());
+        let definitions = image.globals().filter(|(_, global)| !global.is_declaration());
         Ok::<_, Error>(
-            definitions.map(|(_, it)| image.bytes(it.name().unwrap()).into_owned()).collect(),
+            definitions
+                .map(|(_, global)| image.bytes(global.name().unwrap()).into_owned())
+                .collect(),
         )
     });
     defined.unwrap().into_iter().collect()
@@ -39,7 +41,7 @@ fn images(program: &Program, mode: Mode) -> BTreeSet<BTreeSet<Vec<u8>>> {
 
 fn kernels(program: &Program, from: impl Fn(u8) -> bool) -> Vec<usize> {
     (0..program.0.len())
-        .filter(|&it| matches!(program.0[it].kind, Kind::Kernel { source } if from(source)))
+        .filter(|&index| matches!(program.0[index].kind, Kind::Kernel { source } if from(source)))
         .collect()
 }
 
@@ -66,7 +68,7 @@ proptest! {
 
     #[test]
     fn a_kernel_image_defines_what_its_kernel_reaches(program in programs()) {
-        let expected = kernels(&program, |_| true).into_iter().map(|it| program.defined_with(&[it]));
+        let expected = kernels(&program, |_| true).into_iter().map(|kernel| program.defined_with(&[kernel]));
         prop_assert_eq!(images(&program, Mode::Kernel), expected.collect());
     }
 
@@ -86,7 +88,7 @@ proptest! {
 
     #[test]
     fn a_source_image_defines_what_its_kernels_reach(program in programs()) {
-        let groups = (0..3).map(|source| kernels(&program, |it| it == source)).filter(|it| !it.is_empty());
-        prop_assert_eq!(images(&program, Mode::Source), groups.map(|it| program.defined_with(&it)).collect());
+        let groups = (0..3).map(|source| kernels(&program, |other| other == source)).filter(|group| !group.is_empty());
+        prop_assert_eq!(images(&program, Mode::Source), groups.map(|group| program.defined_with(&group)).collect());
     }
 }

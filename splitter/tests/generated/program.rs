@@ -103,7 +103,7 @@ impl Program {
     }
 
     fn aliasee(&self, alias: usize) -> usize {
-        (0..alias).rfind(|&it| self.0[it].kind != Kind::Declaration).unwrap_or(0)
+        (0..alias).rfind(|&index| self.0[index].kind != Kind::Declaration).unwrap_or(0)
     }
 
     fn address(&self, step: &Step) -> Option<String> {
@@ -134,7 +134,8 @@ impl Program {
                     continue;
                 }
                 Kind::Variable => {
-                    let slots: Vec<_> = steps.iter().filter_map(|it| self.address(it)).collect();
+                    let slots: Vec<_> =
+                        steps.iter().filter_map(|step| self.address(step)).collect();
                     _ = writeln!(
                         text,
                         "{name} = {linkage} global [{} x ptr] [{}]",
@@ -223,7 +224,7 @@ impl Program {
             }
             Step::IndirectCall { wide } if by_signature && *kind != Kind::Variable => {
                 (0..self.0.len())
-                    .filter(|&it| self.0[it].kind == Kind::Function { candidate: true, wide })
+                    .filter(|&index| self.0[index].kind == Kind::Function { candidate: true, wide })
                     .collect()
             }
             _ => Vec::new(),
@@ -239,7 +240,7 @@ impl Program {
         for _ in &self.0 {
             reached = reached
                 .iter()
-                .flat_map(|&it| self.needs(it, by_signature))
+                .flat_map(|&index| self.needs(index, by_signature))
                 .chain(reached.iter().copied())
                 .collect();
         }
@@ -249,19 +250,19 @@ impl Program {
     /// The names that the image of these kernels defines: what they and the shared variables reach,
     /// less what is then discardable and mentioned by nothing.
     pub fn defined_with(&self, kernels: &[usize]) -> BTreeSet<Vec<u8>> {
-        let is_kept = |&it: &usize| match self.0[it].kind {
+        let is_kept = |&index: &usize| match self.0[index].kind {
             Kind::Variable | Kind::Alias | Kind::Function { candidate: true, .. } => {
-                matches!(self.0[it].linkage, "" | "weak_odr")
+                matches!(self.0[index].linkage, "" | "weak_odr")
             }
-            _ => kernels.contains(&it),
+            _ => kernels.contains(&index),
         };
         let shared =
-            (0..self.0.len()).filter(|&it| self.0[it].kind == Kind::Variable).filter(is_kept);
+            (0..self.0.len()).filter(|&index| self.0[index].kind == Kind::Variable).filter(is_kept);
         let extracted = self.closure(shared.chain(kernels.iter().copied()).collect(), true);
         let live = self.closure(extracted.into_iter().filter(is_kept).collect(), false);
         live.into_iter()
-            .filter(|&it| self.0[it].kind != Kind::Declaration)
-            .map(|it| self.name(it))
+            .filter(|&index| self.0[index].kind != Kind::Declaration)
+            .map(|index| self.name(index))
             .collect()
     }
 }

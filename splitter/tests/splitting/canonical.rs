@@ -28,9 +28,9 @@ fn unit(number: usize, kernels: &[Vec<usize>]) -> String {
             read("@.str"),
             read("@.str.1"),
         ];
-        let code = steps
-            .iter()
-            .map(|&it| format!("{}, !dbg !DILocation(line: 1, scope: !{scope})\n", choices[it]));
+        let code = steps.iter().map(|&step| {
+            format!("{}, !dbg !DILocation(line: 1, scope: !{scope})\n", choices[step])
+        });
         text += &format!(
             "define spir_kernel void @{name}(ptr %p) !dbg !{scope} {{ {} ret void }}
              !{scope} = distinct !DISubprogram(name: \"{name}\", type: !3, spFlags: DISPFlagDefinition, unit: !0)\n",
@@ -93,7 +93,7 @@ fn files(units: &[Vec<Vec<usize>>], order: &[usize]) -> Vec<(String, Vec<u8>, St
     (options.mode, options.canonical) = (Mode::Kernel, true);
     options.spec_constants = Some(SpecConstants::Native);
     let splitter = Splitter::new(linker.finish(), options).unwrap();
-    let own = images(&splitter).into_iter().filter(|it| symbols(it).starts_with("k0_"));
+    let own = images(&splitter).into_iter().filter(|image| symbols(image).starts_with("k0_"));
     own.map(|image| {
         let module = image.module();
         module.verify().unwrap();
@@ -126,7 +126,7 @@ proptest! {
 }
 
 fn canonical(text: &str, kernel: &str) -> Module {
-    image_of(&split(text, |it| it.canonical = true).unwrap(), kernel)
+    image_of(&split(text, |options| options.canonical = true).unwrap(), kernel)
 }
 
 #[test]
@@ -165,8 +165,9 @@ fn entry_points_come_by_name_and_a_used_list_has_only_those_of_the_image() {
         define spir_kernel void @b() "sycl-module-id"="1" { ret void }
         define spir_kernel void @c() "sycl-module-id"="2" { ret void }
         define spir_kernel void @a() "sycl-module-id"="1" { ret void }"#;
-    let splitter = split(text, |it| {
-        (it.canonical, it.mode, it.pipeline) = (true, Mode::Source, Pipeline::SplitOnly);
+    let splitter = split(text, |options| {
+        (options.canonical, options.mode, options.pipeline) =
+            (true, Mode::Source, Pipeline::SplitOnly);
     });
     let image = image_of(&splitter.unwrap(), "a\nb");
     assert!(image.to_string().contains("[2 x ptr] [ptr @a, ptr @b]"), "{image}");
@@ -188,6 +189,7 @@ fn the_groups_of_locations_are_numbered_within_their_function() {
     }
     let image = canonical(&text, "k0_0");
     let body = image.global(image.find_global("k0_0").unwrap()).body().unwrap();
-    let groups = body.insts().filter_map(|it| image.field(body.debug_location(it)?, "atomGroup"));
+    let groups =
+        body.insts().filter_map(|inst| image.field(body.debug_location(inst)?, "atomGroup"));
     assert_eq!(Vec::from_iter(groups), [1, 2, 1].map(Metadata::Int));
 }

@@ -59,7 +59,7 @@ fn a_linked_image_defines_only_its_entry_points_strongly() {
         assert_eq!(linkage(&build, name), Some(Linkage::LinkOnceOdr), "{name}");
     }
     assert_eq!(linkage(&build, "for_host"), None);
-    let all_linked = split(SHAPES, |it| it.allow_dependencies = true).unwrap();
+    let all_linked = split(SHAPES, |options| options.allow_dependencies = true).unwrap();
     assert_eq!(linkage(&image_of(&all_linked, "rebuild"), "for_host"), Some(Linkage::WeakOdr));
     assert_eq!(linkage(&image_of(&splitter, "rebuild"), "tally"), None);
 }
@@ -77,9 +77,9 @@ fn a_vtable_is_only_where_it_is_used_or_else_beside_one_of_its_functions() {
 
 #[test]
 fn a_function_of_another_set_is_a_private_copy() {
-    let splitter = split(SHAPES, |it| {
-        as_the_driver(it);
-        it.mode = Mode::Source;
+    let splitter = split(SHAPES, |options| {
+        as_the_driver(options);
+        options.mode = Mode::Source;
     })
     .unwrap();
     assert_eq!(linkage(&image_of(&splitter, "area"), "girth"), Some(Linkage::Internal));
@@ -103,7 +103,8 @@ fn images_that_depend_on_each_other_share_their_copies() {
         }"#;
     for compat in [Compat::Mid2024, Compat::Late2025] {
         let splitter =
-            split(text, |it| (it.allow_dependencies, it.compat) = (true, compat)).unwrap();
+            split(text, |options| (options.allow_dependencies, options.compat) = (true, compat))
+                .unwrap();
         for name in ["library", "k"] {
             assert_eq!(strong_definitions(&image_of(&splitter, name)), [name]);
         }

@@ -26,7 +26,8 @@ fn apart(options: &mut Options) {
 fn the_halves_share_a_number_and_copy_shared_code() {
     let splitter = split(BOTH_KINDS, apart).unwrap();
     let images = images(&splitter);
-    let summary = images.iter().map(|it| (it.number(), it.kind(), definitions(it.module())));
+    let summary =
+        images.iter().map(|image| (image.number(), image.kind(), definitions(image.module())));
     assert_eq!(
         Vec::from_iter(summary),
         [
@@ -68,9 +69,10 @@ fn the_status_of_an_earlier_run_does_not_count() {
 
 #[test]
 fn what_is_not_lowered_is_a_warning_or_an_error() {
-    let lowering = |it: &mut Options| (it.split_esimd, it.lower_esimd) = (true, true);
+    let lowering =
+        |options: &mut Options| (options.split_esimd, options.lower_esimd) = (true, true);
     let splitter = split(BOTH_KINDS, lowering).unwrap();
-    let warnings = Vec::from_iter(images(&splitter).iter().map(|it| it.warnings()));
+    let warnings = Vec::from_iter(images(&splitter).iter().map(|image| image.warnings()));
     assert_eq!(warnings, [vec![Warning::EsimdNotLowered], vec![]]);
 
     let text = BOTH_KINDS.replace("store i32 1, ptr @counter", "call void @_Z15__esimd_barrierv()")

@@ -25,7 +25,7 @@ fn with_second_user(attachment: &str) -> String {
 }
 
 fn scoped(text: &str, scope: ImageScope) -> Result<Splitter, Error> {
-    split(text, |it| it.image_scope = scope)
+    split(text, |options| options.image_scope = scope)
 }
 
 #[test]
@@ -59,9 +59,9 @@ fn users_with_different_requirements_are_not_merged() {
 #[test]
 fn the_two_halves_of_a_group_are_two_images() {
     let outcome = |split_esimd| {
-        split(&with_second_user("!sycl_explicit_simd !0"), |it| {
-            (it.mode, it.image_scope) = (Mode::Source, ImageScope::Check);
-            it.split_esimd = split_esimd;
+        split(&with_second_user("!sycl_explicit_simd !0"), |options| {
+            (options.mode, options.image_scope) = (Mode::Source, ImageScope::Check);
+            options.split_esimd = split_esimd;
         })
     };
     assert!(outcome(false).is_ok());
@@ -83,7 +83,7 @@ fn only_that_image_lists_it_as_used() {
             [ptr addrspace(1) @total, ptr addrspace(1) @other], section "llvm.metadata""#;
     let splitter = scoped(&format!("{VARIABLE}{list}"), ImageScope::Check).unwrap();
     let [bystander, user] =
-        ["bystander", "_ZTS5First"].map(|it| image_of(&splitter, it).to_string());
+        ["bystander", "_ZTS5First"].map(|kernel| image_of(&splitter, kernel).to_string());
     assert!(bystander.contains("[ptr addrspace(1) @other]") && !bystander.contains("@total"));
     assert!(user.contains("[ptr addrspace(1) @total, ptr addrspace(1) @other]"));
 }
@@ -105,5 +105,5 @@ fn a_hundred_diamonds_in_a_row_are_checked() {
     let Err(Error::SharedImageScope { paths, .. }) = scoped(&text, ImageScope::Check) else {
         panic!("two images use the variable");
     };
-    assert_eq!(paths.map(|it| it.len()), [3, 204]);
+    assert_eq!(paths.map(|path| path.len()), [3, 204]);
 }

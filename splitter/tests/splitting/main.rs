@@ -37,7 +37,7 @@ fn image_of(splitter: &Splitter, entry_point: &str) -> Module {
     let symbols = format!("{entry_point}\n").into_bytes();
     images(splitter)
         .into_iter()
-        .find(|it| it.symbol_list().unwrap() == symbols)
+        .find(|image| image.symbol_list().unwrap() == symbols)
         .unwrap()
         .into_module()
 }
@@ -59,7 +59,8 @@ fn property_file(image: &Image<'_>) -> String {
 
 #[test]
 fn an_alias_is_kept_with_its_target() {
-    let splitter = split(&testdata("split/aliases.ll"), |it| it.allow_dependencies = true).unwrap();
+    let splitter =
+        split(&testdata("split/aliases.ll"), |options| options.allow_dependencies = true).unwrap();
     let expected = ["counter", "external", "second", "shortcut", "uses_aliases"];
     assert_eq!(definitions(&image_of(&splitter, "uses_aliases")), expected);
 }
@@ -74,7 +75,7 @@ fn initializers_may_form_a_cycle() {
 #[test]
 fn an_importable_function_keeps_the_targets_of_its_indirect_calls() {
     let text = testdata("split/indirect-calls.ll");
-    let splitter = split(&text, |it| it.allow_dependencies = true).unwrap();
+    let splitter = split(&text, |options| options.allow_dependencies = true).unwrap();
     assert_eq!(definitions(&image_of(&splitter, "kernel")), ["candidate", "kernel"]);
 }
 
@@ -85,8 +86,12 @@ fn an_unsplit_image_does_not_take_on_the_sub_group_size_of_one_kernel() {
         let properties = image.properties(&PropertyOptions::upstream()).unwrap();
         properties.get("SYCL/device requirements", "reqd_sub_group_size").is_some()
     };
-    assert!(images(&split(&text, |it| it.mode = Mode::Source).unwrap()).iter().any(has_size));
-    assert!(!images(&split(&text, |it| it.mode = Mode::None).unwrap()).iter().any(has_size));
+    assert!(
+        images(&split(&text, |options| options.mode = Mode::Source).unwrap()).iter().any(has_size)
+    );
+    assert!(
+        !images(&split(&text, |options| options.mode = Mode::None).unwrap()).iter().any(has_size)
+    );
 }
 
 /// Kernels with a helper, a variable and an entry in each list that names globals.
@@ -119,7 +124,8 @@ fn editing_a_kernel_changes_no_other_image_in_either_form() {
     let novelties = "  %novel = alloca { i7, half }, !novel !{!\"novel\"}\n  fence syncscope(\"novel\") acquire\n";
     let edited = [&original[..end], novelties, &original[end..]].concat();
     let [before, after] = [original, edited].map(|text| {
-        let files = |it: &Image<'_>| (it.module().to_string(), it.module().to_bitcode().unwrap());
+        let files =
+            |image: &Image<'_>| (image.module().to_string(), image.module().to_bitcode().unwrap());
         Vec::from_iter(images(&split(&text, |_| {}).unwrap()).iter().map(files))
     });
     let is_same = before.iter().zip(&after).map(|(before, after)| before == after);
@@ -133,7 +139,8 @@ fn the_number_of_threads_changes_neither_images_nor_errors() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| {
             let splitter = split(&text, |_| {}).unwrap();
-            let texts = Vec::from_iter(images(&splitter).iter().map(|it| it.module().to_string()));
+            let texts =
+                Vec::from_iter(images(&splitter).iter().map(|image| image.module().to_string()));
             let failure =
                 splitter.map_images::<_, Box<dyn std::error::Error + Send + Sync>>(|image| {
                     if image.number() < 20 {

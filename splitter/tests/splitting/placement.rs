@@ -23,7 +23,7 @@ fn defined(text: &str, choose: impl FnOnce(&mut Options)) -> [String; 3] {
 fn a_device_global_is_where_it_is_used_or_else_in_one_image() {
     let expected = ["a plain used", "b plain", "c plain scoped unused"];
     assert_eq!(defined(GLOBALS, |_| {}), expected);
-    assert_eq!(defined(GLOBALS, |it| it.image_scope = ImageScope::Check), expected);
+    assert_eq!(defined(GLOBALS, |options| options.image_scope = ImageScope::Check), expected);
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn an_entry_of_a_list_follows_its_device_global() {
 
 #[test]
 fn a_canonical_image_lacks_the_variables_of_others_unless_something_may_look_for_them() {
-    let canonical = |it: &mut Options| it.canonical = true;
+    let canonical = |options: &mut Options| options.canonical = true;
     assert_eq!(defined(GLOBALS, canonical), ["a plain used", "b", "c scoped unused"]);
     let exporting = GLOBALS.replace("spir_kernel void @b()", "void @b() \"sycl-module-id\"=\"b\"");
     assert_eq!(defined(&exporting, canonical)[1], "b plain");

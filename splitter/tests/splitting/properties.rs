@@ -25,7 +25,7 @@ fn an_unsplit_image_both_provides_and_uses_virtual_functions() {
     let text = r#"
         define spir_func void @method() "indirectly-callable"="own" "sycl-module-id"="a" { ret void }
         define spir_kernel void @k() "calls-indirectly"="own,other" { ret void }"#;
-    let properties = properties_of(text, |it| it.mode = Mode::None);
+    let properties = properties_of(text, |options| options.mode = Mode::None);
     let value = |key| properties.get("SYCL/virtual functions", key).cloned();
     assert_eq!(value("virtual-functions-set"), Some(PropertyValue::bytes(*b"own")));
     assert_eq!(value("uses-virtual-functions-set"), Some(PropertyValue::bytes(*b"own,other")));
@@ -46,7 +46,8 @@ fn an_emulated_constant_pays_for_the_gap_after_it() {
         }
         declare i1 @_Z37__sycl_getScalar2020SpecConstantValueIbE(ptr, ptr, ptr)
         declare %S @_Z40__sycl_getComposite2020SpecConstantValueI1SE(ptr, ptr, ptr)"#;
-    let properties = properties_of(text, |it| it.spec_constants = Some(SpecConstants::Emulated));
+    let properties =
+        properties_of(text, |options| options.spec_constants = Some(SpecConstants::Emulated));
     let triples = |key| properties.get("SYCL/specialization constants", key).cloned();
     assert_eq!(triples("flag"), Some(PropertyValue::u32_list([0, 0, 1, u32::MAX, 1, 3])));
     assert_eq!(triples("s"), Some(PropertyValue::u32_list([1, 0, 12])));
@@ -75,7 +76,9 @@ fn the_bfloat16_library_comes_in_exactly_one_way() {
         (Compat::Mid2024, DeviceLibraries::Appended, 0, false),
         (Compat::Mid2024, DeviceLibraries::Absent, 0x200, false),
     ] {
-        let splitter = split(&text, |it| (it.compat, it.device_libraries) = (compat, libraries));
+        let splitter = split(&text, |options| {
+            (options.compat, options.device_libraries) = (compat, libraries)
+        });
         let splitter = splitter.unwrap();
         let image = &images(&splitter)[0];
         let properties = property_file(image);

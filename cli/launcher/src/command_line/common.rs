@@ -62,7 +62,7 @@ fn compat(year: &OsStr) -> Result<Compat, String> {
 }
 
 pub const fn text_option<S: AsMut<Common>>() -> Opt<S> {
-    Opt::flag("S", "Write text IR", |it, on| it.as_mut().text = on)
+    Opt::flag("S", "Write text IR", |settings, on| settings.as_mut().text = on)
 }
 
 pub const fn split_option<S: AsMut<Common>>() -> Opt<S> {
@@ -76,18 +76,22 @@ pub const fn split_option<S: AsMut<Common>>() -> Opt<S> {
         "split",
         "source|kernel|auto|none",
         "Make an image per source file or kernel",
-        |it, mode| choose(mode, &MODES).map(|mode| it.as_mut().split = Some(mode)),
+        |settings, mode| choose(mode, &MODES).map(|mode| settings.as_mut().split = Some(mode)),
     )
 }
 
 pub const fn dependencies_option<S: AsMut<Common>>() -> Opt<S> {
     let help = "Take SYCL_EXTERNAL functions from other images";
-    Opt::flag("allow-device-image-dependencies", help, |it, on| it.as_mut().allow_dependencies = on)
+    Opt::flag("allow-device-image-dependencies", help, |settings, on| {
+        settings.as_mut().allow_dependencies = on
+    })
 }
 
 pub const fn dynamic_linking_option<S: AsMut<Common>>() -> Opt<S> {
     let help = "The same, by its name of 2024";
-    Opt::flag("support-dynamic-linking", help, |it, on| it.as_mut().allow_dependencies = on)
+    Opt::flag("support-dynamic-linking", help, |settings, on| {
+        settings.as_mut().allow_dependencies = on
+    })
 }
 
 pub const fn compat_option<S: AsMut<Common>>() -> Opt<S> {
@@ -95,29 +99,29 @@ pub const fn compat_option<S: AsMut<Common>>() -> Opt<S> {
         "compat",
         "2024|2025|2026",
         "Behave as upstream did then (or set KERF_COMPAT)",
-        |it, year| compat(year).map(|compat| it.as_mut().compat = Some(compat)),
+        |settings, year| compat(year).map(|compat| settings.as_mut().compat = Some(compat)),
     )
 }
 
 pub const fn prune_option<S: AsMut<Common>>() -> Opt<S> {
     let help = "Drop the debug info of imports, types and enums that an image does not use";
-    Opt::flag("prune-debug-info", help, |it, on| it.as_mut().prune_debug_info = on)
+    Opt::flag("prune-debug-info", help, |settings, on| settings.as_mut().prune_debug_info = on)
 }
 
 pub const fn canonical_option<S: AsMut<Common>>() -> Opt<S> {
     let help = "Make the bytes of an image independent of what else was linked";
-    Opt::flag("canonical", help, |it, on| it.as_mut().canonical = on)
+    Opt::flag("canonical", help, |settings, on| settings.as_mut().canonical = on)
 }
 
 pub const fn jobs_option<S: AsMut<Common>>() -> Opt<S> {
-    Opt::value("j", "N", "Use at most N threads", |it, count| {
-        let count = count.to_str().and_then(|it| it.parse().ok());
-        it.as_mut().jobs = Some(count.ok_or("expected a number above 0")?);
+    Opt::value("j", "N", "Use at most N threads", |settings, count| {
+        let count = count.to_str().and_then(|digits| digits.parse().ok());
+        settings.as_mut().jobs = Some(count.ok_or("expected a number above 0")?);
         Ok(())
     })
 }
 
 pub const fn timings_option<S: AsMut<Common>>() -> Opt<S> {
     let help = "Print the time of each phase and the peak memory";
-    Opt::flag("timings", help, |it, on| it.as_mut().timings = on)
+    Opt::flag("timings", help, |settings, on| settings.as_mut().timings = on)
 }

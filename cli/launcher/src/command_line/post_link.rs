@@ -92,8 +92,8 @@ pub const SYNTAX: Syntax<Settings> = Syntax {
             "o",
             "[TARGET,]FILE",
             "A table to write, of the images that TARGET can run",
-            |it, value| {
-                it.outputs.push(Output::parse(value));
+            |settings, value| {
+                settings.outputs.push(Output::parse(value));
                 Ok(())
             },
         ),
@@ -101,44 +101,50 @@ pub const SYNTAX: Syntax<Settings> = Syntax {
             "out-dir",
             "DIR",
             "Where the images go [default: beside the table]",
-            |it, dir| {
-                it.out_dir = Some(dir.into());
+            |settings, dir| {
+                settings.out_dir = Some(dir.into());
                 Ok(())
             },
         ),
         common::text_option(),
-        Opt::flag("f", "Allow bitcode on a terminal", |it, on| it.force = on),
-        Opt::flag("ir-output-only", "Write one module and no table", |it, on| {
-            it.ir_output_only = on
+        Opt::flag("f", "Allow bitcode on a terminal", |settings, on| settings.force = on),
+        Opt::flag("ir-output-only", "Write one module and no table", |settings, on| {
+            settings.ir_output_only = on
         }),
         common::split_option(),
         Opt::flag(
             "emit-only-kernels-as-entry-points",
             "Drop unused SYCL_EXTERNAL functions",
-            |it, on| it.only_kernels = on,
+            |settings, on| settings.only_kernels = on,
         ),
         common::dependencies_option(),
         common::dynamic_linking_option(),
-        Opt::flag("symbols", "Write each image's .sym file", |it, on| it.symbols = on),
-        Opt::flag("properties", "Write each image's .prop file", |it, on| it.properties = on),
-        Opt::flag("emit-param-info", "List removed kernel parameters in it", |it, on| {
-            it.param_info = Some(on)
+        Opt::flag("symbols", "Write each image's .sym file", |settings, on| settings.symbols = on),
+        Opt::flag("properties", "Write each image's .prop file", |settings, on| {
+            settings.properties = on
         }),
-        Opt::flag("emit-program-metadata", "List work-group sizes in it", |it, on| {
-            it.program_metadata = Some(on)
+        Opt::flag("emit-param-info", "List removed kernel parameters in it", |settings, on| {
+            settings.param_info = Some(on)
         }),
-        Opt::flag("emit-kernel-names", "List kernels in it", |it, on| it.kernel_names = Some(on)),
-        Opt::flag("emit-exported-symbols", "List exported functions in it", |it, on| {
-            it.exported_symbols = Some(on)
+        Opt::flag("emit-program-metadata", "List work-group sizes in it", |settings, on| {
+            settings.program_metadata = Some(on)
         }),
-        Opt::flag("emit-imported-symbols", "List imported functions in it", |it, on| {
-            it.imported_symbols = Some(on)
+        Opt::flag("emit-kernel-names", "List kernels in it", |settings, on| {
+            settings.kernel_names = Some(on)
+        }),
+        Opt::flag("emit-exported-symbols", "List exported functions in it", |settings, on| {
+            settings.exported_symbols = Some(on)
+        }),
+        Opt::flag("emit-imported-symbols", "List imported functions in it", |settings, on| {
+            settings.imported_symbols = Some(on)
         }),
         Opt::value(
             "id-queries-range",
             "int|uint|size_t",
             "State in it the type that holds all ids",
-            |it, range| choose(range, &ID_RANGES).map(|range| it.id_queries_range = range),
+            |settings, range| {
+                choose(range, &ID_RANGES).map(|range| settings.id_queries_range = range)
+            },
         ),
         common::compat_option(),
         common::prune_option(),
@@ -149,39 +155,42 @@ pub const SYNTAX: Syntax<Settings> = Syntax {
             "spec-const",
             "native|emulation",
             "Lower specialization constants",
-            |it, mode| {
+            |settings, mode| {
                 let old = choose(mode, &OLD_SPEC_CONSTANT_MODES);
-                it.uses_2023_spelling = old.is_ok();
-                it.spec_constants = Some(old.or_else(|_| choose(mode, &SPEC_CONSTANT_MODES))?);
+                settings.uses_2023_spelling = old.is_ok();
+                settings.spec_constants =
+                    Some(old.or_else(|_| choose(mode, &SPEC_CONSTANT_MODES))?);
                 Ok(())
             },
         ),
         Opt::flag(
             "generate-device-image-default-spec-consts",
             "Add images with their defaults folded in",
-            |it, on| it.default_spec_constants = Some(on),
+            |settings, on| settings.default_spec_constants = Some(on),
         ),
-        Opt::flag("device-globals", "Describe device globals and check their scope", |it, on| {
-            it.device_globals = Some(on)
-        }),
-        Opt::value("device-lib-dir", "DIR", "Where the bfloat16 libraries are", |it, dir| {
-            it.device_lib_dir = Some(dir.into());
+        Opt::flag(
+            "device-globals",
+            "Describe device globals and check their scope",
+            |settings, on| settings.device_globals = Some(on),
+        ),
+        Opt::value("device-lib-dir", "DIR", "Where the bfloat16 libraries are", |settings, dir| {
+            settings.device_lib_dir = Some(dir.into());
             Ok(())
         }),
         Opt::flag(
             "merge-image-scope",
             "Join the kernels that use one device_image_scope variable",
-            |it, on| it.merge_image_scope = on,
+            |settings, on| settings.merge_image_scope = on,
         ),
-        Opt::value("device-config", "FILE", "More devices for -o TARGET,FILE", |it, path| {
-            it.device_configs.push(path.into());
+        Opt::value("device-config", "FILE", "More devices for -o TARGET,FILE", |settings, path| {
+            settings.device_configs.push(path.into());
             Ok(())
         }),
-        Opt::flag("split-esimd", "Write ESIMD code apart from SYCL code", |it, on| {
-            it.split_esimd = Some(on)
+        Opt::flag("split-esimd", "Write ESIMD code apart from SYCL code", |settings, on| {
+            settings.split_esimd = Some(on)
         }),
-        Opt::flag("lower-esimd", "Fail at ESIMD code that has to be lowered", |it, on| {
-            it.lower_esimd = Some(on)
+        Opt::flag("lower-esimd", "Fail at ESIMD code that has to be lowered", |settings, on| {
+            settings.lower_esimd = Some(on)
         }),
         esimd_tuning("lower-esimd-force-stateless-mem"),
         esimd_tuning("force-disable-esimd-opt"),

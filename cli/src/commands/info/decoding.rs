@@ -61,7 +61,9 @@ fn of_number(set: &str, key: &str, number: u32) -> Option<String> {
     let word = match (set, key, number) {
         ("devicelib req mask", ..) => {
             let name = |bit: usize| {
-                DEVICE_LIBRARIES.get(bit).map_or(format!("library {bit}"), |&it| it.into())
+                DEVICE_LIBRARIES
+                    .get(bit)
+                    .map_or(format!("library {bit}"), |&library| library.into())
             };
             return Some(list((0..32).filter(|bit| number >> bit & 1 == 1).map(name)));
         }
@@ -127,5 +129,5 @@ fn numbers<const N: usize, T>(bytes: &[u8], read: fn([u8; N]) -> T) -> Option<Ve
 }
 
 fn list(items: impl Iterator<Item: std::fmt::Display>) -> String {
-    Some(joined(items, ", ")).filter(|it| !it.is_empty()).unwrap_or("none".to_owned())
+    Some(joined(items, ", ")).filter(|text| !text.is_empty()).unwrap_or("none".to_owned())
 }

@@ -107,11 +107,11 @@ impl<'a> Report<'a> {
             totals: totals.as_ref().ok().copied(),
             error: totals.as_ref().err().map(ToString::to_string),
         });
-        let undefined = survey.undefined.iter().map(|it| Undefined {
-            name: name(it.id),
-            kind: it.kind,
-            reserved: it.is_reserved,
-            images: &it.images,
+        let undefined = survey.undefined.iter().map(|symbol| Undefined {
+            name: name(symbol.id),
+            kind: symbol.kind,
+            reserved: symbol.is_reserved,
+            images: &symbol.images,
         });
         Self {
             version: 1,
@@ -121,7 +121,7 @@ impl<'a> Report<'a> {
             extension: survey.format.extension(),
             images: images.collect(),
             functions: functions.collect(),
-            duplicated: survey.duplicated().iter().filter_map(|it| position(&it.0)).collect(),
+            duplicated: survey.duplicated().iter().filter_map(|(id, _)| position(id)).collect(),
             modes: modes.collect(),
             targets: devices(survey, targets),
             undefined: undefined.collect(),
@@ -137,8 +137,8 @@ fn devices<'a>(survey: &Survey<'_>, targets: &'a [Target]) -> Vec<Device<'a>> {
             .iter()
             .enumerate()
             .map(|(image, facts)| LeftOut { image, needs: survey.unmet(facts, target) });
-        let left_out = Vec::from_iter(verdicts.filter(|it| !it.needs.is_empty()));
-        match devices.iter_mut().find(|it| it.left_out == left_out) {
+        let left_out = Vec::from_iter(verdicts.filter(|verdict| !verdict.needs.is_empty()));
+        match devices.iter_mut().find(|group| group.left_out == left_out) {
             Some(device) => device.names.push(&target.name),
             None => devices.push(Device { names: vec![&target.name], left_out }),
         }

@@ -88,7 +88,7 @@ impl Info {
         let targets = self.choices.targets(&catalog)?;
         self.html
             .as_deref()
-            .filter(|it| !output::is_standard_stream(it))
+            .filter(|path| !output::is_standard_stream(path))
             .map_or(Ok(()), inputs::check_spared)?;
         let Program { module, inputs, format } = Program::of(loaded)?;
         catalog.check_aspects(&module)?;

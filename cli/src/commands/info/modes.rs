@@ -37,12 +37,12 @@ pub struct Totals {
 
 impl Totals {
     fn of(images: &[ImageFacts], functions: &Functions) -> Self {
-        let distinct: usize = functions.values().map(|it| it.instructions).sum();
-        let instructions = distinct + functions.values().map(|it| it.waste()).sum::<usize>();
+        let distinct: usize = functions.values().map(|facts| facts.instructions).sum();
+        let instructions = distinct + functions.values().map(|facts| facts.waste()).sum::<usize>();
         Self {
             images: images.len(),
-            bytes: images.iter().map(|it| it.bytes).sum(),
-            largest_bytes: images.iter().map(|it| it.bytes).max().unwrap_or(0),
+            bytes: images.iter().map(|image| image.bytes).sum(),
+            largest_bytes: images.iter().map(|image| image.bytes).max().unwrap_or(0),
             instructions,
             duplication: duplication(instructions, distinct),
             estimated_from: None,
@@ -132,17 +132,18 @@ impl Chosen<'_> {
         }
         let used =
             self.reached_from(self.images).into_iter().filter_map(|id| self.functions.get(&id));
-        Ok(totals.scaled(order.len() as f64 / done as f64, used.map(|it| it.instructions).sum()))
+        Ok(totals
+            .scaled(order.len() as f64 / done as f64, used.map(|facts| facts.instructions).sum()))
     }
 
     fn reached_from(&self, images: &[ImageFacts]) -> Vec<GlobalId> {
-        let entry_points = images.iter().flat_map(|it| &it.entry_points).copied();
+        let entry_points = images.iter().flat_map(|image| &image.entry_points).copied();
         self.splitter.graph().reachable(entry_points, |_| true)
     }
 }
 
 /// A fixed shuffle. Groups are sorted by name, so neighbours, or every n-th, tend to be alike.
 fn scrambled(group: usize) -> u64 {
-    let round = |it: u64| (it ^ it >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let round = |bits: u64| (bits ^ bits >> 32).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     round(round(round(group as u64 + 1)))
 }

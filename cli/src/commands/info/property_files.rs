@@ -61,19 +61,21 @@ impl Kind {
         let first = lines.next()?;
         if !first.starts_with(b"[") {
             let is_row = !first.contains(&b';')
-                && first.to_str().is_ok_and(|it| it.ends_with(".prop") || it.ends_with(".sym"));
+                && first
+                    .to_str()
+                    .is_ok_and(|name| name.ends_with(".prop") || name.ends_with(".sym"));
             return is_row.then_some(Self::Table);
         }
         // Under one title no row has a `|`, while every property has one.
         let is_set = first.starts_with(b"[SYCL/")
-            || !first.contains(&b'|') && lines.any(|it| it.contains(&b'|'));
+            || !first.contains(&b'|') && lines.any(|line| line.contains(&b'|'));
         Some(if is_set { Self::Properties } else { Self::Table })
     }
 }
 
 /// The lines that are not empty.
 fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text).lines().filter(|it| !it.is_empty())
+    text.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(text).lines().filter(|line| !line.is_empty())
 }
 
 /// Decodes what was loaded from `path`. `None` if it is neither a table nor a property file.
@@ -91,12 +93,12 @@ pub fn read(path: &Path, bytes: &[u8]) -> Result<Option<Files>> {
 
 fn rows(path: &Path, bytes: &[u8]) -> Result<Vec<Image>> {
     let table =
-        FileTable::parse(bytes).map_err(|it| Failure::malformed(ir_file::name(path), it))?;
+        FileTable::parse(bytes).map_err(|error| Failure::malformed(ir_file::name(path), error))?;
     let mut rows: Vec<Vec<_>> = Vec::new();
     for title in table.titles() {
         let cells = table.column(title)?;
         rows.resize_with(cells.len(), Vec::new);
-        for (row, cell) in rows.iter_mut().zip(cells).filter(|it| !it.1.is_empty()) {
+        for (row, cell) in rows.iter_mut().zip(cells).filter(|(_, cell)| !cell.is_empty()) {
             row.push((title, cell));
         }
     }
@@ -111,7 +113,8 @@ fn row(table: &Path, cells: &[(&[u8], &[u8])]) -> Result<Image> {
     let (mut code, mut properties) = (None, None);
     for &(title, cell) in cells {
         image.files.push(names::printable(cell));
-        let listed = cell.to_path().map_err(|it| Failure::malformed(ir_file::name(table), it))?;
+        let listed =
+            cell.to_path().map_err(|error| Failure::malformed(ir_file::name(table), error))?;
         let file = listed_file(table, listed);
         if title == b"Properties" || cell.ends_with(b".prop") {
             properties = Some(file);
@@ -133,13 +136,15 @@ fn listed_file(table: &Path, listed: &Path) -> PathBuf {
     let beside = listed.file_name().map(|name| table.with_file_name(name));
     // A table from standard input has no place of its own.
     let is_certain = (listed.is_absolute() || is_standard_stream(table)) && listed.exists();
-    beside.filter(|it| !is_certain && it.exists()).unwrap_or_else(|| listed.to_owned())
+    beside.filter(|path| !is_certain && path.exists()).unwrap_or_else(|| listed.to_owned())
 }
 
 /// A property file has only the numbers of aspects. Their names are in the image's `code`.
 fn sets(path: &Path, bytes: &[u8], code: Option<&Path>) -> Result<Vec<Set>> {
     let aspects = LazyCell::new(|| {
-        code.and_then(ir_file::read_if_module).map(|it| AspectNames::of(&it)).unwrap_or_default()
+        code.and_then(ir_file::read_if_module)
+            .map(|module| AspectNames::of(&module))
+            .unwrap_or_default()
     });
     let properties =
         Properties::parse(bytes).map_err(|error| Failure::malformed(ir_file::name(path), error))?;
@@ -159,7 +164,7 @@ impl Files {
         if self.images.is_empty() {
             return "The table lists no image.\n".to_owned();
         }
-        let images = Vec::from_iter(self.images.iter().take(limit).map(|it| it.text(limit)));
+        let images = Vec::from_iter(self.images.iter().take(limit).map(|image| image.text(limit)));
         images.join("\n") + &text::omitted(self.images.len(), limit, "more images")
     }
 }
@@ -167,7 +172,7 @@ impl Files {
 impl Image {
     fn text(&self, limit: usize) -> String {
         let list = |title: &str, items: Vec<String>| {
-            let lines = items.iter().take(limit).map(|it| format!("    {it}\n"));
+            let lines = items.iter().take(limit).map(|item| format!("    {item}\n"));
             format!(
                 "  {title}\n{}{}",
                 String::from_iter(lines),
@@ -178,8 +183,9 @@ impl Image {
         if !self.entry_points.is_empty() {
             text += &list("entry points", self.entry_points.clone());
         }
-        for Set { name, properties } in self.sets.iter().filter(|it| !it.properties.is_empty()) {
-            let lines = properties.iter().map(|it| format!("{}: {}", it.key, it.meaning));
+        for Set { name, properties } in self.sets.iter().filter(|set| !set.properties.is_empty()) {
+            let lines =
+                properties.iter().map(|property| format!("{}: {}", property.key, property.meaning));
             text += &list(name.strip_prefix("SYCL/").unwrap_or(name), lines.collect());
         }
         text

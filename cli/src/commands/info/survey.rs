@@ -78,8 +78,8 @@ impl<'a> Survey<'a> {
             let obstacle = image.properties(&PropertyOptions::all()).and(image.symbol_list()).err();
             ImageFacts::new(&image, format).map(|facts| (facts, obstacle))
         })?;
-        let obstacle = examined.iter().find_map(|it| it.1.clone());
-        let images = Vec::from_iter(examined.into_iter().map(|it| it.0));
+        let obstacle = examined.iter().find_map(|(_, obstacle)| obstacle.clone());
+        let images = Vec::from_iter(examined.into_iter().map(|(image, _)| image));
         let functions = count_copies(&images, &sizes);
         let modes =
             Chosen { splitter, by, format, images: &images, functions: &functions, sizes: &sizes }
@@ -102,21 +102,25 @@ impl<'a> Survey<'a> {
 
     /// What keeps an image off a target, in words.
     pub fn unmet(&self, image: &ImageFacts, target: &Target) -> Vec<String> {
-        target.unmet(&image.requirements).iter().map(|it| self.aspects.describe_unmet(it)).collect()
+        target
+            .unmet(&image.requirements)
+            .iter()
+            .map(|need| self.aspects.describe_unmet(need))
+            .collect()
     }
 
     /// The functions that several images define, the most wasteful first.
     pub fn duplicated(&self) -> Vec<(GlobalId, FunctionFacts)> {
         let all = self.functions.iter().map(|(&id, &facts)| (id, facts));
-        let mut functions = Vec::from_iter(all.filter(|it| it.1.copies > 1));
-        functions.sort_by_key(|it| Reverse(it.1.waste()));
+        let mut functions = Vec::from_iter(all.filter(|(_, facts)| facts.copies > 1));
+        functions.sort_by_key(|(_, facts)| Reverse(facts.waste()));
         functions
     }
 
     /// What an image asks of a device, in words.
     pub fn needs(&self, image: &ImageFacts) -> Vec<String> {
         let Requirements { aspects, sub_group_size, .. } = &image.requirements;
-        let mut needs = Vec::from_iter(aspects.iter().map(|it| self.aspects.describe(it)));
+        let mut needs = Vec::from_iter(aspects.iter().map(|aspect| self.aspects.describe(aspect)));
         needs.extend(sub_group_size.map(|size| format!("sub-group size {size}")));
         let first = self.values(image, Criterion::WorkGroupSize);
         let agrees = |&id| Criterion::WorkGroupSize.values(self.source, id) == first;
@@ -133,7 +137,8 @@ impl<'a> Survey<'a> {
             return vec![format!("image {} with default values", original.label)];
         }
         let mut neighbours = (0..index).rev().chain(index + 1..self.images.len());
-        let Some(other) = neighbours.find(|&it| self.original_of(it).is_none()) else {
+        let Some(other) = neighbours.find(|&neighbour| self.original_of(neighbour).is_none())
+        else {
             return Vec::new();
         };
         let other = &self.images[other];
@@ -144,16 +149,22 @@ impl<'a> Survey<'a> {
         if self.by == By::Kernel {
             return vec!["--by kernel".to_owned()];
         }
-        let differs = |&&it: &&Criterion| self.values(image, it) != self.values(other, it);
-        Criterion::ALL.iter().filter(differs).map(|&it| self.describe(image, it)).collect()
+        let differs = |&&criterion: &&Criterion| {
+            self.values(image, criterion) != self.values(other, criterion)
+        };
+        Criterion::ALL
+            .iter()
+            .filter(differs)
+            .map(|&criterion| self.describe(image, criterion))
+            .collect()
     }
 
     /// The image of which this is the copy with default values. An ESIMD half may lie between them.
     fn original_of(&self, index: usize) -> Option<&ImageFacts> {
         let copy = &self.images[index];
-        self.images[index.saturating_sub(2)..index].iter().find(|it| {
-            (it.number + 1, it.kind) == (copy.number, copy.kind)
-                && copy.entry_points.first().is_none_or(|id| it.entry_points.contains(id))
+        self.images[index.saturating_sub(2)..index].iter().find(|earlier| {
+            (earlier.number + 1, earlier.kind) == (copy.number, copy.kind)
+                && copy.entry_points.first().is_none_or(|id| earlier.entry_points.contains(id))
         })
     }
 
@@ -169,9 +180,10 @@ impl<'a> Survey<'a> {
             else {
                 return value;
             };
-            let aspect = image.requirements.aspects.iter().find(|it| it.number == number);
-            let name = aspect.and_then(|it| it.name.as_deref()).or(self.aspects.own_name(number));
-            name.map_or(number.cast_signed().to_string(), |it| names::printable(it.as_bytes()))
+            let aspect = image.requirements.aspects.iter().find(|aspect| aspect.number == number);
+            let name =
+                aspect.and_then(|aspect| aspect.name.as_deref()).or(self.aspects.own_name(number));
+            name.map_or(number.cast_signed().to_string(), |name| names::printable(name.as_bytes()))
         };
         let values = self.values(image, criterion).into_iter().map(named);
         match wording::joined(values, if criterion == Criterion::WorkGroupSize { "x" } else { "+" })
@@ -187,14 +199,14 @@ impl ImageFacts {
         let (label, mut bytes) = (wording::image_label(image), ByteCount(0));
         (format.write(image.module(), &mut bytes))
             .map_err(|error| Failure::malformed(format!("image {label}"), error))?;
-        let declared = image.module().globals().filter(|it| it.1.is_declaration());
+        let declared = image.module().globals().filter(|(_, global)| global.is_declaration());
         Ok(Self {
             label,
             number: image.number(),
             kind: image.kind(),
             entry_points: image.entry_points().to_vec(),
-            functions: image.module().bodies().map(|it| it.0).collect(),
-            declarations: declared.map(|it| it.0).collect(),
+            functions: image.module().bodies().map(|(id, _)| id).collect(),
+            declarations: declared.map(|(id, _)| id).collect(),
             bytes: bytes.0,
             requirements: image.requirements(),
         })
@@ -202,12 +214,12 @@ impl ImageFacts {
 }
 
 fn instruction_count(body: &Body) -> usize {
-    body.insts().filter(|&it| !matches!(body[it].op, Op::DebugRecord(_))).count()
+    body.insts().filter(|&inst| !matches!(body[inst].op, Op::DebugRecord(_))).count()
 }
 
 pub fn count_copies(images: &[ImageFacts], sizes: &Sizes) -> Functions {
     let mut functions = Functions::default();
-    for &id in images.iter().flat_map(|it| &it.functions) {
+    for &id in images.iter().flat_map(|image| &image.functions) {
         let new = || FunctionFacts { instructions: sizes[&id], copies: 0 };
         functions.entry(id).or_insert_with(new).copies += 1;
     }

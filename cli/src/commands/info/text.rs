@@ -44,7 +44,7 @@ fn summary(survey: &Survey<'_>) -> String {
         wording::some_inputs(&survey.inputs),
         survey.by.name(),
         count(survey.images.len(), "image"),
-        size(survey.images.iter().map(|it| it.bytes).sum()),
+        size(survey.images.iter().map(|image| image.bytes).sum()),
         if survey.format == Format::Text { "text" } else { "bitcode" },
     )
 }
@@ -102,7 +102,7 @@ fn images_by_needs(survey: &Survey<'_>, limit: usize) -> String {
 
 fn left_out(survey: &Survey<'_>, target: &Target, limit: usize) -> String {
     let unmet = survey.images.iter().map(|image| (image, survey.unmet(image, target)));
-    let left_out = Vec::from_iter(unmet.filter(|it| !it.1.is_empty()));
+    let left_out = Vec::from_iter(unmet.filter(|(_, needs)| !needs.is_empty()));
     let (kept, all) = (survey.images.len() - left_out.len(), count(survey.images.len(), "image"));
     let mut text = style::heading(format_args!("{} gets {kept} of {all}", target.name)) + "\n";
     for (image, unmet) in left_out.iter().take(limit) {
@@ -116,12 +116,13 @@ fn left_out(survey: &Survey<'_>, target: &Target, limit: usize) -> String {
 /// Reserved names are no fault of the program, so only `--all` has them.
 fn undefined(survey: &Survey<'_>, limit: usize) -> Option<String> {
     let is_full = limit == usize::MAX;
-    let symbols = Vec::from_iter(survey.undefined.iter().filter(|it| is_full || !it.is_reserved));
-    let rows = symbols.iter().take(limit).map(|it| {
-        let name = names::readable(survey.source, it.id);
+    let symbols =
+        Vec::from_iter(survey.undefined.iter().filter(|symbol| is_full || !symbol.is_reserved));
+    let rows = symbols.iter().take(limit).map(|symbol| {
+        let name = names::readable(survey.source, symbol.id);
         vec![
-            it.images.len().to_string(),
-            format!("{}{}", if it.is_reserved { "reserved " } else { "" }, it.kind),
+            symbol.images.len().to_string(),
+            format!("{}{}", if symbol.is_reserved { "reserved " } else { "" }, symbol.kind),
             if is_full { name } else { wording::shortened(&name) },
         ]
     });
@@ -171,8 +172,9 @@ fn modes(survey: &Survey<'_>) -> String {
 fn duplicated(survey: &Survey<'_>, limit: usize) -> Option<String> {
     let functions = survey.duplicated();
     let rows = functions.iter().take(limit).map(|&(id, facts)| {
-        let mut row =
-            [facts.waste(), facts.copies, facts.instructions].map(|it| it.to_string()).to_vec();
+        let mut row = [facts.waste(), facts.copies, facts.instructions]
+            .map(|count| count.to_string())
+            .to_vec();
         row.push(wording::shortened(&names::readable(survey.source, id)));
         row
     });

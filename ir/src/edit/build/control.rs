@@ -107,7 +107,7 @@ impl Cursor<'_, '_> {
 
     /// `landingpad`. A clause is a filter if it is an array, and [`Flags::CLEANUP`](crate::Flags::CLEANUP) makes a cleanup.
     pub fn landing_pad(&mut self, ty: TypeId, clauses: &[ConstId]) -> InstId {
-        self.insert(NewInst::new(Op::LandingPad, ty, clauses.iter().map(|&it| it.into())))
+        self.insert(NewInst::new(Op::LandingPad, ty, clauses.iter().map(|&clause| clause.into())))
     }
 
     /// `resume`
@@ -181,7 +181,7 @@ impl Cursor<'_, '_> {
     ) -> InstId {
         let (module, args) = (self.editor.module(), Vec::from_iter(args));
         let (result, params, variadic) = module.function_type(module.signature(signature).ty);
-        let given = args.iter().take_while(|it| !matches!(it, Operand::Bundle(_))).count();
+        let given = args.iter().take_while(|arg| !matches!(arg, Operand::Bundle(_))).count();
         assert!(
             given == params.len() || (variadic && given > params.len()),
             "the callee has {} parameters, but gets {given} arguments",
@@ -196,7 +196,7 @@ impl Cursor<'_, '_> {
 }
 
 fn labels(blocks: &[BlockId]) -> impl Iterator<Item = Operand> {
-    blocks.iter().map(|&it| it.into())
+    blocks.iter().map(|&block| block.into())
 }
 
 /// Instructions that grow.
@@ -223,10 +223,10 @@ impl Editor<'_> {
     #[track_caller]
     fn append_pair(&mut self, inst: InstId, pair: [Operand; 2]) {
         assert!(self.body[inst].block.is_some(), "an erased instruction cannot grow");
-        let (pair, mut run) = (pair.map(|it| self.own(it)), self.body[inst].operands);
+        let (pair, mut run) = (pair.map(|operand| self.own(operand)), self.body[inst].operands);
         let (old_len, pool) = (run.len as usize, &mut self.body.operands);
-        let room = self.reserved.get(&inst).filter(|it| it.start == run.start);
-        if room.is_none_or(|it| it.len < run.len + 2) {
+        let room = self.reserved.get(&inst).filter(|room| room.start == run.start);
+        if room.is_none_or(|room| room.len < run.len + 2) {
             let start = pool.len();
             pool.extend_from_within(run.range());
             pool.resize(start + (2 * old_len).max(old_len + 4), Operand::Index(0));

@@ -45,7 +45,7 @@ impl Module {
         let Some(code) = self.member_type(element, 1) else {
             panic!("@{name} is no list of priorities and functions");
         };
-        let key = self.member_type(element, 2).map(|it| self.zero(it));
+        let key = self.member_type(element, 2).map(|ty| self.zero(ty));
         let mut entries = Vec::new();
         for (function, priority) in functions {
             let members = [self.int(TypeId::I32, priority.into()), self.address_as(function, code)];
@@ -77,8 +77,8 @@ impl Module {
             return None;
         }
         let list = self.find_global(name);
-        let old = list.and_then(|it| self.global(it).variable()?.initializer);
-        let entries = [old.map(|it| self.members_of(it)).unwrap_or_default(), new].concat();
+        let old = list.and_then(|list| self.global(list).variable()?.initializer);
+        let entries = [old.map(|array| self.members_of(array)).unwrap_or_default(), new].concat();
         let ty = self.intern_type(Type::Array { len: entries.len() as u64, element });
         let array = self.intern_constant(ty, ConstantKind::Aggregate(entries.into()));
         let list = list.unwrap_or_else(|| self.add_variable(name, Linkage::Appending, array));

@@ -155,9 +155,9 @@ impl Cursor<'_, '_> {
     /// An instruction whose type follows from its operands.
     #[track_caller]
     fn compute<const N: usize>(&mut self, op: Op, operands: [Operand; N]) -> InstId {
-        let types = operands.map(|it| self.editor.type_of(it));
+        let types = operands.map(|operand| self.editor.type_of(operand));
         let Some(ty) = self.editor.module.result_type(op, &types) else {
-            let types = types.map(|it| self.editor.module.type_to_string(it));
+            let types = types.map(|ty| self.editor.module.type_to_string(ty));
             panic!("`{}` does not take `{}`", op.keyword(), types.join(", "));
         };
         self.insert(NewInst::new(op, ty, operands))

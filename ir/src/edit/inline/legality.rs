@@ -67,14 +67,14 @@ fn require(holds: bool, otherwise: InlineError) -> Result<(), InlineError> {
 }
 
 fn has_any(module: &Module, set: AttrSetId, names: &[&str]) -> bool {
-    module.attributes(set).iter().any(|it| names.contains(&module.text(it.name())))
+    module.attributes(set).iter().any(|attribute| names.contains(&module.text(attribute.name())))
 }
 
 fn governing(module: &Module, function: GlobalId) -> impl Iterator<Item = &Attribute> {
     module.attributes(module.global_attributes(function)).iter().filter(|attribute| {
         let name = module.text(attribute.name());
         match attribute {
-            Attribute::Word(..) => GOVERNING_WORDS.iter().any(|it| name.starts_with(it)),
+            Attribute::Word(..) => GOVERNING_WORDS.iter().any(|prefix| name.starts_with(prefix)),
             Attribute::String(..) => !HARMLESS_KEYS.contains(&name),
         }
     })
@@ -83,10 +83,14 @@ fn governing(module: &Module, function: GlobalId) -> impl Iterator<Item = &Attri
 fn is_interposable(module: &Module, function: GlobalId) -> bool {
     let global = module.global(function);
     let flags = module.named_metadata("llvm.module.flags").unwrap_or_default();
-    let loader_may_replace = flags.iter().filter_map(|&it| module.module_flag(it)).any(|flag| {
-        module.text(flag.name) == "SemanticInterposition"
-            && flag.value.as_const().is_some_and(|it| !module.constant(it).is_zero())
-    });
+    let loader_may_replace =
+        flags.iter().filter_map(|&node| module.module_flag(node)).any(|flag| {
+            module.text(flag.name) == "SemanticInterposition"
+                && flag
+                    .value
+                    .as_const()
+                    .is_some_and(|constant| !module.constant(constant).is_zero())
+        });
     matches!(global.linkage, Linkage::Weak | Linkage::LinkOnce)
         || (loader_may_replace && !global.dso_local && !global.is_implicitly_dso_local())
 }
@@ -101,7 +105,9 @@ fn check_movable(module: &Module, body: &Body, inst: InstId) -> Result<(), Inlin
         Op::Call(_, signature) => {
             let is_tied = |callee| {
                 has_any(module, module.global_attributes(callee), UNMOVABLE)
-                    || FRAME_INTRINSICS.iter().any(|it| module.global_name(callee).starts_with(it))
+                    || FRAME_INTRINSICS
+                        .iter()
+                        .any(|prefix| module.global_name(callee).starts_with(prefix))
             };
             !body[inst].flags.contains(Flags::MUST_TAIL)
                 && !has_any(module, module.signature(signature).function, UNMOVABLE)
@@ -119,30 +125,32 @@ impl Editor<'_> {
     ) -> Result<(GlobalId, Arc<Body>), InlineError> {
         use InlineError::*;
         let module = &*self.module;
-        let callee = module.direct_callee(&self.body, call).filter(|&it| it != self.function);
+        let callee =
+            module.direct_callee(&self.body, call).filter(|&callee| callee != self.function);
         let (callee, parts) = callee.zip(self.body.call(call)).ok_or(UnknownCallee)?;
         let function = module.global(callee).function().ok_or(UnknownCallee)?;
         let body = function.body.clone().ok_or(UnknownCallee)?;
         require(!is_interposable(module, callee), Interposable)?;
 
         let [called, defined] =
-            [parts.signature, function.signature].map(|it| module.signature(it));
+            [parts.signature, function.signature].map(|signature| module.signature(signature));
         let is_plain = parts.kind == CallKind::Call
             && !self.body[call].flags.contains(Flags::MUST_TAIL)
             && parts.bundles().next().is_none()
             && (called.ty, called.convention) == (defined.ty, defined.convention);
         require(is_plain, UnusualCall)?;
         let mut params = called.params.iter().chain(&defined.params);
-        require(!params.any(|&it| has_any(module, it, SPECIAL_PARAMS)), UnusualArgument)?;
+        require(!params.any(|&set| has_any(module, set, SPECIAL_PARAMS)), UnusualArgument)?;
         require(!module.function_type(defined.ty).2, UnusualArgument)?;
 
-        let own_gc = module.global(self.function).function().and_then(|it| it.gc);
+        let own_gc = module.global(self.function).function().and_then(|function| function.gc);
         let agree = governing(module, callee).eq(governing(module, self.function));
         require(agree && function.gc == own_gc, DifferentAttributes)?;
         let is_tied = has_any(module, defined.function, UNMOVABLE) || function.prologue.is_some();
         require(!is_tied, NeedsOwnFrame)?;
-        body.insts().try_for_each(|it| check_movable(module, &body, it))?;
-        let has_address = body.blocks().any(|it| self.module.block_address(callee, it).is_some());
+        body.insts().try_for_each(|inst| check_movable(module, &body, inst))?;
+        let has_address =
+            body.blocks().any(|block| self.module.block_address(callee, block).is_some());
         require(!has_address, NeedsOwnFrame)?;
         Ok((callee, body))
     }

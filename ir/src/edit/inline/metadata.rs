@@ -32,10 +32,10 @@ fn distinct_copy(module: &mut Module, id: NodeId) -> NodeId {
 }
 
 fn with_inlined_at(module: &mut Module, location: NodeId, at: NodeId) -> NodeId {
-    let [scope, name] = ["scope", "inlinedAt"].map(|it| Some(module.intern(it)));
+    let [scope, name] = ["scope", "inlinedAt"].map(|word| Some(module.intern(word)));
     let Node { kind, distinct, fields } = module.node(location);
-    let mut fields: Vec<_> = fields.iter().copied().filter(|it| it.name != name).collect();
-    let place = fields.iter().position(|it| it.name == scope).map_or(0, |it| it + 1);
+    let mut fields: Vec<_> = fields.iter().copied().filter(|field| field.name != name).collect();
+    let place = fields.iter().position(|field| field.name == scope).map_or(0, |index| index + 1);
     fields.insert(place, Field { name, value: Metadata::Node(at) });
     module.add_node(Node { kind, distinct, fields: &fields })
 }
@@ -46,13 +46,17 @@ impl InlinedNodes {
         let subprogram = module.attachment(editor.function, "dbg");
         let call =
             subprogram.map(|scope| location.unwrap_or_else(|| module.add_location(0, 0, scope)));
-        let site = module.attachment(callee, "dbg").and(call).map(|it| distinct_copy(module, it));
+        let site = module
+            .attachment(callee, "dbg")
+            .and(call)
+            .map(|location| distinct_copy(module, location));
         Self { call, site, copies: FxHashMap::default() }
     }
 
     /// Whether an instruction only serves metadata that the copy does not have.
     pub fn leaves_out(&self, module: &Module, source: &Body, inst: InstId) -> bool {
-        let name = module.direct_callee(source, inst).map_or("", |it| module.global_name(it));
+        let name =
+            module.direct_callee(source, inst).map_or("", |callee| module.global_name(callee));
         let is_debug =
             matches!(source[inst].op, Op::DebugRecord(_)) || name.starts_with("llvm.dbg.");
         (is_debug && self.site.is_none()) || name == "llvm.experimental.noalias.scope.decl"
@@ -89,7 +93,7 @@ impl InlinedNodes {
             Op::DebugRecord(_) | Op::Alloca(..) => false,
             _ => self.site.is_none(),
         };
-        if takes_location && copied.iter().all(|it| it.kind != sym::DBG) {
+        if takes_location && copied.iter().all(|attachment| attachment.kind != sym::DBG) {
             copied.extend(self.call.map(|node| Attachment { kind: sym::DBG, node }));
         }
         copied
@@ -97,7 +101,7 @@ impl InlinedNodes {
 
     fn location(&mut self, module: &mut Module, location: NodeId) -> Option<NodeId> {
         let (mut copy, mut uncopied) = (self.site?, Vec::new());
-        for link in module.location(location)?.inlining_chain().map(|it| it.node()) {
+        for link in module.location(location)?.inlining_chain().map(|link| link.node()) {
             if let Some(&known) = self.copies.get(&link) {
                 copy = known;
                 break;
@@ -124,7 +128,7 @@ impl InlinedNodes {
                 Some(node) if module.location(node).is_some() => self.location(module, node),
                 _ => return true,
             };
-            copy.map(|it| field.value = Metadata::Node(it)).is_some()
+            copy.map(|node| field.value = Metadata::Node(node)).is_some()
         });
         module.set_fields(new, &fields);
         self.copies.insert(old, new);

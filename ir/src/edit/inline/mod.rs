@@ -28,7 +28,7 @@ use crate::{
 fn is_fixed_alloca(body: &Body, inst: InstId) -> bool {
     matches!(body[inst].op, Op::Alloca(..))
         && !body[inst].flags.contains(Flags::INALLOCA)
-        && body.operands(inst).iter().all(|it| it.as_const().is_some())
+        && body.operands(inst).iter().all(|operand| operand.as_const().is_some())
 }
 
 impl Editor<'_> {
@@ -60,7 +60,8 @@ impl Editor<'_> {
         }
 
         // The caller can no longer promise that its loops end, unless the callee did.
-        let [own, theirs] = [self.function, callee].map(|it| self.module.global_attributes(it));
+        let [own, theirs] =
+            [self.function, callee].map(|function| self.module.global_attributes(function));
         if self.module.word_attribute(theirs, "mustprogress").is_none() {
             let own = self.module.without_attribute(own, "mustprogress");
             self.module.set_global_attributes(self.function, own);
@@ -119,12 +120,13 @@ impl Editor<'_> {
             let operands: Vec<_> = (source.operands(old).iter())
                 .map(|&operand| match operand {
                     Operand::Node(node) => Operand::Node(nodes.operand(self.module, node)),
-                    Operand::Wrapper(it) => self.copy_wrapper(source, it, &copies),
+                    Operand::Wrapper(wrapper) => self.copy_wrapper(source, wrapper, &copies),
                     _ => copies.get(&operand).copied().unwrap_or(operand),
                 })
                 .collect();
             if source[old].op == Op::Ret {
-                returns.extend(operands.first().into_iter().flat_map(|&it| [it, block.into()]));
+                returns
+                    .extend(operands.first().into_iter().flat_map(|&value| [value, block.into()]));
                 self.rewrite(new, Op::Br, [tail.into()]);
             } else {
                 self.rewrite(new, source[old].op, operands);

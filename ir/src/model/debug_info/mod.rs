@@ -102,13 +102,13 @@ const fn field(name: &'static str, slot: usize, codec: Codec) -> FieldSpec {
 impl FieldSpec {
     /// Its part of a record.
     pub fn value_in(&self, slots: &[u64]) -> u64 {
-        slots.get(self.slot).map_or(self.default, |it| it >> self.shift & self.mask)
+        slots.get(self.slot).map_or(self.default, |packed| packed >> self.shift & self.mask)
     }
 
     /// Whether LLVM prints it for this record.
     pub fn is_shown_in(&self, slots: &[u64]) -> bool {
         let value = self.value_in(slots);
-        let has = |slot: usize, bits: u64| slots.get(slot).is_some_and(|it| it & bits != 0);
+        let has = |slot: usize, bits: u64| slots.get(slot).is_some_and(|packed| packed & bits != 0);
         match (self.shown, self.codec) {
             (_, Language(_, is_name)) => is_name == (value >> 63 == 1),
             (Shown::Always, _) => true,
@@ -360,9 +360,9 @@ static SCHEMAS: &[Schema] = &[
 
 /// The names of all kinds and fields, which have the same symbols in every module.
 pub(crate) fn words() -> impl Iterator<Item = &'static str> {
-    SCHEMAS
-        .iter()
-        .flat_map(|it| std::iter::once(it.name).chain(it.fields.iter().map(|field| field.name)))
+    SCHEMAS.iter().flat_map(|schema| {
+        std::iter::once(schema.name).chain(schema.fields.iter().map(|field| field.name))
+    })
 }
 
 /// A schema with its names as symbols.
@@ -393,20 +393,24 @@ static KINDS: LazyLock<Kinds> = LazyLock::new(|| {
         table
     };
     let kind = |schema: &'static Schema| {
-        let field_names: Vec<_> = schema.fields.iter().map(|it| symbol(it.name)).collect();
+        let field_names: Vec<_> = schema.fields.iter().map(|field| symbol(field.name)).collect();
         let mut defaults =
-            vec![0; schema.fields.iter().map(|it| it.slot + 1).fold(schema.old_len, usize::max)];
+            vec![
+                0;
+                schema.fields.iter().map(|field| field.slot + 1).fold(schema.old_len, usize::max)
+            ];
         defaults[0] = schema.version;
-        schema.fields.iter().for_each(|it| defaults[it.slot] |= it.default << it.shift);
-        let ranks =
-            positions(&mut schema.operand_order.split_whitespace().map(|it| symbol(it).index()));
-        let positions = positions(&mut field_names.iter().map(|it| it.index()));
+        schema.fields.iter().for_each(|field| defaults[field.slot] |= field.default << field.shift);
+        let ranks = positions(
+            &mut schema.operand_order.split_whitespace().map(|name| symbol(name).index()),
+        );
+        let positions = positions(&mut field_names.iter().map(|name| name.index()));
         let always = (schema.fields.iter().rev())
-            .fold(0, |bits, it| bits << 1 | u32::from(it.shown == Shown::Always));
+            .fold(0, |bits, field| bits << 1 | u32::from(field.shown == Shown::Always));
         Kind { schema, name: symbol(schema.name), field_names, defaults, always, positions, ranks }
     };
-    let by_code = positions(&mut SCHEMAS.iter().map(|it| it.code as usize));
-    let by_name = positions(&mut SCHEMAS.iter().map(|it| symbol(it.name).index()));
+    let by_code = positions(&mut SCHEMAS.iter().map(|schema| schema.code as usize));
+    let by_name = positions(&mut SCHEMAS.iter().map(|schema| symbol(schema.name).index()));
     Kinds(SCHEMAS.iter().map(kind).collect(), by_code, by_name)
 });
 
@@ -424,7 +428,10 @@ impl Kind {
     }
 
     fn position(&self, name: Symbol) -> Option<usize> {
-        self.positions.get(name.index()).filter(|&&it| it != u8::MAX).map(|&it| it.into())
+        self.positions
+            .get(name.index())
+            .filter(|&&position| position != u8::MAX)
+            .map(|&position| position.into())
     }
 }
 
@@ -435,19 +442,20 @@ pub(crate) fn push_children_reversed(
     out: &mut Vec<NodeId>,
 ) {
     const MOST_FIELDS: usize = 48;
-    let ranks = node.kind.and_then(Kind::named).map(|it| &it.ranks).filter(|it| !it.is_empty());
+    let ranks =
+        node.kind.and_then(Kind::named).map(|kind| &kind.ranks).filter(|ranks| !ranks.is_empty());
     let (Some(ranks), true) = (ranks, node.fields.len() <= MOST_FIELDS) else {
-        return out.extend(node.children().rev().filter(|&it| wanted(it)));
+        return out.extend(node.children().rev().filter(|&child| wanted(child)));
     };
     let mut children = [(0, None); MOST_FIELDS];
     let mut count = 0;
     for field in node.fields {
-        if let Some(child) = field.value.as_node().filter(|&it| wanted(it)) {
+        if let Some(child) = field.value.as_node().filter(|&child| wanted(child)) {
             let rank = field.name.and_then(|name| ranks.get(name.index()));
             children[count] = (rank.copied().unwrap_or(u8::MAX), Some(child));
             count += 1;
         }
     }
-    children[..count].sort_by_key(|it| it.0);
-    out.extend(children[..count].iter().rev().filter_map(|it| it.1));
+    children[..count].sort_by_key(|&(rank, _)| rank);
+    out.extend(children[..count].iter().rev().filter_map(|&(_, child)| child));
 }

@@ -28,7 +28,7 @@ pub(crate) fn is_surely_normal(node: Node<'_>) -> bool {
     let Some(kind) = node.kind.and_then(Kind::named) else { return true };
     let mut seen = 0u32;
     for run in node.fields.chunk_by(|a, b| a.name == b.name) {
-        let Some(position) = run[0].name.and_then(|it| kind.position(it)) else { return false };
+        let Some(position) = run[0].name.and_then(|name| kind.position(name)) else { return false };
         if seen >> position != 0 || !is_normal_field(kind, &kind.schema.fields[position], run) {
             return false;
         }
@@ -40,9 +40,11 @@ pub(crate) fn is_surely_normal(node: Node<'_>) -> bool {
 fn is_normal_field(kind: &Kind, spec: &FieldSpec, run: &[Field]) -> bool {
     let is_default = match (spec.codec, run[0].value, run.len()) {
         (Codec::Flags(words), ..) => {
-            let word =
-                |it: &Field| if let Metadata::Word(word) = it.value { Some(word) } else { None };
-            let bits = run.iter().try_fold(0, |bits, it| Some(bits | words.number(word(it)?)?));
+            let word = |field: &Field| {
+                if let Metadata::Word(word) = field.value { Some(word) } else { None }
+            };
+            let bits =
+                run.iter().try_fold(0, |bits, field| Some(bits | words.number(word(field)?)?));
             let Some(mut bits) = bits else { return false };
             // A virtual function also prints a `virtualIndex` of zero.
             let is_virtual = kind.schema.code == SUBPROGRAM
@@ -86,7 +88,7 @@ impl Module {
     ) -> Option<Vec<Field>> {
         let (kind, mut out) = (Kind::named(node.kind?)?, Vec::new());
         if kind.schema.code == EXPRESSION {
-            let numbers = node.values().map(|it| self.operation_number(it));
+            let numbers = node.values().map(|value| self.operation_number(value));
             let numbers: Vec<_> = numbers.collect::<Option<_>>()?;
             self.spell_operations(&numbers, &mut out);
             return Some(out);
@@ -111,7 +113,7 @@ impl Module {
             };
             out.push(Field { name: Some(name), value });
         }
-        out.extend(node.fields.iter().filter(|it| it.name == Some(sym::OPERANDS)));
+        out.extend(node.fields.iter().filter(|field| field.name == Some(sym::OPERANDS)));
         Some(out)
     }
 
@@ -154,9 +156,13 @@ impl Module {
                 Codec::Size => keep(self.spell_constant(spec.codec, value), Metadata::Int(0)),
                 Codec::Bound => keep(self.spell_constant(spec.codec, value), Metadata::Null),
                 Codec::ExpressionBound => {
-                    let bound =
-                        value.as_node().and_then(|it| self.signed_constant(others.get(it.index())));
-                    keep(bound.map_or(value, |it| self.bare_number(it.into())), Metadata::Null)
+                    let bound = value
+                        .as_node()
+                        .and_then(|node| self.signed_constant(others.get(node.index())));
+                    keep(
+                        bound.map_or(value, |number| self.bare_number(number.into())),
+                        Metadata::Null,
+                    )
                 }
                 Codec::Wide => {
                     kept[position] = Some(value);
@@ -167,9 +173,9 @@ impl Module {
                     kept[position] = Some(value);
                     words.number(word)?
                 }
-                codec => {
-                    run.iter().try_fold(0, |all, it| Some(all | self.slot_of(codec, it.value)?))?
-                }
+                codec => run
+                    .iter()
+                    .try_fold(0, |all, field| Some(all | self.slot_of(codec, field.value)?))?,
             };
             slots[spec.slot] &= !(spec.mask << spec.shift);
             slots[spec.slot] |= (slot & spec.mask) << spec.shift;
@@ -183,17 +189,19 @@ impl Module {
     }
 
     pub(crate) fn is_old_subprogram_flag(&self, name: Symbol) -> bool {
-        OLD_SUBPROGRAM_FLAGS.iter().any(|it| it.0 == self.text(name))
+        OLD_SUBPROGRAM_FLAGS.iter().any(|&(flag, _)| flag == self.text(name))
     }
 
     /// The flags of a subprogram that has no `spFlags`.
     pub(crate) fn old_subprogram_flags(&self, node: Node<'_>) -> Option<u64> {
         let field = |name: &str| {
-            node.fields.iter().find(|it| it.name.is_some_and(|it| self.text(it) == name))
+            node.fields
+                .iter()
+                .find(|field| field.name.is_some_and(|symbol| self.text(symbol) == name))
         };
         let flag = |&(name, bit): &(&str, u64)| {
             let given =
-                field(name).and_then(|it| self.number_among(&dwarf::VIRTUALITIES, it.value));
+                field(name).and_then(|field| self.number_among(&dwarf::VIRTUALITIES, field.value));
             bit * (given.unwrap_or((bit == DEFINITION).into()) & VIRTUALITY)
         };
         field("spFlags").is_none().then(|| OLD_SUBPROGRAM_FLAGS.iter().map(flag).sum())

@@ -35,7 +35,7 @@ impl Module {
             Metadata::Int(value) => Some(value.into()),
             Metadata::Bool(value) => Some(value.into()),
             Metadata::WideInt(id) => {
-                self.constant(id).as_int().map(|it| it as u64).or_else(|| self.unsigned(id))
+                self.constant(id).as_int().map(|number| number as u64).or_else(|| self.unsigned(id))
             }
             _ => None,
         }
@@ -96,7 +96,7 @@ impl Module {
             Codec::Size => self.unsigned(id).map(i128::from),
             _ => self.constant(id).as_int().map(i128::from),
         });
-        number.map_or(value, |it| self.bare_number(it))
+        number.map_or(value, |number| self.bare_number(number))
     }
 
     /// The `n` of `!DIExpression(DW_OP_consts, n)`.
@@ -117,7 +117,7 @@ impl Module {
     /// Spells `[16, 42, 159]` as `DW_OP_constu, 42, DW_OP_stack_value`. Since the arguments of an
     /// unknown operation cannot be counted, all from there on stays numbers.
     pub(crate) fn spell_operations(&mut self, mut numbers: &[u64], out: &mut Vec<Field>) {
-        while let Some(word) = numbers.first().and_then(|&it| dwarf::OPERATIONS.word(it)) {
+        while let Some(word) = numbers.first().and_then(|&number| dwarf::OPERATIONS.word(number)) {
             out.push(Metadata::Word(word).into());
             numbers = &numbers[1..];
             let name = self.text(word).trim_start_matches("DW_OP_");
@@ -130,7 +130,7 @@ impl Module {
                 out.push(value.into());
             }
         }
-        out.extend(numbers.iter().map(|&it| Field::from(self.bare_number(it.into()))));
+        out.extend(numbers.iter().map(|&number| Field::from(self.bare_number(number.into()))));
     }
 }
 

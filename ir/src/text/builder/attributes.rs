@@ -110,7 +110,9 @@ impl<'s> Builder<'s> {
     }
 
     pub(super) fn intern_words(&mut self, words: Words) -> AttrSetId {
-        self.module.intern_attributes(words.attributes.into_iter().map(|it| it.0).collect())
+        self.module.intern_attributes(
+            words.attributes.into_iter().map(|(attribute, _)| attribute).collect(),
+        )
     }
 
     /// Takes the calling convention from the front of a list.
@@ -151,10 +153,10 @@ impl<'s> Builder<'s> {
                     continue;
                 }
                 Piece::Key => {
-                    let value = pieces.next_if(|it| it.0 == Piece::String);
+                    let value = pieces.next_if(|&&(piece, _)| piece == Piece::String);
                     Attribute::String(
                         self.string(at),
-                        value.map_or(Symbol::EMPTY, |it| self.string(it.1)),
+                        value.map_or(Symbol::EMPTY, |&(_, span)| self.string(span)),
                     )
                 }
                 Piece::Group => Attribute::Word(self.group_name(at)?, Box::default()),
@@ -175,8 +177,8 @@ impl<'s> Builder<'s> {
     /// The terms up to the closing bracket or the next entry.
     fn terms(&mut self, pieces: &mut Pieces<'_>) -> Result<Box<[Term]>> {
         use Piece::*;
-        let goes_on = |it: &&(Piece, Span)| {
-            !matches!(it.0, Name | Key | Group | Convention | AddressSpace(_))
+        let goes_on = |(piece, _): &&(Piece, Span)| {
+            !matches!(piece, Name | Key | Group | Convention | AddressSpace(_))
         };
         let mut terms = Vec::new();
         while let Some(&(piece, at)) = pieces.next_if(goes_on) {
@@ -209,8 +211,9 @@ impl<'s> Builder<'s> {
     }
 
     pub fn define_group(&mut self, name: Span, start: Mark) -> Result<()> {
-        if let Some(inner) =
-            self.attributes.pieces[start.index()..].iter().find(|it| it.0 == Piece::Group)
+        if let Some(inner) = self.attributes.pieces[start.index()..]
+            .iter()
+            .find(|&&(piece, _)| piece == Piece::Group)
         {
             return self.expected("an attribute", inner.1);
         }

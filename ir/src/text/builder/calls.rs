@@ -138,8 +138,9 @@ impl Builder<'_> {
             self.code.staged[0] = self.module.intern_constant(TypeId::PTR, kind).into();
         } else if let [b'@', b'l', b'l', b'v', b'm', b'.', ..]
         | [b'@', b'"', b'l', b'l', b'v', b'm', b'.', ..] = self.bytes(self.call.callee)
-            && let Some(key) =
-                self.code.staged[0].as_const().and_then(|it| self.module.constant(it).as_global())
+            && let Some(key) = self.code.staged[0]
+                .as_const()
+                .and_then(|callee| self.module.constant(callee).as_global())
         {
             self.fragment
                 .intrinsics
@@ -151,7 +152,7 @@ impl Builder<'_> {
 
     fn new_signature(&mut self) -> Result<SignatureId> {
         let written = self.call.written.clone();
-        let given: Box<[_]> = written.arguments.iter().map(|it| it.0).collect();
+        let given: Box<[_]> = written.arguments.iter().map(|&(ty, _)| ty).collect();
         let ty = match self.module.ty(written.ty) {
             Type::Function { params, variadic, .. } => {
                 if !given.starts_with(params) || (given.len() > params.len() && !variadic) {
@@ -170,7 +171,7 @@ impl Builder<'_> {
             }),
         };
         let Written { convention, function, result, .. } = written;
-        let params = written.arguments.iter().map(|it| it.1).collect();
+        let params = written.arguments.iter().map(|&(_, attributes)| attributes).collect();
         let signature =
             self.module.intern_signature(Signature { ty, convention, function, result, params });
         self.call.signatures.insert(written, signature);

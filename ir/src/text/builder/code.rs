@@ -35,7 +35,7 @@ impl Builder<'_> {
         self.code.in_body = true;
         for (ty, _, name) in std::mem::take(&mut self.code.params) {
             let at = name.unwrap_or(self.open().at);
-            let key = name.map(|it| self.key(it)).transpose()?;
+            let key = name.map(|name| self.key(name)).transpose()?;
             let operand = ParamId::new(self.code.body.params.len()).into();
             let name = self.define(key, Local { operand, ty, at })?.name();
             self.code.body.params.push(Param { ty, name });
@@ -85,7 +85,9 @@ impl Builder<'_> {
         let is_number = self.bytes(at).iter().rev().skip(1).all(u8::is_ascii_digit);
         let key = match is_number {
             true => Some(Key::Number(self.id_number(at)?)),
-            false => Some(self.label_name(at)).filter(|&it| it != Symbol::EMPTY).map(Key::Name),
+            false => {
+                Some(self.label_name(at)).filter(|&label| label != Symbol::EMPTY).map(Key::Name)
+            }
         };
         self.start_block(key, at).map(drop)
     }
@@ -112,7 +114,7 @@ impl Builder<'_> {
 
     pub(super) fn check_flags(&self, op: Op, flags: Flags, at: Span) -> Result<()> {
         let stray = flags - Flags::allowed_on(op);
-        match Flags::WORDS.iter().find(|it| stray.contains(it.0)) {
+        match Flags::WORDS.iter().find(|&&(flag, _)| stray.contains(flag)) {
             Some((_, word)) => {
                 Err(Fault::new(at, format!("`{word}` is not a flag of `{}`", op.keyword())))
             }
@@ -130,7 +132,7 @@ impl Builder<'_> {
                 format!("{} names an instruction that has no result", quote(self.source, at));
             return Err(Fault::new(at, message));
         }
-        let key = name.map(|it| self.key(it)).transpose()?;
+        let key = name.map(|name| self.key(name)).transpose()?;
         self.fragment.statements.extend(self.context.notes_statements.then_some(line));
         self.learn_statement(line, key.zip(name), (self.code.placed, id));
         self.place(id, key, at)
@@ -144,7 +146,7 @@ impl Builder<'_> {
         let Body { insts, attachments, .. } = &mut self.code.body;
         let run = &mut insts[inst.index()].attachments;
         let start = attachments.len() - run.len as usize;
-        match attachments[start..].iter_mut().find(|it| it.kind == kind) {
+        match attachments[start..].iter_mut().find(|attachment| attachment.kind == kind) {
             Some(earlier) => earlier.node = node,
             None => attachments.push(Attachment { kind, node }),
         }
@@ -178,7 +180,7 @@ impl Builder<'_> {
 
     #[cold]
     fn mistyped(&self, actual: TypeId, used: TypeId, at: Span) -> Box<Fault> {
-        let [actual, used] = [actual, used].map(|it| self.module.type_to_string(it));
+        let [actual, used] = [actual, used].map(|ty| self.module.type_to_string(ty));
         Fault::mistyped(self.source, at, &actual, &used)
     }
 

@@ -153,8 +153,8 @@ impl Builder<'_> {
     /// An integer literal, wrapped to `bits` as LLVM does.
     pub(super) fn integer(&self, at: Span, bits: u32) -> Result<ConstantKind> {
         let small = match self.bytes(at) {
-            [b'-', digits @ ..] => decimal(digits).map(|it| -(it as i64)),
-            digits => decimal(digits).map(|it| it as i64),
+            [b'-', digits @ ..] => decimal(digits).map(|magnitude| -(magnitude as i64)),
+            digits => decimal(digits).map(|magnitude| magnitude as i64),
         };
         small.map_or_else(|| self.wide_integer(at, bits), |value| Ok(ConstantKind::Int(value)))
     }
@@ -164,13 +164,13 @@ impl Builder<'_> {
             [b'u', b'0', b'x', digits @ ..] => BigInt::parse_bytes(digits, 16),
             // LLVM takes the highest set bit for the sign.
             [b's', b'0', b'x', digits @ ..] => {
-                BigInt::parse_bytes(digits, 16).map(|it| match it.sign() {
-                    Sign::NoSign => it,
-                    _ => &it - (BigInt::from(1) << it.bits()),
+                BigInt::parse_bytes(digits, 16).map(|magnitude| match magnitude.sign() {
+                    Sign::NoSign => magnitude,
+                    _ => &magnitude - (BigInt::from(1) << magnitude.bits()),
                 })
             }
             // Digits worth a multiple of 2^bits wrap away, so a long literal costs no more than its type.
-            [b'-', digits @ ..] => low_digits(digits, bits).map(|it| -it),
+            [b'-', digits @ ..] => low_digits(digits, bits).map(|magnitude| -magnitude),
             digits => low_digits(digits, bits),
         };
         let Some(value) = value else { return self.expected("an integer", at) };
@@ -227,7 +227,8 @@ impl Builder<'_> {
         at: Span,
     ) -> Result<ConstId> {
         let operands = self.take_constants(start);
-        let types: Vec<_> = operands.iter().map(|&it| self.module.constant(it).ty).collect();
+        let types: Vec<_> =
+            operands.iter().map(|&operand| self.module.constant(operand).ty).collect();
         let (Some(ty), false) = (self.module.result_type(op, &types), op == Op::Freeze) else {
             return Err(Fault::new(
                 at,

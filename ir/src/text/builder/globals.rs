@@ -37,8 +37,10 @@ impl Builder<'_> {
             comdat_at: at,
             labels: Vec::new(),
         });
-        let has_linkage =
-            words.attributes.iter().any(|it| Linkage::from_keyword(self.text(it.1)).is_some());
+        let has_linkage = words
+            .attributes
+            .iter()
+            .any(|&(_, span)| Linkage::from_keyword(self.text(span)).is_some());
         self.check_property_order(words)?;
         self.take_properties(words);
         Ok(has_linkage)
@@ -101,7 +103,7 @@ impl Builder<'_> {
         ty: TypeId,
         value: Option<Raw>,
     ) -> Result<()> {
-        let initializer = value.map(|it| self.constant(ty, it)).transpose()?;
+        let initializer = value.map(|value| self.constant(ty, value)).transpose()?;
         let kind = GlobalKind::Variable(Variable { constant, ..Variable::new(ty, initializer) });
         let has_linkage = self.open_data(name, kind, start)?;
         let is_declared = has_linkage
@@ -139,7 +141,7 @@ impl Builder<'_> {
     }
 
     pub fn string_field(&mut self, word: Span, value: Span) -> Result<()> {
-        let value = Some(self.string(value)).filter(|&it| it != Symbol::EMPTY);
+        let value = Some(self.string(value)).filter(|&symbol| symbol != Symbol::EMPTY);
         let field = self.text(word);
         let global = &mut self.open().global;
         match (field, &mut global.kind) {
@@ -170,7 +172,7 @@ impl Builder<'_> {
     }
 
     pub fn sanitizer(&mut self, word: Span) -> Result<()> {
-        let flag = Sanitizers::WORDS.iter().find(|it| it.1 == self.text(word));
+        let flag = Sanitizers::WORDS.iter().find(|&&(_, keyword)| keyword == self.text(word));
         match (flag, self.open().global.variable_mut()) {
             (Some((flag, _)), Some(variable)) => variable.sanitizers |= *flag,
             _ => return self.expected("a field such as `section` or `align`", word),
@@ -251,7 +253,7 @@ impl Builder<'_> {
         if matches!(self.module.ty(result), Type::Function { .. }) {
             return Err(Fault::new(name, "a function cannot return a function"));
         }
-        let params = self.code.params.iter().map(|it| it.0).collect();
+        let params = self.code.params.iter().map(|&(ty, ..)| ty).collect();
         let ty = self.module.intern_type(Type::Function { result, params, variadic });
         let mut words = self.words(start)?;
         words.address_space.get_or_insert(self.context.spaces.program);
@@ -260,7 +262,7 @@ impl Builder<'_> {
         self.open_global(name, GlobalKind::Function(unfinished), &mut words)?;
         let mut signature = Signature::new(ty, self.take_convention(&mut words));
         signature.result = self.intern_words(words);
-        signature.params = self.code.params.iter().map(|it| it.1).collect();
+        signature.params = self.code.params.iter().map(|&(_, attributes, _)| attributes).collect();
         self.code.signature = Some(signature);
         Ok(start)
     }
@@ -274,7 +276,7 @@ impl Builder<'_> {
             .code
             .signature
             .take()
-            .map(|it| self.module.intern_signature(Signature { function, ..it }));
+            .map(|signature| self.module.intern_signature(Signature { function, ..signature }));
         if let (Some(signature), Some(function)) = (signature, self.open().global.function_mut()) {
             function.signature = signature;
         }

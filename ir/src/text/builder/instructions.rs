@@ -11,7 +11,7 @@ impl Builder<'_> {
         ty: TypeId,
         operands: [Typed; N],
     ) -> InstId {
-        let operands = self.code.body.push_operands(operands.map(|it| it.operand));
+        let operands = self.code.body.push_operands(operands.map(|typed| typed.operand));
         self.code.body.push_inst(Inst::new(op, flags, ty, operands))
     }
 
@@ -85,8 +85,10 @@ impl Builder<'_> {
     }
 
     pub fn alloca_count(&mut self, alloca: InstId, count: Typed) -> InstId {
-        let constant = count.operand.as_const().map(|it| self.module.constant(it));
-        if !constant.is_some_and(|it| it.ty == TypeId::I32 && it.as_int() == Some(1)) {
+        let constant = count.operand.as_const().map(|constant| self.module.constant(constant));
+        if !constant
+            .is_some_and(|constant| constant.ty == TypeId::I32 && constant.as_int() == Some(1))
+        {
             self.code.body.insts[alloca.index()].operands =
                 self.code.body.push_operands([count.operand]);
         }
@@ -125,7 +127,7 @@ impl Builder<'_> {
     pub fn atomic(&mut self, scope: Option<Span>, word: Span) -> Result<Atomic> {
         Ok(Atomic {
             ordering: self.ordering(word)?,
-            scope: scope.map_or(Symbol::EMPTY, |it| self.string(it)),
+            scope: scope.map_or(Symbol::EMPTY, |span| self.string(span)),
         })
     }
 

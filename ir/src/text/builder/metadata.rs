@@ -52,8 +52,8 @@ impl Builder<'_> {
 
     pub fn node_kind(&mut self, name: Span, start: Mark) -> Result<Symbol> {
         let kind = self.name(name);
-        let is_atom = |it: &Field| {
-            matches!(it.value, Metadata::Word(_) | Metadata::Int(_) | Metadata::WideInt(_))
+        let is_atom = |field: &Field| {
+            matches!(field.value, Metadata::Word(_) | Metadata::Int(_) | Metadata::WideInt(_))
         };
         // An expression is printed in place, so it must not lead to other nodes.
         if kind == sym::DI_EXPRESSION && !self.fields[start.index()..].iter().all(is_atom) {
@@ -108,7 +108,7 @@ impl Builder<'_> {
 
     pub fn define_named_metadata(&mut self, name: Span, start: Mark) {
         let name = self.name(name);
-        let nodes = self.fields.drain(start.index()..).filter_map(|it| it.value.as_node());
+        let nodes = self.fields.drain(start.index()..).filter_map(|field| field.value.as_node());
         self.fragment.named_metadata.push((name, nodes.collect()));
     }
 }
