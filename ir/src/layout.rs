@@ -173,7 +173,7 @@ impl DataLayout {
                     module.resolved_type(next).children().filter(|child| !open.contains(child)),
                 );
             } else {
-                // A struct that holds itself finds that member missing.
+                // This fails for a struct that contains itself, since that member has no layout yet.
                 let layout = self.lay_out(module, next).ok_or_else(|| no_size(next))?;
                 self.known.insert(next, layout);
             }

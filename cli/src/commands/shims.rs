@@ -42,7 +42,7 @@ fn install(path: &Path) -> io::Result<()> {
     let kerf = env::current_exe()?;
     if let Ok(old) = path.symlink_metadata() {
         if old.is_file() && path.canonicalize()? == kerf.canonicalize()? {
-            // The running program has this name, and a link to itself would be all that is left.
+            // This path is the running kerf. Replacing it would leave only a link to itself.
             return Ok(());
         }
         let links_to_kerf =

@@ -220,7 +220,7 @@ fn verb(module: &Module, edge: Edge) -> &'static str {
     }
 }
 
-/// A line, and under it where in the source `owner` does that.
+/// A line with `text`, and under it the source location of `inst`, or else of `owner`.
 fn step(module: &Module, text: &str, owner: GlobalId, inst: Option<InstId>) -> String {
     let mut places =
         inst.map_or_else(Vec::new, |inst| source_location::of_inst(module, owner, inst));

@@ -75,7 +75,7 @@ pub fn open_descriptor(number: i32, path: &Path) -> io::Result<File> {
     use rustix::fs::OFlags;
     use rustix::process::{PidfdFlags, PidfdGetfdFlags, getpid, pidfd_getfd, pidfd_open};
 
-    // One that closes on exec was not inherited: it is kerf's own, and has that number by chance.
+    // A close-on-exec descriptor was not inherited: kerf opened it, and the number matches by chance.
     let facts = fs::read_to_string(format!("/proc/self/fdinfo/{number}"))?;
     let flags = facts.lines().find_map(|line| line.strip_prefix("flags:"));
     let flags = flags.and_then(|octal| u32::from_str_radix(octal.trim(), 8).ok());

@@ -87,8 +87,8 @@ pub fn strip_broken_debug_info(
     Ok(has_changed)
 }
 
-/// The same conflict with the names of members for those of archives. The linker saw an archive as
-/// one module, so only linking the members one by one tells which it was.
+/// Finds the conflict again, naming archive members instead of archives. The linker saw an archive as
+/// one module, so only linking the members one by one shows which member is at fault.
 fn between_members(inputs: &[(LinkInput, LinkOptions)], error: &LinkError) -> Option<LinkError> {
     let is_involved = |input: &LinkInput| error.inputs().contains(&input.name());
     inputs

@@ -52,7 +52,7 @@ pub fn fail(sandbox: &Sandbox, args: &str, words: &[&str]) {
     assert!(words.iter().all(|word| message.contains(word)), "{record}");
 }
 
-/// Each function with code, after `internal` if it is.
+/// The sorted names of the defined functions. Internal ones have the prefix `internal `.
 pub fn definitions(text: &str) -> Vec<String> {
     let describe = |line: &str| {
         let name = line.split(['@', '(']).nth(1).unwrap();

@@ -22,7 +22,7 @@ const DATA: &str = "
 
 const OFFSET: &str = "ptr byval([3 x i32]) @launch_offset";
 
-/// Checks what each launch stores. It is a kernel, its arguments after `%out`, and that value.
+/// Runs each launch: a kernel, its arguments after `%out`, and the value that it must store.
 fn check(sandbox: &Sandbox, file: &str, launches: &[(&str, &str, i32)]) {
     let device = sandbox.read(file);
     let mut host = String::from_iter(

@@ -60,7 +60,7 @@ impl<I: ModuleId> IdTable<I> {
             let fitting = spare.partition_point(|table| table.len() < needed);
             (fitting < spare.len()).then(|| spare.remove(fitting))
         });
-        // Selections differ a little in how many ids they have.
+        // Leave some room, so that a slightly larger selection can reuse the table.
         let numbers = spare.unwrap_or_else(|| vec![0; needed + needed / 8 + 1024]);
         Self { numbers, order: Vec::new(), needed }
     }
@@ -129,7 +129,7 @@ impl<I: ModuleId> Drop for IdTable<I> {
     fn drop(&mut self) {
         self.truncate(0);
         let numbers = std::mem::take(&mut self.numbers);
-        // While the thread ends there is no place to keep it, and no need.
+        // This fails while the thread exits, when no spare table is needed.
         let _ = SPARE.try_with(|spare| {
             let spare = &mut *spare.borrow_mut();
             spare.insert(spare.partition_point(|table| table.len() < numbers.len()), numbers);

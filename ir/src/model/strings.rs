@@ -51,7 +51,7 @@ static SEEDED: LazyLock<Interner> = LazyLock::new(|| {
     names.map(Cow::from).chain(super::dwarf::all_words().map(Cow::from)).collect()
 });
 
-/// The symbol that a word has in every module, if it is one of those.
+/// The symbol of a predefined word, which is the same in every module.
 pub(crate) fn seeded(word: &str) -> Option<Symbol> {
     SEEDED.get(word).map(|symbol| Symbol::new(symbol.to_usize()))
 }

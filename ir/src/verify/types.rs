@@ -42,7 +42,7 @@ impl<'m> Types<'m> {
         let shape = self.module.resolved_type(ty);
         let mut facts = shape.children().fold(Facts::FINISHED, |all, part| {
             let facts = self.facts[part.index()];
-            // A part that is unfinished contains the whole.
+            // An unfinished part means that the type contains itself.
             all | if facts.contains(Facts::FINISHED) { facts } else { Facts::MALFORMED }
         });
         let is_member = |ty: TypeId| self.is_storable(ty) && *self.module.ty(ty) != Type::X86Amx;
@@ -104,7 +104,7 @@ impl<'m> Types<'m> {
         self.facts[ty.index()].contains(Facts::SCALABLE)
     }
 
-    /// Whether it is floating-point numbers of one type, in arrays or a literal struct or bare.
+    /// Whether `ty` is a floating-point type, or arrays or a literal struct of one such type.
     pub fn holds_floats(&self, mut ty: TypeId) -> bool {
         if let Type::Struct { fields, .. } = self.module.ty(ty) {
             return fields.first().is_some_and(|&first| {

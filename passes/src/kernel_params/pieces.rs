@@ -236,7 +236,7 @@ impl Planner {
     }
 
     fn wrapper(&mut self, module: &mut Module, array: TypeId) -> TypeId {
-        // Counting here saves a search for a free name.
+        // Numbering the wrappers here saves a search for a free name.
         let number = self.wrappers.len().checked_sub(1).map(|number| format!(".{number}"));
         *self.wrappers.entry(array).or_insert_with(|| {
             let body = module.intern_type(Type::Struct { fields: [array].into(), packed: false });

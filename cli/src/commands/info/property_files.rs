@@ -66,7 +66,7 @@ impl Kind {
                     .is_ok_and(|name| name.ends_with(".prop") || name.ends_with(".sym"));
             return is_row.then_some(Self::Table);
         }
-        // Under one title no row has a `|`, while every property has one.
+        // The rows of a one-column table have no `|`, while every property has one.
         let is_set = first.starts_with(b"[SYCL/")
             || !first.contains(&b'|') && lines.any(|line| line.contains(&b'|'));
         Some(if is_set { Self::Properties } else { Self::Table })
@@ -134,7 +134,7 @@ fn row(table: &Path, cells: &[(&[u8], &[u8])]) -> Result<Image> {
 /// A relative path was meant for the directory in which the table was made, and the files lie beside it.
 fn listed_file(table: &Path, listed: &Path) -> PathBuf {
     let beside = listed.file_name().map(|name| table.with_file_name(name));
-    // A table from standard input has no place of its own.
+    // A table from standard input has no directory to look in.
     let is_certain = (listed.is_absolute() || is_standard_stream(table)) && listed.exists();
     beside.filter(|path| !is_certain && path.exists()).unwrap_or_else(|| listed.to_owned())
 }

@@ -100,7 +100,7 @@ const fn field(name: &'static str, slot: usize, codec: Codec) -> FieldSpec {
 }
 
 impl FieldSpec {
-    /// Its part of a record.
+    /// The value of this field in a record.
     pub fn value_in(&self, slots: &[u64]) -> u64 {
         slots.get(self.slot).map_or(self.default, |packed| packed >> self.shift & self.mask)
     }
