@@ -69,6 +69,8 @@ fn main() {
         "ld.gold" => objects::link(&args, output),
         "clang-offload-bundler" | "spirv-to-ir-wrapper" | "clang-offload-wrapper" | "llc" => objects::stand_in(name, &args, output),
         "cat" => fs::write(output, Vec::from_iter(args[2..].iter().flat_map(|path| fs::read(path).unwrap()))).unwrap(),
+        "ccache" if args[0] == "--get-config" => println!("{}", env::var("CCACHE_COMPILERCHECK").unwrap()),
+        "ccache" => exit(Command::new(&args[0]).args(&args[1..]).env("UNCACHED_ERR_FD", "2").status().unwrap().code().unwrap()),
         "remote" => {
             log(&format!("remote {}", args[0]));
             exit(Command::new(&args[1]).args(&args[2..]).status().unwrap().code().unwrap());

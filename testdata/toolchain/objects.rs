@@ -6,15 +6,15 @@ use super::{log, values};
 
 const BUNDLE: &str = "sycl-spir64-unknown-unknown";
 
-/// `-g` and `--offload-compress` reach the wrapper, `-Xlinker` and `-l` the host link, and
+/// `-g` and `--offload-compress` reach the wrapper, `-Xlinker`, `-z` and `-l` the host link, and
 /// `-Xwrapper` the wrapper of either driver.
 pub fn print_plan(job: &dyn Fn(&str, &[&[&str]]), args: &[String], output: &str) {
-    let has = |option: &str| args.iter().any(|arg| arg == option);
+    let has = |option: &str| args.windows(2).any(|pair| pair[1] == option && pair[0] != "-z");
     let folder = if has("-save-temps") { ".".into() } else { env::var("TMPDIR").unwrap() };
     let temporary = |name: &str| format!("{folder}/{}-{name}", std::process::id());
     let is_input = |arg: &&str| arg.ends_with(".o") || arg.ends_with(".a") || arg.starts_with("-l");
     let inputs = Vec::from_iter(args.iter().map(|arg| &**arg).filter(is_input));
-    let (start, end) = (["-o", output, "-Llib"], [values(args, "-Xlinker"), vec!["-lsycl"]].concat());
+    let (start, end) = (["-o", output, "-Llib"], [values(args, "-Xlinker"), values(args, "-z").iter().flat_map(|word| ["-z", word]).collect(), vec!["-lsycl"]].concat());
     if has("--offload-new-driver") && !has("--no-offload-new-driver") {
         let linker = format!("--linker-path={}", env::current_dir().unwrap().join("bin/ld.gold").display());
         return job("clang-linker-wrapper", &[&values(args, "-Xwrapper"), &["--host-triple=x86_64", &linker], &start, &inputs, &end]);

@@ -50,7 +50,11 @@ pub fn run(
     tokens::jobserver();
     let start = Instant::now();
     let _adoption = descendants::Adoption::begin();
-    let scratch = Scratch::new(settings.temp_dir.as_deref())?;
+    let scratch = match Scratch::new(settings.temp_dir.as_deref()) {
+        // The driver may need no temporary file, and otherwise says so itself.
+        Err(_) if settings.temp_dir.is_none() => return hand_over(),
+        made => made?,
+    };
     let (args, decision) = match read_arguments(command) {
         Ok(args) => {
             ask_and_describe(command, &args, settings, &scratch).map(|decision| (args, decision))?
@@ -88,7 +92,7 @@ fn open_cache(settings: &Settings, report: &Reporter<'_>) -> Option<Cache> {
         .map_err(|error| report(Event::Warning(&format!("there is no cache: {error}"))))
         .ok()?;
     if let Err(reason) = cache.connect(settings.remote_read_only) {
-        report(Event::Warning(&format!("the remote cache is not used: {reason}")));
+        report(Event::Warning(&reason));
     }
     Some(cache)
 }

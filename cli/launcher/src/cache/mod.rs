@@ -22,7 +22,7 @@ pub(crate) use self::history::VariableList;
 pub(crate) use self::key::{Digest, Key, digest};
 use self::remote::Remote;
 pub(crate) use self::server::SECRET_VARIABLES;
-use self::server::Server;
+use self::server::{Direction, Server};
 use self::store::{Shelf, Store};
 use crate::error::{Error, Result};
 use crate::jobs::Printed;
@@ -84,17 +84,25 @@ impl Cache {
         Ok(Self { store: Store::new(folder, limit), remote: None, tally: Mutex::default() })
     }
 
-    /// Adds the server in `KERF_REMOTE_CACHE`, if that is set. The error says why it is not used.
+    /// Adds the server in `KERF_REMOTE_CACHE`, if that is set. The error is a warning that it is not fully used.
     pub(crate) fn connect(&mut self, is_read_only: bool) -> Result<(), String> {
-        let Some(server) = Server::from_environment()? else { return Ok(()) };
-        let down_since = self.recall(server.identity()).and_then(|[time]| time.try_into().ok());
-        if down_since
-            .is_some_and(|time| seconds_now().abs_diff(u64::from_le_bytes(time)) < PAUSE.as_secs())
-        {
-            return Err("it was too slow less than a minute ago".into());
-        }
-        self.remote = Some(Remote::new(server, is_read_only));
-        Ok(())
+        let server = Server::from_environment()
+            .map_err(|fault| format!("the remote cache is not used: {fault}"))?;
+        let Some(server) = server else { return Ok(()) };
+        let check = |direction| {
+            let since =
+                self.recall(server.pause_key(direction)).and_then(|[time]| time.try_into().ok());
+            match since.is_some_and(|time| {
+                seconds_now().abs_diff(u64::from_le_bytes(time)) < PAUSE.as_secs()
+            }) {
+                true => Err(remote::warning(direction, "it was too slow less than a minute ago")),
+                false => Ok(()),
+            }
+        };
+        check(Direction::Read)?;
+        let writing = if is_read_only { Ok(()) } else { check(Direction::Write) };
+        self.remote = Some(Remote::new(server, is_read_only || writing.is_err()));
+        writing
     }
 
     /// Its folder.
@@ -226,8 +234,8 @@ impl Cache {
         if let Some(remote) = &self.remote {
             let verdict = remote.close();
             warnings.extend(verdict.warning);
-            if verdict.is_down {
-                self.remember(remote.identity(), [&seconds_now().to_le_bytes()]);
+            for key in verdict.pauses {
+                self.remember(key, [&seconds_now().to_le_bytes()]);
             }
         }
         let tally = std::mem::take(&mut *self.tally());

@@ -14,10 +14,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::key::Digest;
-use super::server::{CONNECTIONS, Server};
+use super::server::{CONNECTIONS, Direction, Server};
 
 const PATIENCE: Duration = Duration::from_secs(3);
-/// A server that answers no request in this time counts as down.
+/// A request that takes longer is slow, and a longer wait for nothing earns the server a pause.
 const PROMPT: Duration = Duration::from_secs(1);
 const UPLOADERS: usize = 8;
 const TOO_SLOW: &str = "it is too slow";
@@ -25,8 +25,7 @@ const TOO_SLOW: &str = "it is too slow";
 pub(super) struct Remote {
     shared: Arc<Shared>,
     is_read_only: bool,
-    /// How much longer the link may wait for look-ups.
-    patience: Mutex<Duration>,
+    lookups: Mutex<Lookups>,
     uploads: Mutex<Option<Uploads>>,
 }
 
@@ -40,6 +39,13 @@ struct Shared {
     write_fault: OnceLock<String>,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Lookups {
+    waited: Duration,
+    /// What the hits have added to [`PATIENCE`].
+    earned: Duration,
+}
+
 struct Uploads {
     queue: Sender<(Digest, Vec<u8>)>,
     /// Nothing is ever sent. It disconnects when the last uploader ends.
@@ -51,8 +57,8 @@ struct Uploads {
 /// How the server has served a link.
 pub(super) struct Verdict {
     pub warning: Option<String>,
-    /// Whether it made the link wait in vain.
-    pub is_down: bool,
+    /// The keys of the directions in which it made the link wait in vain.
+    pub pauses: Vec<Digest>,
 }
 
 impl Shared {
@@ -74,13 +80,9 @@ impl Remote {
         Self {
             shared: Arc::new(Shared { server, was_prompt, read_fault, write_fault }),
             is_read_only,
-            patience: Mutex::new(PATIENCE),
+            lookups: Mutex::default(),
             uploads: Mutex::default(),
         }
-    }
-
-    pub fn identity(&self) -> Digest {
-        self.shared.server.identity()
     }
 
     /// Calls `take` with the position and the bytes of each entry that comes in time. `take` gives the
@@ -94,7 +96,9 @@ impl Remote {
                 while shared.read_fault.get().is_none() {
                     let position = work.0.fetch_add(1, Ordering::Relaxed);
                     let Some(&key) = work.1.get(position) else { return };
-                    match shared.timed(|server| server.get(key)) {
+                    match shared
+                        .timed(|server| server.get(key, &|| shared.read_fault.get().is_none()))
+                    {
                         Ok(Some(entry)) => _ = sender.send((position, entry)),
                         Ok(None) => {}
                         Err(fault) => _ = shared.read_fault.set(fault),
@@ -103,13 +107,14 @@ impl Remote {
             });
         }
         drop(sender);
-        let mut patience = self.patience.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut lookups = self.lookups.lock().unwrap_or_else(PoisonError::into_inner);
         loop {
             let start = Instant::now();
-            let answer = answers.recv_timeout(*patience);
-            *patience = patience.saturating_sub(start.elapsed());
+            let answer =
+                answers.recv_timeout((PATIENCE + lookups.earned).saturating_sub(lookups.waited));
+            lookups.waited += start.elapsed();
             match answer {
-                Ok((position, entry)) => *patience += take(position, entry) / 2,
+                Ok((position, entry)) => lookups.earned += take(position, entry) / 2,
                 Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => break,
             }
@@ -150,20 +155,36 @@ impl Remote {
     /// Waits a while for the uploads.
     pub fn close(&self) -> Verdict {
         let uploads = self.uploads.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let start = Instant::now();
         if let Some(Uploads { queue, ended, patience }) = uploads {
             drop(queue);
             if ended.recv_timeout(patience) == Err(RecvTimeoutError::Timeout) {
                 _ = self.shared.write_fault.set(TOO_SLOW.into());
             }
         }
-        let Shared { read_fault, write_fault, was_prompt, .. } = &*self.shared;
-        let faults = [("read", read_fault.get()), ("written", write_fault.get())];
-        let fault = faults.into_iter().find_map(|(action, fault)| Some((action, fault?)));
+        let Shared { server, read_fault, write_fault, was_prompt } = &*self.shared;
+        let Lookups { waited, earned } =
+            *self.lookups.lock().unwrap_or_else(PoisonError::into_inner);
+        let (read_fault, write_fault) = (read_fault.get(), write_fault.get());
+        let is_poor_to_read = read_fault.is_some() || !was_prompt.load(Ordering::Relaxed);
+        let pauses = [
+            (is_poor_to_read && waited > PROMPT + earned).then_some(Direction::Read),
+            (write_fault.is_some() && start.elapsed() > PROMPT).then_some(Direction::Write),
+        ];
+        let fault = read_fault
+            .map(|fault| (Direction::Read, fault))
+            .or(write_fault.map(|fault| (Direction::Write, fault)));
         Verdict {
-            warning: fault
-                .map(|(action, fault)| format!("the remote cache cannot be {action}: {fault}")),
-            is_down: fault.is_some_and(|(_, fault)| fault == TOO_SLOW)
-                && !was_prompt.load(Ordering::Relaxed),
+            warning: fault.map(|(direction, fault)| warning(direction, fault)),
+            pauses: pauses
+                .into_iter()
+                .flatten()
+                .map(|direction| server.pause_key(direction))
+                .collect(),
         }
     }
+}
+
+pub(super) fn warning(direction: Direction, fault: &str) -> String {
+    format!("the remote cache cannot be {}: {fault}", direction.participle())
 }

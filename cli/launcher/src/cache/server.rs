@@ -2,8 +2,10 @@
 //!
 //! No message here holds the URL or the words of the client library, since they may hold a password.
 
+use std::io::Read;
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 use std::{env, io};
 
@@ -11,6 +13,7 @@ use ureq::http::{HeaderValue, Request, StatusCode, Uri, header, request};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Proxy};
 
+use super::entry::MAGIC;
 use super::key::{Digest, digest};
 use crate::naming::reason;
 
@@ -20,15 +23,33 @@ const TOKEN_VARIABLE: &str = "KERF_REMOTE_TOKEN";
 pub(crate) const SECRET_VARIABLES: [&str; 2] = [URL_VARIABLE, TOKEN_VARIABLE];
 
 pub(super) const CONNECTIONS: usize = 32;
-const LARGEST_ENTRY: u64 = 1 << 30;
+/// The most that all connections together may have in memory.
+const MOST_IN_FLIGHT: u64 = 2 << 30;
+const CHUNK: u64 = 1 << 20;
 /// It only ends a thread that nobody waits for any more.
 const LONGEST_REQUEST: Duration = Duration::from_secs(600);
+
+#[derive(Clone, Copy)]
+pub(super) enum Direction {
+    Read,
+    Write,
+}
+
+impl Direction {
+    pub fn participle(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "written",
+        }
+    }
+}
 
 pub(super) struct Server {
     agent: Agent,
     /// It ends in a slash.
     url: String,
     authorization: Option<HeaderValue>,
+    in_flight: AtomicU64,
 }
 
 fn variable(name: &str) -> Result<Option<String>, String> {
@@ -82,12 +103,12 @@ impl Server {
             .timeout_global(Some(LONGEST_REQUEST))
             .user_agent(concat!("kerf/", env!("CARGO_PKG_VERSION")));
         let url = format!("{scheme}://{authority}{}/", uri.path().trim_end_matches('/'));
-        Ok(Self { agent: config.build().into(), url, authorization })
+        Ok(Self { agent: config.build().into(), url, authorization, in_flight: AtomicU64::new(0) })
     }
 
-    /// Tells this server from others.
-    pub fn identity(&self) -> Digest {
-        digest("kerf server", [&self.url])
+    /// The key under which the folder notes a pause.
+    pub fn pause_key(&self, direction: Direction) -> Digest {
+        digest("kerf pause", [&self.url, direction.participle()])
     }
 
     /// The name is a hash of the key. The server never learns the key, which the checksum covers, so
@@ -100,9 +121,13 @@ impl Server {
             .fold(request, |request, value| request.header(header::AUTHORIZATION, value))
     }
 
-    /// `None` if the server has no such entry.
-    pub fn get(&self, key: Digest) -> Result<Option<Vec<u8>>, String> {
-        let (status, body) = self.exchange(|| self.request("GET", key).body(()))?;
+    /// `None` if the server has no such entry. The download stops once it is no longer wanted.
+    pub fn get(
+        &self,
+        key: Digest,
+        is_wanted: &dyn Fn() -> bool,
+    ) -> Result<Option<Vec<u8>>, String> {
+        let (status, body) = self.exchange(|| self.request("GET", key).body(()), is_wanted)?;
         match status {
             StatusCode::OK => Ok(Some(body)),
             StatusCode::NOT_FOUND => Ok(None),
@@ -111,17 +136,18 @@ impl Server {
     }
 
     pub fn put(&self, key: Digest, entry: &[u8]) -> Result<(), String> {
-        let (status, _) = self.exchange(|| self.request("PUT", key).body(entry))?;
+        let (status, _) = self.exchange(|| self.request("PUT", key).body(entry), &|| false)?;
         if status.is_success() { Ok(()) } else { Err(format!("it answers PUT with {status}")) }
     }
 
     fn exchange<B: ureq::AsSendBody>(
         &self,
         request: impl Fn() -> Result<Request<B>, ureq::http::Error>,
+        is_wanted: &dyn Fn() -> bool,
     ) -> Result<(StatusCode, Vec<u8>), String> {
         let attempt = || -> Result<_, ureq::Error> {
             let mut response = self.agent.run(request()?)?;
-            let body = response.body_mut().with_config().limit(LARGEST_ENTRY).read_to_vec()?;
+            let body = self.read_entry(response.body_mut().as_reader(), is_wanted)?;
             Ok((response.status(), body))
         };
         // A server may close an idle connection just as it is used again.
@@ -133,9 +159,25 @@ impl Server {
             ureq::Error::Io(error) => reason(&error),
             ureq::Error::Rustls(error) => error.to_string(),
             ureq::Error::HostNotFound => "its host is unknown".into(),
-            ureq::Error::BodyExceedsLimit(_) => "it sends an entry of over 1 GiB".into(),
             _ => "the request failed".into(),
         })
+    }
+
+    /// Of anything but an entry it reads only the start, which for a short page is all.
+    fn read_entry(&self, mut body: impl Read, is_wanted: &dyn Fn() -> bool) -> io::Result<Vec<u8>> {
+        let (mut bytes, mut reserved) = (Vec::new(), 0);
+        let outcome = loop {
+            reserved += CHUNK;
+            if self.in_flight.fetch_add(CHUNK, Ordering::Relaxed) >= MOST_IN_FLIGHT {
+                break Err(io::Error::other("it sends over 2 GiB at once"));
+            }
+            match (&mut body).take(CHUNK).read_to_end(&mut bytes) {
+                Ok(count) if count as u64 == CHUNK && bytes.starts_with(MAGIC) && is_wanted() => {}
+                ended => break ended,
+            }
+        };
+        self.in_flight.fetch_sub(reserved, Ordering::Relaxed);
+        outcome.map(|_| bytes)
     }
 }
 

@@ -10,8 +10,12 @@ const STOP_BEFORE_LINKING: [&str; 7] = ["-c", "-E", "-S", "-M", "-MM", "-fsyntax
 const LINK_DEVICE_CODE_EARLY: [&str; 3] = ["-fno-sycl-rdc", "-fno-gpu-rdc", "-fsycl-link"];
 const INPUT_EXTENSIONS: [&str; 6] = ["o", "a", "cpp", "cc", "cxx", "c"];
 
-pub fn link_no_device_code(args: &[OsString]) -> bool {
+pub fn stop_before_linking(args: &[OsString]) -> bool {
     args.iter().any(|arg| STOP_BEFORE_LINKING.iter().any(|option| arg == option))
+}
+
+pub fn link_no_device_code(args: &[OsString]) -> bool {
+    stop_before_linking(args)
         && !args.iter().any(|arg| LINK_DEVICE_CODE_EARLY.iter().any(|start| arg.starts_with(start)))
 }
 
@@ -23,6 +27,6 @@ pub fn seem_to_link(args: &[OsString]) -> bool {
             .extension()
             .is_some_and(|found| INPUT_EXTENSIONS.iter().any(|known| found == *known))
     };
-    !link_no_device_code(args)
+    !stop_before_linking(args)
         && args.iter().any(|arg| arg == "-o" || arg.starts_with("@") || is_input(arg))
 }

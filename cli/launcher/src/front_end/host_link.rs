@@ -8,7 +8,13 @@ use clap_lex::OsStrExt;
 use crate::Job;
 
 /// Their value is the next argument, and may be the name of a file that is no input.
-const WITH_VALUE: [&str; 10] = [
+const WITH_VALUE: [&str; 16] = [
+    "-z",
+    "-u",
+    "-e",
+    "-T",
+    "-y",
+    "--version-script",
     "-m",
     "-dynamic-linker",
     "-rpath",

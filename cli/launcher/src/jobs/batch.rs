@@ -167,7 +167,7 @@ impl<'a> Batch<'a> {
         };
         let work = |miss: &Miss<'_>, worker| {
             let (start, mut printed) = (Instant::now(), Printed::default());
-            let output = self.run_tool(miss, &mut printed);
+            let output = self.run_tool(miss, self.machine, &mut printed);
             let cached = self.caching.as_ref().zip(miss.digest).filter(|_| miss.expected.is_none());
             let explanation =
                 cached.map(|(caching, digest)| caching.record_miss(digest, miss.image.kernels()));
@@ -184,16 +184,33 @@ impl<'a> Batch<'a> {
     }
 
     /// Sets `printed` even if the tool fails.
-    fn run_tool(&self, miss: &Miss<'_>, printed: &mut Printed) -> Result<Option<Item>> {
+    fn run_tool(
+        &self,
+        miss: &Miss<'_>,
+        machine: Machine,
+        printed: &mut Printed,
+    ) -> Result<Option<Item>> {
         let (start, scratch) = (Instant::now(), self.context.scratch);
         let output = scratch.fresh_output(self.foreach)?;
         let job = self.foreach.tool.job(&miss.files, output.as_deref());
         let watch = miss.digest.and_then(|_| Watch::start(scratch.path()).ok());
-        let (ending, raw) = self.send(&job, watch.as_ref())?;
+        let (ending, raw) = self.send(&job, machine, watch.as_ref())?;
         let paths = [&miss.files[0]].into_iter().chain(&output);
         *printed =
             raw.replaced(paths.map(|path| path.as_os_str().as_encoded_bytes()).zip(PATH_MARKS));
         ending.check(&job, || Some(miss.image.label_with_source()))?;
+        // A launcher may not wait for its job, or the job's machine may not share the folder.
+        let is_empty =
+            |path: &PathBuf| fs::metadata(path).map_or(true, |metadata| metadata.len() == 0);
+        if machine == Machine::Unknown && output.as_ref().is_some_and(is_empty) {
+            let warning = format!(
+                "the job prefix gave no result for {}, so {} runs here",
+                miss.image.label(),
+                self.name
+            );
+            (self.context.report)(Event::Warning(&warning));
+            return self.run_tool(miss, Machine::This, printed);
+        }
 
         if let (Some(caching), Some(digest), Some(output)) = (&self.caching, miss.digest, &output) {
             match (&miss.expected, &watch) {
@@ -222,10 +239,15 @@ impl<'a> Batch<'a> {
     }
 
     /// Runs a job here, or through the job prefix.
-    fn send(&self, job: &Job, watch: Option<&Watch>) -> Result<(Ending, Printed)> {
+    fn send(
+        &self,
+        job: &Job,
+        machine: Machine,
+        watch: Option<&Watch>,
+    ) -> Result<(Ending, Printed)> {
         let variables = Vec::from_iter(watch.into_iter().flat_map(Watch::variables));
         let words = Job::from_words(self.context.settings.job_prefix.iter().cloned());
-        let Some(words) = words.filter(|_| self.machine == Machine::Unknown) else {
+        let Some(words) = words.filter(|_| machine == Machine::Unknown) else {
             return self.context.scratch.capture(job, &variables);
         };
         let (ending, printed, own) =

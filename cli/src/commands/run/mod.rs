@@ -12,7 +12,7 @@ use std::time::Instant;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{ArgAction, Args, FromArgMatches};
 use kerf_launcher::command_line::response_file;
-use kerf_launcher::masquerade::{self, Detour};
+use kerf_launcher::masquerade::{self, Course, Detour};
 use kerf_launcher::{Event, Job, Outcome, Settings, StepKind, Timeline};
 
 use crate::failure::{Failure, Result};
@@ -109,20 +109,16 @@ pub fn is_compiler(word: &OsStr) -> bool {
 
 /// Runs the driver in whose place a symbolic link has put kerf.
 pub fn run_as_driver(name: &OsStr, args: &[OsString]) -> Result {
-    let Some(behind) = masquerade::find_behind(name, &env::current_exe().unwrap_or_default())
-    else {
-        output::to_stderr(&format!(
-            "kerf: error: it stands in for '{}', but no other is on the PATH\n",
-            name.display()
-        ));
-        process::exit(NOT_FOUND);
-    };
-    match behind.variable {
-        None => run(&[&["--".into(), behind.program.into()], args].concat()),
-        Some((name, value)) => {
-            let mut command = Command::new(behind.program);
-            command.args(args).env(name, value);
-            hand_over(command)
+    match masquerade::course(name, args, &env::current_exe().unwrap_or_default()) {
+        Course::Link(driver) => run(&[&["--".into(), driver.into()], args].concat()),
+        Course::HandOver(command) => hand_over(command),
+        Course::StopCcache => Err(Failure::Negative),
+        Course::NotFound => {
+            output::to_stderr(&format!(
+                "kerf: error: it stands in for '{}', but no other is on the PATH\n",
+                name.display()
+            ));
+            process::exit(NOT_FOUND)
         }
     }
 }

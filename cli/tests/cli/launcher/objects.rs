@@ -114,6 +114,8 @@ fn what_needs_the_stock_tools_files_gets_them() {
     assert_eq!(tools("--stock unbundle", ""), [1, 0]);
     assert_eq!(tools("", "-Xlinker -r"), [1, 1]);
     assert_eq!(tools("", "-save-temps"), [1, 1]);
+    std::os::unix::fs::symlink("a.o", project.0.path("app")).unwrap();
+    assert_eq!(tools("", ""), [1, 0]);
     let whole = project.old_object("first");
     for damaged in [&whole[..whole.len() - 9], b"CCOB\x01\0\x01\0", b"INPUT(b.o)"] {
         project.write("a.o", damaged);
@@ -148,6 +150,13 @@ fn the_new_driver_gets_the_same_steps_and_the_same_cache() {
 
     project.write("a.o", project.old_object("first second"));
     assert_eq!(project.link_objects("", "a.o").log, [""; 0]);
+}
+
+#[test]
+fn an_option_of_the_linker_keeps_its_value_in_the_second_plan() {
+    let project = project(|project, names| project.new_object(names, &[("compile-opts", "-g")]));
+    let link = project.link_objects("", &format!("{NEW} a.o libb.a -z now -g"));
+    assert!(has_both_kernels(&link), "{link:?}");
 }
 
 #[test]

@@ -18,7 +18,8 @@ struct State {
     requests: Vec<(String, String)>,
     /// If set, the answer to every request.
     status: Option<u16>,
-    is_hanging: bool,
+    /// The method whose requests get no answer.
+    hangs_on: &'static str,
     unanswered: Vec<TcpStream>,
 }
 
@@ -65,7 +66,7 @@ fn answer(mut stream: TcpStream, state: &Mutex<State>) {
     let mut state = state.lock().unwrap();
     state.requests.push((method.into(), header("authorization: ").into()));
     let (status, body) = match (state.status, method) {
-        _ if state.is_hanging => return state.unanswered.push(stream),
+        _ if state.hangs_on == method => return state.unanswered.push(stream),
         (Some(status), _) => (status, Vec::new()),
         (None, "PUT") => (201, state.files.insert(path.into(), body).unwrap_or_default()),
         (None, _) => state.files.get(path).map_or((404, Vec::new()), |file| (200, file.clone())),
@@ -138,7 +139,7 @@ fn a_read_only_link_sends_nothing() {
 #[test]
 fn a_server_that_hangs_is_waited_for_once() {
     let (server, project) = (Server::start(), machine());
-    server.state().is_hanging = true;
+    server.state().hangs_on = "GET";
     let link = server.link(&project, "");
     assert_eq!(
         (link.status, &*link.printed),
@@ -146,6 +147,33 @@ fn a_server_that_hangs_is_waited_for_once() {
     );
     project.write("in.ll", super::kernels("three"));
     assert_eq!((server.link(&project, "").runs_of("ocloc"), server.state().requests.len()), (1, 1));
+}
+
+#[test]
+fn a_server_that_takes_no_upload_is_still_read() {
+    let (server, project) = (Server::start(), machine());
+    server.state().hangs_on = "PUT";
+    assert!(server.link(&project, "").printed.contains("cannot be written: it is too slow"));
+    server.state().requests.clear();
+    project.write("in.ll", super::kernels("three"));
+    server.link(&project, "");
+    assert_eq!(
+        Vec::from_iter(server.state().requests.iter().map(|request| &*request.0)),
+        ["GET"; 2]
+    );
+}
+
+#[test]
+fn an_entry_can_be_large() {
+    let server = Server::start();
+    let [made, fetched] = [machine(), machine()].map(|project| {
+        project.write(
+            "in.ll",
+            format!("{}module asm \"{}\"", super::kernels("k"), "x".repeat(2_500_000)),
+        );
+        server.link(&project, "")
+    });
+    assert!(fetched.log.is_empty() && fetched.program == made.program, "{}", fetched.printed);
 }
 
 #[test]

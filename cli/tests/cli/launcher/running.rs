@@ -253,6 +253,24 @@ fn ahead_of_time_only_compiling_goes_through_the_job_prefix() {
 }
 
 #[test]
+fn a_job_that_the_prefix_gives_no_result_for_runs_here() {
+    let link = Project::new("one").link("--job-prefix true", "");
+    assert!(
+        link.program.contains("@one") && link.printed.contains("gave no result for a.cpp: one"),
+        "{link:?}"
+    );
+}
+
+#[test]
+fn without_a_temporary_folder_the_driver_decides() {
+    let project = Project::new("one");
+    assert_eq!(
+        project.finish(project.command("", "").env("TMPDIR", "in.ll/none")).program,
+        "by the driver"
+    );
+}
+
+#[test]
 fn only_misses_go_through_the_job_prefix() {
     let project = Project::new("one two");
     project.link("", "");

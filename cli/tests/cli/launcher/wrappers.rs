@@ -102,6 +102,46 @@ fn a_link_with_the_drivers_name_runs_the_next_program_of_that_name() {
 }
 
 #[test]
+fn a_path_that_a_wrapper_derives_from_the_detour_is_corrected() {
+    let project = Project::new("one");
+    project.write("setup", "root=$(dirname $(dirname $(command -v icpx)))");
+    project.script("site/mpicxx", ". ./setup; icpx \"$@\" -o $root/app");
+    assert_eq!(
+        with_path(&project, project.kerf("mpicxx in.ll -o other"), &["site", "bin"]).program,
+        "by the driver"
+    );
+}
+
+#[test]
+fn ccache_does_not_take_kerf_for_the_compiler() {
+    let project = Project::new("one");
+    fs::create_dir(project.0.path("masks")).unwrap();
+    symlink(KERF, project.0.path("masks/icpx")).unwrap();
+    project.script("cacher/icpx", "echo $CCACHE_PATH > app");
+    let link =
+        with_path(&project, project.program("icpx", "-c a.cpp"), &["masks", "cacher", "bin"]);
+    assert!(link.program.contains("/bin:") && !link.program.contains("masks"), "{link:?}");
+
+    // It is known by its real name.
+    assert!(
+        project
+            .0
+            .command("cp", "")
+            .arg(Mock::Program.path())
+            .arg("ccache")
+            .status()
+            .unwrap()
+            .success()
+    );
+    for (check, status, lines) in [("mtime", 1, 1), ("%compiler% --version", 0, 0)] {
+        let mut command = project.program("./ccache", "icpx -E -o app");
+        command.env("CCACHE_COMPILERCHECK", check);
+        let link = with_path(&project, command, &["masks", "bin"]);
+        assert_eq!((link.status, link.printed.lines().count()), (Some(status), lines), "{link:?}");
+    }
+}
+
+#[test]
 fn only_a_compiler_can_do_without_the_word_run() {
     let project = Project::new("one");
     assert_eq!(project.finish(&mut project.kerf("bin/icpx -o app in.ll")).runs_of("llvm-spirv"), 1);

@@ -89,26 +89,18 @@ pub(super) fn describe(plan: &Plan, request: &Request<'_>) -> Result<Option<Vec<
 
 /// The user's arguments for the old driver, without any input but `object`.
 fn arguments_for_one(args: &[OsString], link: &HostLink<'_>, object: &Path) -> Vec<OsString> {
-    let file = |input: &'_ Input<'_>| {
-        if let Input::File(path) = input { Some(path.as_os_str().to_owned()) } else { None }
+    let spelling = |input: &Input<'_>| match *input {
+        Input::File(path) => path.is_file().then(|| path.into()),
+        Input::Library(name) => Some(OsString::from_iter(["-l".as_ref(), name])),
     };
-    let files = BTreeSet::from_iter(link.inputs.iter().filter_map(file));
+    let inputs = BTreeSet::from_iter(link.inputs.iter().filter_map(spelling));
     let (mut kept, mut args) = (Vec::new(), args.iter());
     while let Some(arg) = args.next() {
         if arg == "-Xlinker" || arg == "-l" {
             args.next();
-        } else if arg == "-o"
-            || arg == "-Xs"
-            || arg.starts_with("-Xsycl-")
-            || arg.starts_with("-Xspirv-")
-            || arg.starts_with("-Xdevice-")
-        {
+        } else if arg == "-o" {
             kept.extend([arg].into_iter().chain(args.next()).cloned());
-        } else if !(arg.starts_with("-l")
-            || arg.starts_with("-Wl,")
-            || arg == "--"
-            || files.contains(arg))
-        {
+        } else if !(arg.starts_with("-Wl,") || arg == "--" || inputs.contains(arg)) {
             kept.push(arg.clone());
         }
     }

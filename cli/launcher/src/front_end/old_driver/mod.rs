@@ -53,7 +53,7 @@ struct FrontEnd {
     /// The files that are unbundled.
     objects: Vec<PathBuf>,
     host_link: Option<Job>,
-    /// That of the host link.
+    /// The real path of the host link's output, if there is such a file already.
     output: Option<PathBuf>,
 }
 
@@ -84,7 +84,7 @@ pub(super) fn describe(plan: &Plan, settings: &Settings, folder: &Path) -> Vec<S
             .collect(),
         objects: plan.jobs.iter().filter_map(BundlerJob::parse).map(|job| job.input).collect(),
         host_link: host_link.cloned(),
-        output: host_link.and_then(|job| HostLink::of(job).output).map(Into::into),
+        output: host_link.and_then(|job| HostLink::of(job).output?.canonicalize().ok()),
     });
     let (mut steps, mut jobs) = (Vec::new(), &plan.jobs[..]);
     while let [job, rest @ ..] = jobs {

@@ -73,7 +73,8 @@ impl BundlerJob {
 
 pub(super) fn describe(job: &Job, front_end: &FrontEnd) -> Described {
     let BundlerJob { bundled, input, outputs } = BundlerJob::parse(job).ok_or(Reason::None)?;
-    let is_overwritten = |input: &Path| front_end.output.as_deref() == Some(input);
+    let is_overwritten =
+        |input: &Path| front_end.output.is_some() && input.canonicalize().ok() == front_end.output;
     let can_stand_for_host_part = |path: &Path| {
         bundled == Bundled::Object
             && !front_end.needed_unbundled.contains(path)
