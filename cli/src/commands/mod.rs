@@ -17,6 +17,7 @@ mod opt;
 mod post_link;
 mod run;
 mod shims;
+mod spirv;
 mod split;
 mod table;
 mod verify;
@@ -73,8 +74,14 @@ struct StandIn {
     run: fn(tool: &str, args: &[OsString]) -> Result,
 }
 
-static STAND_INS: [StandIn; 5] =
-    [opt::COMMAND, post_link::COMMAND, module_split::COMMAND, table::COMMAND, llvm_link::COMMAND];
+static STAND_INS: [StandIn; 6] = [
+    spirv::COMMAND,
+    opt::COMMAND,
+    post_link::COMMAND,
+    module_split::COMMAND,
+    table::COMMAND,
+    llvm_link::COMMAND,
+];
 
 fn command_line() -> clap::Command {
     // clap never gets to parse these, but its help and its suggestions should know them.

@@ -1,0 +1,136 @@
+//! Stack slots, addresses, loads and stores.
+
+use kerf_ir::{Align, Flags, InstId, Operand, TypeId};
+use spirv::{Capability, MemoryAccess, Op, StorageClass};
+
+use super::Code;
+use crate::binary::{Operands, Shape, Value, Writer};
+use crate::refusal::{Result, refuse};
+use crate::symbols::{Translator, storage_class};
+
+pub fn check_writable(out: &Writer<'_>, pointer: Value) -> Result {
+    match out.pointer_parts(pointer.ty) {
+        Some((class @ (StorageClass::UniformConstant | StorageClass::Input), _)) => {
+            refuse!("a write to {class:?} storage")
+        }
+        _ => Ok(()),
+    }
+}
+
+impl Code<'_, '_> {
+    pub(super) fn alloca(
+        &mut self,
+        inst: InstId,
+        ty: TypeId,
+        align: Option<Align>,
+    ) -> Result<Value> {
+        let count = self.body.operands(inst).first().copied();
+        let slot = match count.map_or(Some(1), |count| self.known_number(count)) {
+            Some(count) => self.fixed_slot(inst, ty, count, align)?,
+            None => {
+                let (ty, count) =
+                    (self.translator.ty(ty)?, self.index(self.body.operands(inst)[0], 1)?);
+                let out = self.out();
+                out.needs.capability(Capability::VariableLengthArrayINTEL);
+                let pointer = out.pointer(StorageClass::Function, ty);
+                let array = out.op(Op::VariableLengthArrayINTEL, pointer, count);
+                self.translator.align(array, align)?;
+                array
+            }
+        };
+        let space = self.module.address_space(self.body[inst].ty).unwrap_or(0);
+        match storage_class(space)? {
+            StorageClass::Function => Ok(slot),
+            StorageClass::Generic => {
+                let pointee = self.translator.pointer_parts(slot.ty)?.1;
+                let generic = self.out().pointer(StorageClass::Generic, pointee);
+                Ok(self.out().op(Op::PtrCastToGeneric, generic, slot))
+            }
+            _ => refuse!("an alloca in address space {space}"),
+        }
+    }
+
+    fn fixed_slot(
+        &mut self,
+        inst: InstId,
+        ty: TypeId,
+        count: u64,
+        align: Option<Align>,
+    ) -> Result<Value> {
+        // One variable would stand for the slots of all rounds, which may be in use together.
+        if self.body[inst].block().is_some_and(|block| self.is_in_loop(block)) {
+            refuse!("an alloca of a fixed size within a loop");
+        }
+        let element = match count {
+            0 | 1 => self.translator.storage_type(ty)?,
+            ..=0xFFFF_FFFF => self.translator.ty(ty)?,
+            _ => refuse!("an alloca of {count} elements"),
+        };
+        let whole = if count > 1 { self.out().ty(Shape::Array(element, count)) } else { element };
+        let variable = self.temporary(whole);
+        self.translator.align(variable, align)?;
+        self.slots.insert(inst, variable);
+        Ok(self.out().point_to(variable, element))
+    }
+
+    /// The variable whose address an operand is.
+    pub fn slot_at(&self, pointer: Operand) -> Option<Value> {
+        self.slots.get(&self.under_casts(pointer).as_inst()?).copied()
+    }
+
+    pub(super) fn element_address(
+        &mut self,
+        source: TypeId,
+        flags: Flags,
+        base: Operand,
+        indices: &[Operand],
+    ) -> Result<Value> {
+        if indices.is_empty() {
+            return self.value(base);
+        }
+        let (source, element) = self.translator.indexed_types(source, indices)?;
+        let base = self.pointer_to(base, source)?;
+        let indices = indices.iter().map(|&index| self.index(index, u64::MAX));
+        let indices = indices.collect::<Result<Vec<_>>>()?;
+        let class = self.translator.class_of(base.ty)?;
+        let ty = self.out().pointer(class, element);
+        let op = if flags.contains(Flags::INBOUNDS) {
+            Op::InBoundsPtrAccessChain
+        } else {
+            Op::PtrAccessChain
+        };
+        Ok(self.out().op(op, ty, (base, indices)))
+    }
+
+    pub(super) fn load(&mut self, inst: InstId, align: Option<Align>) -> Result<Value> {
+        let ty = self.translator.ty(self.body[inst].ty)?;
+        let pointer = self.pointer_to(self.body.operands(inst)[0], ty)?;
+        let pointer = self.with_cache_controls(pointer, 0)?;
+        let access = self.access(inst, align)?;
+        Ok(self.out().op(Op::Load, ty, (pointer, access)))
+    }
+
+    pub(super) fn store(&mut self, inst: InstId, align: Option<Align>) -> Result {
+        let operands = self.body.operands(inst);
+        let value = self.plain_value(operands[0])?;
+        let pointer = self.pointer_to(operands[1], value.ty)?;
+        check_writable(self.out(), pointer)?;
+        let pointer = self.with_cache_controls(pointer, 1)?;
+        let access = self.access(inst, align)?;
+        self.out().code.push(Op::Store, (pointer, value, access));
+        Ok(())
+    }
+
+    /// The mask of a load or store, and the operands that its bits call for.
+    fn access(&mut self, inst: InstId, align: Option<Align>) -> Result<impl Operands + use<>> {
+        let align = align.map(Translator::alignment).transpose()?;
+        let [scopes, no_alias] = self.alias_scopes()?;
+        let mut mask = MemoryAccess::NONE;
+        mask.set(MemoryAccess::VOLATILE, self.body[inst].flags.contains(Flags::VOLATILE));
+        mask.set(MemoryAccess::ALIGNED, align.is_some());
+        mask.set(MemoryAccess::NONTEMPORAL, self.hints.is_nontemporal);
+        mask.set(MemoryAccess::ALIAS_SCOPE_INTEL_MASK, scopes.is_some());
+        mask.set(MemoryAccess::NO_ALIAS_INTEL_MASK, no_alias.is_some());
+        Ok((!mask.is_empty()).then_some((mask, align, scopes, no_alias)))
+    }
+}
