@@ -9,6 +9,7 @@ mod nested;
 mod per_image;
 mod split;
 mod tables;
+mod translate;
 mod unbundle;
 mod wrap;
 
@@ -19,6 +20,7 @@ pub(crate) use self::nested::Nested;
 pub(crate) use self::per_image::PerImage;
 pub(crate) use self::split::{Split, SplitOutput};
 pub(crate) use self::tables::{ReplaceCode, TakeCode};
+pub(crate) use self::translate::Translate;
 pub(crate) use self::unbundle::{
     Bundled, PassAllBitcode, PassBitcode, PutModules, Unbundle, UnbundleOutput, module_of,
 };

@@ -26,8 +26,8 @@ const OFF_SWITCH: &str = "KERF_DISABLE";
 const NOT_FOUND: i32 = 127;
 
 /// The steps that kerf can do itself.
-const OWN_STEPS: [StepKind; 4] =
-    [StepKind::Unbundle, StepKind::Link, StepKind::Split, StepKind::Wrap];
+const OWN_STEPS: [StepKind; 5] =
+    [StepKind::Unbundle, StepKind::Link, StepKind::Split, StepKind::Translate, StepKind::Wrap];
 
 fn own_step() -> impl TypedValueParser<Value = StepKind> {
     let step =

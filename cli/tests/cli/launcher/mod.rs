@@ -9,6 +9,7 @@ mod objects;
 mod remote;
 mod running;
 mod steps;
+mod translating;
 mod variables;
 mod wrappers;
 

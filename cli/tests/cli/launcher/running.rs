@@ -39,7 +39,7 @@ fn a_relink_compiles_only_what_changed() {
     assert_eq!(again.program, first.program);
 
     project.write("front.ll", kernels("added"));
-    let added = project.link("--explain", "front.ll");
+    let added = project.link("--explain --stock translate", "front.ll");
     assert_eq!(added.printed, "kerf run: llvm-spirv ran for a.cpp: added: the image is new\n");
     assert_eq!(added.program, project.link("--no-cache", "front.ll").program);
 }

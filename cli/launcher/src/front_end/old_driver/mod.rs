@@ -6,7 +6,8 @@
 //! llvm-link a.bc b.bc -o c.bc                              Link
 //! sycl-post-link -split=auto -o d.table c.bc               Split
 //! file-table-tform -extract=Code -o e.txt d.table          TakeCode
-//! llvm-foreach ... -- llvm-spirv -o f.txt e.txt            PerImage
+//! llvm-foreach ... -- llvm-spirv -o f.txt e.txt            Translate
+//! llvm-foreach ... -- ocloc ...                            PerImage, ahead of time
 //! file-table-tform -replace=Code,Code -o g d.table f.txt   ReplaceCode
 //! clang-offload-wrapper -o=h.bc -batch g                   Wrap
 //! clang -c -o i.o h.bc                                       with this job
@@ -14,6 +15,7 @@
 
 mod link;
 mod split;
+mod translate;
 mod unbundle;
 mod wrap;
 
@@ -30,7 +32,7 @@ use crate::driver::plan::Plan;
 use crate::driver::release::Release;
 use crate::jobs::{mentions, tool_name};
 use crate::keys::Machine;
-use crate::steps::{Nested, PassAllBitcode, PerImage, Reason, Step, StepKind, Work};
+use crate::steps::{Nested, PassAllBitcode, PerImage, Reason, Step, StepKind, Translate, Work};
 use crate::{Job, Settings};
 
 /// The tools that kerf stands in for.
@@ -179,15 +181,22 @@ impl FrontEnd {
                 describe: Box::new(move |job| front_end.step(job, &|| timing)),
             });
         }
-        let passes_bitcode = tool == TO_BITCODE
-            && self.may_stand_in_for(job).is_ok()
-            && unbundle::passes_bitcode(&foreach);
         // Beside compiling, the other loops take less time than a cluster does to start a job.
         let is_long = kind == StepKind::Compile
             || (kind != StepKind::Unbundle && timing() == Timing::JustInTime);
         let is_sent = !self.settings.job_prefix.is_empty() && is_long;
         let stock =
             PerImage { foreach, machine: if is_sent { Machine::Unknown } else { Machine::This } };
-        if passes_bitcode { Box::new(PassAllBitcode(stock)) } else { Box::new(stock) }
+        match kind {
+            _ if self.may_stand_in_for(job).is_err() => Box::new(stock),
+            StepKind::Unbundle if unbundle::passes_bitcode(&stock.foreach) => {
+                Box::new(PassAllBitcode(stock))
+            }
+            // Vouching is not enough, since a new release may use what its own translator alone knows.
+            StepKind::Translate if matches!(self.release, Release::Tried(_)) => {
+                Box::new(Translate { options: translate::options_of(&stock.foreach), stock })
+            }
+            _ => Box::new(stock),
+        }
     }
 }
