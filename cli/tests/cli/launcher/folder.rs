@@ -57,7 +57,7 @@ fn the_limit_counts_blocks_and_folders() {
     project.finish(project.command("", "").env("KERF_CACHE_SIZE", "100KiB"));
     let used = project.0.command("du", "-sk cache/v1/results cache/v1/history").output().unwrap();
     let used = String::from_utf8(used.stdout).unwrap();
-    let kib: u64 = used.split_whitespace().filter_map(|it| it.parse::<u64>().ok()).sum();
+    let kib: u64 = used.split_whitespace().filter_map(|word| word.parse::<u64>().ok()).sum();
     assert!(kib <= 100 && !project.results().is_empty(), "{used}");
 }
 
@@ -75,14 +75,15 @@ fn only_what_kerf_wrote_is_removed_or_replaced() {
     ];
     let like_an_entry = format!("elsewhere/cd/{digest}");
     for (name, text) in
-        mine.iter().map(|it| (it, "mine")).chain([(&like_an_entry, "kerf cache 1\n")])
+        mine.iter().map(|path| (path, "mine")).chain([(&like_an_entry, "kerf cache 1\n")])
     {
         fs::create_dir_all(project.0.path(name).parent().unwrap()).unwrap();
         project.write(name, text);
         fs::File::open(project.0.path(name)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
     }
     project.link("", "");
-    let entry = project.results().into_iter().find(|it| fs::read(it).unwrap() != b"mine").unwrap();
+    let entry =
+        project.results().into_iter().find(|path| fs::read(path).unwrap() != b"mine").unwrap();
     fs::remove_file(&entry).unwrap();
     symlink(project.0.path("elsewhere/target"), entry).unwrap();
     fs::remove_dir_all(project.0.path("cache/v1/history")).unwrap();
@@ -96,14 +97,14 @@ fn only_what_kerf_wrote_is_removed_or_replaced() {
             Some(0)
         );
     }
-    assert_eq!(mine.map(|it| project.0.read(&it)), ["mine"; 6]);
+    assert_eq!(mine.map(|path| project.0.read(&path)), ["mine"; 6]);
     assert_eq!(project.0.outputs("elsewhere"), ["cd", "target"]);
     assert!(project.0.path(&like_an_entry).exists());
 }
 
 #[test]
 fn clearing_during_a_link_fails_neither() {
-    let project = Project::new(&String::from_iter((0..60).map(|it| format!("k{it} "))));
+    let project = Project::new(&String::from_iter((0..60).map(|number| format!("k{number} "))));
     let expected = project.link("--no-cache", "").program;
     let link = std::thread::scope(|scope| {
         let link = scope.spawn(|| project.link("", ""));

@@ -14,7 +14,7 @@ use crate::sandbox::KERF;
 const MANY: &str = "a b c d e f g h i j k l";
 
 pub fn await_log(project: &Project, line: &str) {
-    let has_line = || fs::read_to_string(project.0.path("log")).is_ok_and(|it| it.contains(line));
+    let has_line = || fs::read_to_string(project.0.path("log")).is_ok_and(|log| log.contains(line));
     assert!((0..6000).any(|_| has_line() || {
         thread::sleep(Duration::from_millis(10));
         false
@@ -75,7 +75,7 @@ fn a_damaged_entry_is_a_miss() {
     let [entry, other] = &project.results()[..] else { panic!() };
     let sound = fs::read(entry).unwrap();
     let flipped = |at: usize| {
-        Vec::from_iter(sound.iter().enumerate().map(|(index, it)| it ^ u8::from(index == at)))
+        Vec::from_iter(sound.iter().enumerate().map(|(index, byte)| byte ^ u8::from(index == at)))
     };
     let last = sound.len() - 1;
     let cut_or_longer =
@@ -159,7 +159,7 @@ fn a_signal_ends_the_children_of_a_job_and_removes_the_output() {
         kill_process(Pid::from_child(&child), signal).unwrap();
         assert_eq!(child.wait().unwrap().signal(), Some(signal.as_raw()));
         let state = fs::read_to_string(format!("/proc/{}/stat", project.0.read("pid").trim()));
-        assert!(!state.is_ok_and(|it| !it.contains(") Z ")));
+        assert!(!state.is_ok_and(|state| !state.contains(") Z ")));
         assert!(project.0.outputs("tmp").is_empty() && !project.0.path("app").exists());
     }
 }

@@ -59,7 +59,7 @@ fn another_shell_or_job_hits() {
     project.install("lib/libigc.so.2", Mock::Library);
     project.link("", args);
     let mut command = project.command("", args);
-    command.envs(["CI_JOB_ID", "HOSTNAME", "TERM", "OLDPWD", "USER"].map(|it| (it, "other")));
+    command.envs(["CI_JOB_ID", "HOSTNAME", "TERM", "OLDPWD", "USER"].map(|name| (name, "other")));
     assert_eq!(project.finish(command.env("LD_LIBRARY_PATH", "/nowhere:lib")).log, [""; 0]);
 }
 

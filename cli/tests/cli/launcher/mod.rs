@@ -102,15 +102,17 @@ struct Link {
 
 impl Link {
     fn runs_of(&self, tool: &str) -> usize {
-        self.log.iter().filter(|it| *it == tool).count()
+        self.log.iter().filter(|line| *line == tool).count()
     }
 }
 
 impl Project {
     fn new(names: &str) -> Self {
         let project = Self(Sandbox::new(kernels(names)));
-        ["bin", "lib", "tmp"].iter().for_each(|it| fs::create_dir(project.0.path(it)).unwrap());
-        TOOLS.iter().for_each(|it| project.install(&format!("bin/{it}"), Mock::Program));
+        ["bin", "lib", "tmp"]
+            .iter()
+            .for_each(|folder| fs::create_dir(project.0.path(folder)).unwrap());
+        TOOLS.iter().for_each(|tool| project.install(&format!("bin/{tool}"), Mock::Program));
         project
     }
 
@@ -168,7 +170,7 @@ impl Project {
 
     fn results(&self) -> Vec<PathBuf> {
         let entries = |folder: PathBuf| {
-            fs::read_dir(folder).into_iter().flatten().map(|it| it.unwrap().path())
+            fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path())
         };
         entries(self.0.path("cache/v1/results")).flat_map(entries).collect()
     }

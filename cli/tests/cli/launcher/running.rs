@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::{Link, Project, kernels};
 
 fn most_at_once(link: &Link) -> i32 {
-    let steps = link.log.iter().map(|it| if it == "end" { -1 } else { 1 });
+    let steps = link.log.iter().map(|line| if line == "end" { -1 } else { 1 });
     steps
         .scan(0, |running, step| {
             *running += step;
@@ -23,9 +23,10 @@ fn a_link_has_every_image_for_every_target_and_leaves_nothing() {
     project.write("args", "--tool ocloc\r\n--tool llvm-spirv");
     let link = project.link("", "@args");
     assert_eq!((link.status, &*link.printed), (Some(0), ""));
-    let heads = link.program.lines().filter_map(|it| it.split_once(" 0 [")).map(|it| it.0);
+    let heads =
+        link.program.lines().filter_map(|line| line.split_once(" 0 [")).map(|(head, _)| head);
     assert_eq!(Vec::from_iter(heads), [["ocloc"; 3], ["llvm-spirv"; 3]].concat());
-    assert_eq!(["@one", "@two", "@three"].map(|it| link.program.matches(it).count()), [2; 3]);
+    assert_eq!(["@one", "@two", "@three"].map(|name| link.program.matches(name).count()), [2; 3]);
     assert_eq!(project.0.outputs("tmp"), [""; 0]);
     assert_eq!(project.link("--no-cache -j1", "@args").program, link.program);
 }
@@ -290,14 +291,14 @@ fn timings_and_the_trace_have_each_step() {
     project.link("", "");
     project.write("more.ll", kernels("\"a\\22<b\""));
     let link = project.link("--timings --trace trace.json", "more.ll");
-    let steps = Vec::from_iter(link.printed.lines().filter_map(|it| it.split(' ').next()));
+    let steps = Vec::from_iter(link.printed.lines().filter_map(|line| line.split(' ').next()));
     assert_eq!(steps, ["plan", "link", "split", "translate", "host", "total"]);
     assert!(link.printed.contains(" s  llvm-spirv: 2 of 3 images from the cache\n"), "{link:?}");
 
     let trace: serde_json::Value = serde_json::from_str(&project.0.read("trace.json")).unwrap();
     let events = trace["traceEvents"].as_array().unwrap();
     let jobs = Vec::from_iter(
-        events.iter().filter(|it| it["cat"] == "job").map(|it| &it["args"]["detail"]),
+        events.iter().filter(|event| event["cat"] == "job").map(|event| &event["args"]["detail"]),
     );
     assert_eq!((events.len(), jobs), (7, vec![&"a.cpp: a\"<b".into()]));
     assert!(project.link("--trace in.ll", "").printed.contains("would overwrite the input"));
