@@ -52,6 +52,8 @@ pub enum Failure {
     InvalidLink(kerf_ir::VerifyError),
     #[error("error: {0}: {1}")]
     Pass(&'static str, kerf_passes::PassError),
+    #[error("error: image {image} cannot become SPIR-V: {refusal}")]
+    Refused { image: String, refusal: kerf_spirv::Refusal },
     #[error("error: {0}")]
     Table(#[from] kerf_splitter::TableError),
     #[error("error: {0}")]

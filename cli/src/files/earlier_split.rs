@@ -69,7 +69,7 @@ impl<'a> ImageName<'a> {
     }
 
     fn is_code(&self) -> bool {
-        self.target.is_empty() && matches!(self.extension, b"ll" | b"bc")
+        self.target.is_empty() && matches!(self.extension, b"ll" | b"bc" | b"spv")
     }
 
     /// Another file of the same image.

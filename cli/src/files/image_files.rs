@@ -11,6 +11,7 @@ use crate::failure::{Failure, Result};
 use crate::files::ir_file::{self, Format};
 use crate::files::output;
 use crate::process::progress::Progress;
+use crate::report::wording;
 use crate::targets::Target;
 
 const BFLOAT16_LIBRARIES: [Bfloat16Library; 2] =
@@ -19,6 +20,7 @@ const BFLOAT16_LIBRARIES: [Bfloat16Library; 2] =
 /// One of the files that each image has, and its column in a table.
 pub enum Column {
     Code(Format),
+    Spirv(kerf_spirv::Options),
     /// The input file stands for the code of the one image, and nothing is written.
     UnchangedCode(PathBuf, Format),
     Properties(PropertyOptions),
@@ -32,7 +34,7 @@ pub enum Column {
 impl Column {
     fn title(&self) -> &'static str {
         match self {
-            Self::Code(_) | Self::UnchangedCode(..) => "Code",
+            Self::Code(_) | Self::Spirv(_) | Self::UnchangedCode(..) => "Code",
             Self::Properties(_) | Self::EmptyProperties => "Properties",
             Self::Symbols | Self::PaddedSymbols => "Symbols",
         }
@@ -149,6 +151,13 @@ impl ImageFiles<'_> {
                     let path = self.path(image, None, format.extension());
                     files.create(&path, |out| format.write(image.module(), out))?;
                     path
+                }
+                Column::Spirv(options) => {
+                    let bytes =
+                        kerf_spirv::translate(image.module(), options).map_err(|refusal| {
+                            Failure::Refused { image: wording::image_label(image), refusal }
+                        })?;
+                    write(&mut files, None, "spv", &bytes)?
                 }
                 Column::Symbols => write(&mut files, None, "sym", &image.symbol_list()?)?,
                 Column::PaddedSymbols => {

@@ -21,6 +21,8 @@ pub enum Shape {
     Float(u32),
     Vector(Ty, u32),
     Array(Ty, u64),
+    /// Its length is this specialization constant.
+    SpecializedArray(Ty, Id),
     Pointer(StorageClass, Ty),
     /// See [`Writer::members`].
     Struct,
@@ -190,6 +192,9 @@ impl Writer<'_> {
             Shape::Array(element, len) => {
                 let size = self.size_type();
                 let len = self.number(size, len);
+                self.declare_type(Op::TypeArray, (element, len))
+            }
+            Shape::SpecializedArray(element, len) => {
                 self.declare_type(Op::TypeArray, (element, len))
             }
             Shape::Pointer(class, pointee) => {

@@ -4,7 +4,7 @@ use kerf_ir::{Align, Flags, InstId, Operand, TypeId};
 use spirv::{Capability, MemoryAccess, Op, StorageClass};
 
 use super::Code;
-use crate::binary::{Operands, Shape, Value, Writer};
+use crate::binary::{Operands, Shape, Ty, Value, Writer};
 use crate::refusal::{Result, refuse};
 use crate::symbols::{Translator, storage_class};
 
@@ -25,18 +25,12 @@ impl Code<'_, '_> {
         align: Option<Align>,
     ) -> Result<Value> {
         let count = self.body.operands(inst).first().copied();
-        let slot = match count.map_or(Some(1), |count| self.known_number(count)) {
-            Some(count) => self.fixed_slot(inst, ty, count, align)?,
+        let slot = match count.filter(|&count| self.known_number(count) != Some(1)) {
             None => {
-                let (ty, count) =
-                    (self.translator.ty(ty)?, self.index(self.body.operands(inst)[0], 1)?);
-                let out = self.out();
-                out.needs.capability(Capability::VariableLengthArrayINTEL);
-                let pointer = out.pointer(StorageClass::Function, ty);
-                let array = out.op(Op::VariableLengthArrayINTEL, pointer, count);
-                self.translator.align(array, align)?;
-                array
+                let ty = self.translator.storage_type(ty)?;
+                self.fixed_slot(inst, ty, align)?
             }
+            Some(count) => self.array_slot(inst, ty, count, align)?,
         };
         let space = self.module.address_space(self.body[inst].ty).unwrap_or(0);
         match storage_class(space)? {
@@ -50,26 +44,43 @@ impl Code<'_, '_> {
         }
     }
 
-    fn fixed_slot(
-        &mut self,
-        inst: InstId,
-        ty: TypeId,
-        count: u64,
-        align: Option<Align>,
-    ) -> Result<Value> {
+    fn fixed_slot(&mut self, inst: InstId, ty: Ty, align: Option<Align>) -> Result<Value> {
         // One variable would stand for the slots of all rounds, which may be in use together.
         if self.body[inst].block().is_some_and(|block| self.is_in_loop(block)) {
             refuse!("an alloca of a fixed size within a loop");
         }
-        let element = match count {
-            0 | 1 => self.translator.storage_type(ty)?,
-            ..=0xFFFF_FFFF => self.translator.ty(ty)?,
-            _ => refuse!("an alloca of {count} elements"),
-        };
-        let whole = if count > 1 { self.out().ty(Shape::Array(element, count)) } else { element };
-        let variable = self.temporary(whole);
+        let variable = self.temporary(ty);
         self.translator.align(variable, align)?;
         self.slots.insert(inst, variable);
+        Ok(variable)
+    }
+
+    fn array_slot(
+        &mut self,
+        inst: InstId,
+        ty: TypeId,
+        count: Operand,
+        align: Option<Align>,
+    ) -> Result<Value> {
+        let element = self.translator.ty(ty)?;
+        let shape = match self.known_number(count) {
+            Some(count @ ..=0xFFFF_FFFF) => Shape::Array(element, count.max(1)),
+            Some(count) => refuse!("an alloca of {count} elements"),
+            None => match self.index(count, 1)? {
+                count if self.translator.specialized.contains(&count.id) => {
+                    Shape::SpecializedArray(element, count.id)
+                }
+                count => {
+                    let out = self.out();
+                    out.needs.capability(Capability::VariableLengthArrayINTEL);
+                    let pointer = out.pointer(StorageClass::Function, element);
+                    let array = out.op(Op::VariableLengthArrayINTEL, pointer, count);
+                    return self.translator.align(array, align).map(|()| array);
+                }
+            },
+        };
+        let array = self.out().ty(shape);
+        let variable = self.fixed_slot(inst, array, align)?;
         Ok(self.out().point_to(variable, element))
     }
 

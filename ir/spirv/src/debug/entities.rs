@@ -163,7 +163,7 @@ impl Translator<'_> {
         let module = self.module;
         // A consumer finds a static member only through its class.
         let class = fields.declaration.and_then(|member| module.field(member, "scope")?.as_node());
-        self.mention_or_none(class);
+        self.mention_scope(class)?;
         let is_parent = |&scope: &NodeId| {
             matches!(
                 module.node_kind(scope),

@@ -24,6 +24,7 @@ pub struct Fields<'m> {
     /// In the numbers of the debug set.
     pub flags: u32,
     pub is_vector: bool,
+    pub is_main: bool,
     /// Members, enumerators, subranges, or a function's result and parameters.
     pub elements: Option<NodeId>,
     pub template_params: Option<NodeId>,
@@ -91,6 +92,7 @@ impl<'m> Fields<'m> {
                 let word = word(module, Some(value));
                 self.flags |= numbers::flag(word);
                 self.is_vector |= word == "DIFlagVector";
+                self.is_main |= word == "DISPFlagMainSubprogram";
             }
             "isLocal" if value == Metadata::Bool(true) => self.flags |= numbers::LOCAL,
             "isDefinition" if value == Metadata::Bool(true) => self.flags |= numbers::DEFINITION,

@@ -42,7 +42,7 @@ impl Code<'_, '_> {
             return Ok(());
         };
         let described = translator.debug_entry(subprogram)?;
-        if translator.is_kernel(global) {
+        if translator.is_kernel(global) || Fields::of(self.module, subprogram).is_main {
             let unit = self.module.field(subprogram, "unit").and_then(Metadata::as_node);
             let unit = unit.unwrap_or(set.first_unit);
             let operands = [

@@ -76,7 +76,7 @@ impl Translator<'_> {
                 let is_static = fields.flags & numbers::STATIC_MEMBER != 0;
                 let value = extra().and_then(Metadata::as_const).filter(|_| is_static);
                 // Only its class says whose member it is.
-                self.mention_or_none(fields.scope);
+                self.mention_scope(fields.scope)?;
                 let operands = (
                     [self.debug_string(fields.name)?, base],
                     self.debug_place(fields)?,

@@ -75,7 +75,7 @@ impl Code<'_, '_> {
             ) if call.result == TypeId::VOID || call.result == type_of(subject) => {
                 let subject = self.value(subject)?;
                 let arguments = arguments.first().and_then(|arguments| arguments.as_const());
-                self.translator.annotate(subject.id, text, arguments)?;
+                self.translator.annotate(subject, text, arguments)?;
                 return Ok(Some(subject).filter(|_| call.result != TypeId::VOID));
             }
             (Hint::Debug, _) => self.debug_record(call.inst)?,

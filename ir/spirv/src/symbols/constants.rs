@@ -6,7 +6,7 @@ use kerf_ir::{
 use spirv::{Op, StorageClass};
 
 use super::Translator;
-use crate::binary::{Operands, Shape, Ty, Value};
+use crate::binary::{Operands, Ty, Value};
 use crate::order::parts_first;
 use crate::refusal::{Refusal, Result, refuse};
 
@@ -148,7 +148,9 @@ impl Translator<'_> {
             let member_type = self.storage_type(self.module.constant(member).ty)?;
             values.push(self.constant_as(member, member_type)?);
         }
-        self.constant_of(Op::ConstantComposite, ty, (), &values)
+        let is_specialized = values.iter().any(|value| self.specialized.contains(&value.id));
+        let op = if is_specialized { Op::SpecConstantComposite } else { Op::ConstantComposite };
+        self.constant_of(op, ty, (), &values)
     }
 
     fn expression(&mut self, ty: Ty, expression: &ConstExpr) -> Result<Value> {
@@ -189,16 +191,12 @@ impl Translator<'_> {
     fn space_cast(&mut self, pointer: Value, to_bytes: Ty) -> Result<Value> {
         let ((from, pointee), to) = (self.pointer_parts(pointer.ty)?, self.class_of(to_bytes)?);
         let Some(op) = pointer_cast(from, to)? else { return Ok(pointer) };
-        // The entries of a virtual table are one cast each, as consumers know them.
-        let is_function = self.out.shape(pointee) == Shape::Function;
-        let ty = if is_function { to_bytes } else { self.out.pointer(to, pointee) };
+        let ty = self.out.pointer(to, pointee);
         self.constant_operation(op, ty, &[pointer])
     }
 
     fn constant_operation(&mut self, op: Op, ty: Ty, operands: &[Value]) -> Result<Value> {
-        let value = self.constant_of(Op::SpecConstantOp, ty, op, operands)?;
-        self.specialized.insert(value.id);
-        Ok(value)
+        self.constant_of(Op::SpecConstantOp, ty, op, operands)
     }
 
     fn constant_of(
@@ -209,6 +207,9 @@ impl Translator<'_> {
         parts: &[Value],
     ) -> Result<Value> {
         let value = self.out.global(op, ty, (first, parts));
+        if op != Op::ConstantComposite {
+            self.specialized.insert(value.id);
+        }
         for part in parts {
             self.check_not_builtin(*part)?;
             self.uses.add(value.id, part.id);

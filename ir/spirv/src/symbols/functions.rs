@@ -20,6 +20,13 @@ pub struct Function {
     pub ty: Ty,
 }
 
+impl Function {
+    /// As the target of a decoration.
+    pub fn value(self) -> Value {
+        Value { id: self.id, ty: self.ty }
+    }
+}
+
 /// What a call of a named function becomes.
 #[derive(Clone, Copy)]
 pub enum Callee<'m> {
@@ -249,8 +256,7 @@ impl<'m> Translator<'m> {
             };
             match kind {
                 "spirv.Decorations" => {
-                    let function = Value { id: function.id, ty: function.ty };
-                    self.decorate_from(node, function, Subject::Function)?;
+                    self.decorate_from(node, function.value(), Subject::Function)?;
                 }
                 "spirv.ParameterDecorations" if is_kernel => {
                     for (list, param) in entries {

@@ -82,12 +82,10 @@ impl<'m> Translator<'m> {
 
     pub fn run(mut self) -> Result<Vec<u8>> {
         self.start_debug_info()?;
-        self.out.check()?;
         for &global in self.module.global_ids() {
             self.within(global, |translator| translator.add_if_root(global))?;
         }
         self.write_unit_lists()?;
-        self.out.check()?;
         self.write_functions()?;
         self.write_entry_points()?;
         self.out.finish()
@@ -99,6 +97,8 @@ impl<'m> Translator<'m> {
         global: GlobalId,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
+        // What went wrong earlier belongs to the symbol that mentions this one.
+        self.out.check()?;
         let outcome = work(self).and_then(|done| self.out.check().map(|()| done));
         outcome.map_err(|refusal| refusal.within(self.module.global_name(global)))
     }

@@ -78,7 +78,8 @@ pub fn check_module(module: &Module, options: &Options) -> Result {
 
 pub fn write_source(module: &Module, out: &mut Writer<'_>) -> Result<Source> {
     let stated = first_pair(module, "spirv.Source")?;
-    let opencl = first_pair(module, "opencl.ocl.version")?.filter(|_| stated.is_none());
+    let opencl = first_pair(module, "opencl.ocl.version")?
+        .filter(|&version| stated.is_none() && version != [0, 0]);
     let version = |[major, minor]: [u32; 2]| {
         major.wrapping_mul(100_000).wrapping_add(minor.wrapping_mul(1000))
     };

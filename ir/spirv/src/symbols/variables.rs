@@ -18,7 +18,12 @@ impl<'m> Translator<'m> {
             "llvm.global.annotations" => self.annotate_globals(id),
             "llvm.global_ctors" | "llvm.global_dtors" => refuse!("a list of functions to run"),
             _ if is_for_compiler && global.linkage.is_local() => Ok(()),
-            _ if self.private_constant(id).is_some() => Ok(()),
+            // SPIR-V has no such variable, but that matters only where one is used.
+            _ if global.address_space == 0
+                && (global.linkage.is_local() || global.is_declaration()) =>
+            {
+                Ok(())
+            }
             _ => self.variable(id).map(drop),
         }
     }
