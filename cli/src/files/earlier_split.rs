@@ -179,6 +179,9 @@ fn is_image(path: &Path) -> bool {
     if path.extension().is_some_and(|it| it == "ll") {
         return bytes.contains_str(format!("\n!{IMAGE_MARK} = "));
     }
+    if path.extension().is_some_and(|extension| extension == "spv") {
+        return kerf_spirv::has_own_header(&bytes);
+    }
     Module::read(&bytes).is_ok_and(|it| it.named_metadata(IMAGE_MARK).is_some())
 }
 

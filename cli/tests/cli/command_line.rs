@@ -11,8 +11,14 @@ const TWO_KERNELS: &str = "
 
 #[test]
 fn help() {
-    let commands =
-        ["--help", "split --help", "fmt --help", "post-link -help", "module-split --help"];
+    let commands = [
+        "--help",
+        "split --help",
+        "fmt --help",
+        "post-link -help",
+        "module-split --help",
+        "spirv --help",
+    ];
     let sandbox = Sandbox::new("");
     insta::assert_snapshot!(commands.map(|args| sandbox.run(args)).join("\n"));
 }

@@ -16,6 +16,7 @@ mod llvm;
 mod objects;
 mod passes;
 mod sandbox;
+mod spirv;
 mod tables;
 mod targets;
 mod threads;

@@ -37,6 +37,7 @@ mod symbols;
 
 use kerf_ir::Module;
 
+pub use binary::has_own_header;
 pub use options::{DebugInfoFormat, OptionError, Options, Version};
 pub use refusal::{Reason, Refusal};
 

@@ -22,6 +22,16 @@ pub use self::words::{Id, Operands, Section, Text, Value};
 use crate::refusal::Result;
 use crate::{Options, Reason};
 
+/// The number for a tool that has registered none.
+const GENERATOR: u32 = 0;
+
+/// Whether a file starts as the result of [`translate`](crate::translate) does. The translator and
+/// other registered tools put their own number there.
+pub fn has_own_header(bytes: &[u8]) -> bool {
+    matches!(bytes.as_chunks().0, &[magic, _, generator, ..]
+        if [magic, generator].map(u32::from_le_bytes) == [spirv::MAGIC_NUMBER, GENERATOR])
+}
+
 /// The sections of a module that follow its memory model, in their order.
 #[derive(Default)]
 pub struct Sections {
@@ -134,7 +144,7 @@ impl<'o> Writer<'o> {
         start.push(Op::MemoryModel, (addressing, MemoryModel::OpenCL));
 
         let version = 0x10000 | self.needs.earliest_version().minor() << 8;
-        let header = [spirv::MAGIC_NUMBER, version, 0, self.last_id + 1, 0];
+        let header = [spirv::MAGIC_NUMBER, version, GENERATOR, self.last_id + 1, 0];
         let sections = self.sections.in_order().map(Section::words);
         let parts = || [&header[..], start.words()].into_iter().chain(sections);
         let mut bytes = Vec::with_capacity(parts().map(size_of_val).sum());
