@@ -23,16 +23,16 @@ pub struct Completions {
 impl Completions {
     pub fn run(self, mut command_line: clap::Command) -> Result {
         for stand_in in &STAND_INS {
-            command_line =
-                command_line.mut_subcommand(stand_in.command, |it| it.args((stand_in.options)()));
+            command_line = command_line
+                .mut_subcommand(stand_in.command, |command| command.args((stand_in.options)()));
         }
         let targets = Vec::from_iter(Devices::default().names().map(str::to_owned));
         for name in ["split", "info"] {
             command_line = command_line.mut_subcommand(name, |command| {
                 command
-                    .mut_arg("targets", |it| it.value_parser(PossibleValuesParser::new(&targets)))
-                    .mut_arg("passes", |it| {
-                        it.value_parser(PossibleValuesParser::new(passes::names()))
+                    .mut_arg("targets", |arg| arg.value_parser(PossibleValuesParser::new(&targets)))
+                    .mut_arg("passes", |arg| {
+                        arg.value_parser(PossibleValuesParser::new(passes::names()))
                     })
             });
         }

@@ -28,10 +28,11 @@ const ESIMD: &[u8] = b"_esimd";
 pub fn remove(prefix: &Path) -> Result {
     let folder = Folder::list(prefix)?;
     let mut paths =
-        Vec::from_iter(folder.written_by_split().into_iter().map(|it| &folder.files[it]));
+        Vec::from_iter(folder.written_by_split().into_iter().map(|name| &folder.files[name]));
     paths.retain(|path| !inputs::contains(path));
     // While a table exists, so do its files.
-    paths.sort_by_key(|path| (path.extension().is_none_or(|it| it != "table"), *path));
+    paths
+        .sort_by_key(|path| (path.extension().is_none_or(|extension| extension != "table"), *path));
     // Half of an image could not be recognised the next time.
     interruption::with_signals_deferred(|_| {
         paths.into_iter().try_for_each(|path| {
@@ -61,7 +62,8 @@ impl<'a> ImageName<'a> {
     fn parse(name: &'a [u8]) -> Option<Self> {
         let (name, extension) = name.rsplit_once_str(".")?;
         let (infix, number) = name.rsplit_once_str("_")?;
-        let is_esimd = infix.strip_prefix(ESIMD).is_some_and(|it| matches!(it, [] | [b'_', ..]));
+        let is_esimd =
+            infix.strip_prefix(ESIMD).is_some_and(|rest| matches!(rest, [] | [b'_', ..]));
         let (kind, target) = infix.split_at(if is_esimd { ESIMD.len() } else { 0 });
         matches!(number, [b'0'] | [b'1'..=b'9', ..])
             .then_some(Self { kind, target, number, extension })
@@ -90,7 +92,7 @@ impl Folder {
             let entry = entry.map_err(unreadable)?;
             if let Some(rest @ [b'_' | b'.', ..]) =
                 entry.file_name().as_encoded_bytes().strip_prefix(&stem[..])
-                && entry.file_type().is_ok_and(|it| it.is_file())
+                && entry.file_type().is_ok_and(|kind| kind.is_file())
             {
                 files.insert(rest.to_vec(), entry.path());
             }
@@ -102,16 +104,16 @@ impl Folder {
         let mut found = FxHashSet::default();
         for name in self.files.keys() {
             if let Some(listed) = self.listed_by(name, b"") {
-                found.extend(listed.iter().chain([name]).filter_map(|it| self.existing(it)));
+                found.extend(listed.iter().chain([name]).filter_map(|name| self.existing(name)));
             }
         }
 
         // No table lists an image that no target can run, or those of a split that was cut short.
-        let esimd_is_a_stem = self.files.keys().any(|it| self.listed_by(it, ESIMD).is_some());
-        let unlisted = self.files.par_iter().filter(|it| !found.contains(&it.0[..]));
+        let esimd_is_a_stem = self.files.keys().any(|name| self.listed_by(name, ESIMD).is_some());
+        let unlisted = self.files.par_iter().filter(|file| !found.contains(&file.0[..]));
         let unlisted = unlisted.filter_map(|(name, path)| {
             let parts =
-                ImageName::parse(name).filter(|it| it.kind.is_empty() || !esimd_is_a_stem)?;
+                ImageName::parse(name).filter(|image| image.kind.is_empty() || !esimd_is_a_stem)?;
             if parts.is_code() {
                 let symbols = parts.sibling(b"", "sym");
                 (self.files.contains_key(&symbols) && is_image(path))
@@ -123,12 +125,12 @@ impl Folder {
             }
         });
         let unlisted: Vec<_> = unlisted.flatten().collect();
-        found.extend(unlisted.iter().filter_map(|it| self.existing(it)));
+        found.extend(unlisted.iter().filter_map(|name| self.existing(name)));
         found
     }
 
     fn existing(&self, name: &[u8]) -> Option<&[u8]> {
-        self.files.get_key_value(name).map(|it| &it.0[..])
+        self.files.get_key_value(name).map(|file| &file.0[..])
     }
 
     /// The files in a table, if a split wrote it whose stem is ours followed by `extra`.
@@ -144,17 +146,17 @@ impl Folder {
         let names = |title| -> Option<Vec<&[u8]>> {
             let cells = table.column(title).ok()?.into_iter();
             cells
-                .map(|it| {
-                    it.to_path().ok()?.file_name()?.as_encoded_bytes().strip_prefix(&stem[..])
+                .map(|cell| {
+                    cell.to_path().ok()?.file_name()?.as_encoded_bytes().strip_prefix(&stem[..])
                 })
                 .collect()
         };
         let [code, properties, symbols] = [names(titles[0])?, names(titles[1])?, names(titles[2])?];
         let is_ours = |row: usize| {
-            ImageName::parse(code[row]).is_some_and(|it| {
-                it.is_code()
-                    && properties[row] == it.sibling(target, "prop")
-                    && symbols[row] == it.sibling(b"", "sym")
+            ImageName::parse(code[row]).is_some_and(|image| {
+                image.is_code()
+                    && properties[row] == image.sibling(target, "prop")
+                    && symbols[row] == image.sibling(b"", "sym")
             })
         };
         let is_ours = match code.len() {
@@ -176,20 +178,21 @@ impl Folder {
 
 fn is_image(path: &Path) -> bool {
     let Ok(bytes) = fs::read(path) else { return false };
-    if path.extension().is_some_and(|it| it == "ll") {
+    if path.extension().is_some_and(|extension| extension == "ll") {
         return bytes.contains_str(format!("\n!{IMAGE_MARK} = "));
     }
     if path.extension().is_some_and(|extension| extension == "spv") {
         return kerf_spirv::has_own_header(&bytes);
     }
-    Module::read(&bytes).is_ok_and(|it| it.named_metadata(IMAGE_MARK).is_some())
+    Module::read(&bytes).is_ok_and(|module| module.named_metadata(IMAGE_MARK).is_some())
 }
 
 fn is_for_target(path: &Path, target: &[u8]) -> bool {
-    let Some(properties) = fs::read(path).ok().and_then(|it| Properties::parse(&it).ok()) else {
+    let Some(properties) = fs::read(path).ok().and_then(|bytes| Properties::parse(&bytes).ok())
+    else {
         return false;
     };
-    properties.sets().flat_map(|it| it.1).any(|(key, value)| {
+    properties.sets().flat_map(|set| set.1).any(|(key, value)| {
         key == b"compile_target"
             && matches!(value, PropertyValue::Bits { bytes, .. } if bytes[..] == *target)
     })

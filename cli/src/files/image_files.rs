@@ -93,7 +93,9 @@ impl ImageFiles<'_> {
             Ok::<_, Failure>((rows, needs_library, observe(&image)))
         };
         let mut written = splitter.map_images(write)?;
-        if let Some(directory) = self.library_directory.filter(|_| written.iter().any(|it| it.1)) {
+        if let Some(directory) =
+            self.library_directory.filter(|_| written.iter().any(|image| image.1))
+        {
             for library in BFLOAT16_LIBRARIES {
                 let module = ir_file::read(&directory.join(library.file_name()))?;
                 written.push(write(splitter.library_image(library, module))?);
@@ -102,7 +104,7 @@ impl ImageFiles<'_> {
 
         let contents = |index: usize| {
             let mut table = FileTable::new(self.columns.iter().map(Column::title))?;
-            for row in written.iter().filter_map(|it| it.0[index].as_ref()) {
+            for row in written.iter().filter_map(|image| image.0[index].as_ref()) {
                 table.push_row(row.iter().map(|path| path.as_os_str().as_encoded_bytes()))?;
             }
             Ok(table.to_bytes())
@@ -136,9 +138,12 @@ impl ImageFiles<'_> {
 
     fn write_image(&self, image: &Image<'_>) -> Result<Rows> {
         let takes = |table: &Table| {
-            table.target.as_ref().is_none_or(|it| it.unmet(&image.requirements()).is_empty())
+            table
+                .target
+                .as_ref()
+                .is_none_or(|target| target.unmet(&image.requirements()).is_empty())
         };
-        let mut rows: Rows = self.tables.iter().map(|it| takes(it).then(Vec::new)).collect();
+        let mut rows: Rows = self.tables.iter().map(|table| takes(table).then(Vec::new)).collect();
         let mut files = FileSet::default();
         let write = |files: &mut FileSet, target, extension, bytes: &[u8]| {
             let path = self.path(image, target, extension);
@@ -185,7 +190,7 @@ impl ImageFiles<'_> {
 
     fn path(&self, image: &Image<'_>, target: Option<&Target>, extension: &str) -> PathBuf {
         let kind = if image.kind() == ImageKind::Esimd { "_esimd" } else { "" };
-        let target = target.map_or_else(String::new, |it| format!("_{}", it.name));
+        let target = target.map_or_else(String::new, |target| format!("_{}", target.name));
         with_suffix(&self.prefix, &format!("{kind}{target}_{}.{extension}", image.number()))
     }
 }

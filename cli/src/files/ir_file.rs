@@ -30,7 +30,7 @@ impl Format {
 
     /// The format that the name of a file suggests.
     pub fn from_path(path: &Path) -> Self {
-        Self::from_flag(path.extension().is_none_or(|it| it != "bc"))
+        Self::from_flag(path.extension().is_none_or(|extension| extension != "bc"))
     }
 
     pub fn extension(self) -> &'static str {
@@ -96,7 +96,7 @@ impl Source {
     }
 
     pub fn is_bitcode(&self) -> bool {
-        BITCODE_MAGICS.iter().any(|it| self.bytes.starts_with(it))
+        BITCODE_MAGICS.iter().any(|magic| self.bytes.starts_with(magic))
     }
 
     pub fn parse(&self) -> Result<Module> {
