@@ -73,14 +73,18 @@ impl<'m> Code<'_, 'm> {
         let gives_integers = shapes::is_relational(op) && Class::Int.holds(self.out(), declared);
         let mut ty =
             if gives_integers { self.out().with_lanes_of(declared, Shape::Bool) } else { declared };
-        let arguments = self.fit(signature, ty, call)?;
+        let mut arguments = self.fit(signature, ty, call)?;
         if !self.has_fitting_details(op, ty, &arguments, call) {
             return Err(call.misfit());
         }
         self.require_for(op, grammar, &arguments, call)?;
 
+        if op == Op::GenericCastToPtr {
+            // Only the builtin repeats the storage class.
+            arguments.truncate(1);
+        }
         let out = self.out();
-        if op == Op::GenericCastToPtrExplicit
+        if matches!(op, Op::GenericCastToPtr | Op::GenericCastToPtrExplicit)
             && let Some((class, _)) = out.pointer_parts(ty)
             && let Some((_, pointee)) =
                 arguments[0].value().and_then(|from| out.pointer_parts(from.ty))
@@ -120,12 +124,14 @@ impl<'m> Code<'_, 'm> {
             }
             Op::BitwiseFunctionINTEL => self.known_number(call.args[3]).is_some(),
             Op::GenericPtrMemSemantics => class(ty(0)) == Some(Generic),
-            Op::GenericCastToPtrExplicit => match (class(ty(0)), class(result)) {
-                (Some(Generic), Some(to @ (CrossWorkgroup | Workgroup | Function))) => {
-                    arguments[1] == Argument::Literal(to as u32)
+            Op::GenericCastToPtr | Op::GenericCastToPtrExplicit => {
+                match (class(ty(0)), class(result)) {
+                    (Some(Generic), Some(to @ (CrossWorkgroup | Workgroup | Function))) => {
+                        arguments[1] == Argument::Literal(to as u32)
+                    }
+                    _ => false,
                 }
-                _ => false,
-            },
+            }
             Op::ReadClockKHR => {
                 let scopes = Scope::Device as u64..=Scope::Subgroup as u64;
                 matches!((out.bits(result), out.lanes(result)), (64, 1) | (32, 2))

@@ -63,7 +63,9 @@ fn computation(op: Op) -> Option<Row> {
         | FOrdGreaterThanEqual
         | FUnordGreaterThanEqual => (Float, Lanes(Bool), &[Same, Same]),
 
-        GenericCastToPtrExplicit => (Plain, Unchecked, &[Reads(Pointee::Named), Literal(u32::MAX)]),
+        GenericCastToPtr | GenericCastToPtrExplicit => {
+            (Plain, Unchecked, &[Reads(Pointee::Named), Literal(u32::MAX)])
+        }
         GenericPtrMemSemantics => (Plain, Scalar(I32), &[Reads(Pointee::Named)]),
         ReadClockKHR => (Int, Same, &[Scope]),
         _ => return None,

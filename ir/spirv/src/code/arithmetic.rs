@@ -44,12 +44,8 @@ pub fn integer_operation(
         BinaryOp::Add | BinaryOp::Sub | BinaryOp::Xor => Op::LogicalNotEqual,
         BinaryOp::Mul | BinaryOp::And => Op::LogicalAnd,
         BinaryOp::Or => Op::LogicalOr,
-        BinaryOp::Shl | BinaryOp::LShr => {
-            let wide = out.with_lanes_of(left.ty, Shape::Int(32));
-            let [left, right] = [left, right].map(|bit| out.select_number(bit, wide, 1));
-            let shifted = out.binary(opcode(op)?, left, right);
-            return Ok(out.test_with(Op::INotEqual, shifted, 0));
-        }
+        // Any count but 0 is poison, so no optimised code has these.
+        BinaryOp::Shl | BinaryOp::LShr => refuse!("a {} of i1", op.keyword()),
         // The only divisor is 1, and an arithmetic shift repeats the one bit.
         BinaryOp::URem | BinaryOp::SRem => return Ok(out.null(left.ty)),
         _ => return Ok(left),

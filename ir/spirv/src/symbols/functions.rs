@@ -107,8 +107,13 @@ impl<'m> Translator<'m> {
     }
 
     pub(super) fn function_pointer(&mut self, global: GlobalId) -> Result<Value> {
+        let name = self.module.global_name(global);
+        // Devices for OpenCL C need have no function pointers, so a block must lose its address.
+        if name.contains("_block_invoke") {
+            refuse!("the block @{name}");
+        }
         let Callee::Function(function) = self.callee(global)? else {
-            refuse!("the address of @{}", self.module.global_name(global));
+            refuse!("the address of @{name}");
         };
         let class = self.class_of_space(self.module.global(global).address_space)?;
         let ty = self.out.pointer(class, function.ty);

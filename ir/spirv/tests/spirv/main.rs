@@ -1,5 +1,6 @@
 //! Tests of the library. Those that need `spirv-val` are ignored; `KERF_SPIRV_VAL` names it.
 
+mod disassembly;
 mod generated;
 mod options;
 mod refusals;
@@ -11,7 +12,8 @@ use std::path::Path;
 
 use kerf_ir::Module;
 use kerf_spirv::{Options, Refusal, translate};
-use rspirv::binary::Disassemble;
+
+use self::disassembly::disassembly;
 
 const SAMPLES: [&str; 5] = ["builtins", "debug-info", "defects", "kernel", "linkage"];
 
@@ -30,10 +32,6 @@ fn translated(text: &str) -> Result<Vec<u8>, Refusal> {
 fn sample(name: &str) -> String {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/spirv");
     fs::read_to_string(folder.join(name).with_extension("ll")).unwrap()
-}
-
-fn disassembly(bytes: &[u8]) -> String {
-    rspirv::dr::load_words(validation::published(bytes, true)).unwrap().disassemble()
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use kerf_spirv::{OptionError, Options, Reason, Version, translate};
 
-use crate::{disassembly, sample, valid_module};
+use crate::disassembly::disassembly;
+use crate::{sample, valid_module};
 
 fn options(arguments: &[&str]) -> Options {
     let mut options = Options::default();

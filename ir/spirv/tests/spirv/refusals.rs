@@ -30,6 +30,8 @@ const MODULES: &[&str] = &[
      define void @f(i32 %how) { call i32 @__spirv_GroupIAdd(i32 2, i32 %how, i32 0) ret void }",
     "declare i64 @_Z13get_global_idj(i32)  !opencl.ocl.version = !{!0}  !0 = !{i32 2, i32 0}
      define void @f() { call i64 @_Z13get_global_idj(i32 0) ret void }",
+    "define void @__f_block_invoke_2() { ret void }  @v = addrspace(1) global ptr @__f_block_invoke_2",
+    "define i1 @f(i1 %a, i1 %b) { %c = shl i1 %a, %b  ret i1 %c }",
     "define spir_kernel void @k() { ret void }  @v = addrspace(1) global ptr @k",
     "define spir_kernel void @k() !intel_reqd_sub_group_size !{i32 -1} { ret void }",
     "declare void @g()  declare void @__spirv_ControlBarrierWaitINTEL(i32, i32, i32)
