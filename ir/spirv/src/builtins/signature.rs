@@ -97,13 +97,13 @@ impl Operands for Argument {
 
 impl Class {
     pub fn holds(self, out: &Writer<'_>, ty: Ty) -> bool {
-        match (self, out.scalar_shape(ty)) {
-            (Self::Bool | Self::Plain, Shape::Bool)
-            | (Self::Int | Self::Number | Self::Plain, Shape::Int(8 | 16 | 32 | 64))
-            | (Self::I16, Shape::Int(16))
-            | (Self::I32, Shape::Int(32))
-            | (Self::Float | Self::Number | Self::Plain, Shape::Float(_))
-            | (Self::F32, Shape::Float(32)) => true,
+        match out.scalar_shape(ty) {
+            Shape::Bool => matches!(self, Self::Bool | Self::Plain),
+            Shape::Int(16) if self == Self::I16 => true,
+            Shape::Int(32) if self == Self::I32 => true,
+            Shape::Int(8 | 16 | 32 | 64) => matches!(self, Self::Int | Self::Number | Self::Plain),
+            Shape::Float(32) if self == Self::F32 => true,
+            Shape::Float(_) => matches!(self, Self::Float | Self::Number | Self::Plain),
             _ => false,
         }
     }
