@@ -144,8 +144,12 @@ impl Generator {
             let params =
                 Vec::from_iter(self.values.iter().map(|(ty, name)| format!("{ty} {name}")))
                     .join(", ");
-            let alone =
-                format!("{GLOBALS}{declaration}define void @f({params}) {{\n{line}\nret void }}");
+            // With a vector as an index, an address is not of the template's type.
+            let typed_use =
+                ty.map(|ty| format!("freeze {ty} %v{}", self.count)).unwrap_or_default();
+            let alone = format!(
+                "{GLOBALS}{declaration}define void @f({params}) {{\n{line}\n{typed_use}\nret void }}"
+            );
             let Some(module) = Module::parse(alone).ok().filter(|module| module.verify().is_ok())
             else {
                 continue;

@@ -8,6 +8,10 @@ use spirv::Op;
 /// The variable that names the program `spirv-val`.
 pub const VALIDATOR: &str = "KERF_SPIRV_VAL";
 
+/// It has these objections to the translator's modules too: drivers know the extension for fences
+/// only by its old name, and a pointer has a cache control for each level.
+const EXCUSED: [&str; 2] = ["extensions: SPV_EXT_arithmetic_fence", "decorated with CacheControl"];
+
 pub fn words(bytes: &[u8]) -> Vec<u32> {
     bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
 }
@@ -44,5 +48,7 @@ pub fn objection(bytes: &[u8]) -> Option<String> {
     let input = Vec::from_iter(published(bytes, false).into_iter().flat_map(u32::to_le_bytes));
     validator.stdin.take().unwrap().write_all(&input).unwrap();
     let output = validator.wait_with_output().unwrap();
-    (!output.status.success()).then(|| String::from_utf8_lossy(&output.stderr).into_owned())
+    let message = String::from_utf8_lossy(&output.stderr).into_owned();
+    let is_excused = EXCUSED.iter().any(|part| message.contains(part));
+    (!output.status.success() && !is_excused).then_some(message)
 }
