@@ -179,17 +179,8 @@ impl Code<'_, '_> {
         if out.pointer_parts(left.ty).is_none() {
             return compare(out, predicate, left, right);
         }
-        match predicate {
-            Predicate::Eq if out.needs.try_version(Version::V1_4) => {
-                Ok(out.test(Op::PtrEqual, left, right))
-            }
-            Predicate::Ne if out.needs.try_version(Version::V1_4) => {
-                Ok(out.test(Op::PtrNotEqual, left, right))
-            }
-            _ => {
-                let (left, right) = (out.address_bits_of(left), out.address_bits_of(right));
-                compare(out, predicate, left, right)
-            }
-        }
+        // Not `OpPtrEqual`: SYCL's compilers held that back until 2026, and older drivers crash on it.
+        let (left, right) = (out.address_bits_of(left), out.address_bits_of(right));
+        compare(out, predicate, left, right)
     }
 }
