@@ -38,7 +38,7 @@ mod symbols;
 use kerf_ir::Module;
 
 pub use binary::has_own_header;
-pub use options::{DebugInfoFormat, OptionError, Options, Version};
+pub use options::{DebugInfoFormat, Dialect, OptionError, Options, Version};
 pub use refusal::{Reason, Refusal};
 
 /// The bytes of a SPIR-V module that means what `module` does, which must [verify](Module::verify).

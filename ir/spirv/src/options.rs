@@ -41,6 +41,8 @@ pub struct Options {
     pub max_version: Version,
     /// The form of debug info.
     pub debug_info: DebugInfoFormat,
+    /// Whose translator to follow where they differ.
+    pub dialect: Dialect,
     extensions: BTreeMap<Box<str>, bool>,
     permits_other_extensions: bool,
 }
@@ -81,6 +83,17 @@ pub enum DebugInfoFormat {
     NonSemanticShader200,
 }
 
+/// A line of the translator's development.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// The Khronos Group's own.
+    #[default]
+    Khronos,
+    /// The copy in intel/llvm, which holds back forms until Intel's drivers read them.
+    IntelLlvm,
+}
+
 /// An argument that [`Options::apply`] does not take.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -99,11 +112,12 @@ pub enum OptionError {
 }
 
 impl Options {
-    /// What the SYCL driver asks for: SPIR-V 1.5, its debug info, and the extensions for SYCL.
+    /// What the SYCL driver asks for: SPIR-V 1.5, its debug info and dialect, and its extensions.
     pub fn sycl() -> Self {
         Self {
             max_version: Version::V1_5,
             debug_info: DebugInfoFormat::NonSemanticShader200,
+            dialect: Dialect::IntelLlvm,
             extensions: SYCL_EXTENSIONS.iter().map(|&name| (name.into(), true)).collect(),
             permits_other_extensions: false,
         }

@@ -34,6 +34,12 @@ impl Release {
         tried(banner).map(Self::Tried).or_else(vouched).unwrap_or(Self::Unknown)
     }
 
+    /// Whether its runtime reads the SPIR-V that kerf writes. Those of 2024 are older than some of its
+    /// forms. Vouching is not enough, since a new release may use what its own translator alone knows.
+    pub fn takes_own_spirv(self) -> bool {
+        matches!(self, Self::Tried(compat) if compat != Compat::Mid2024)
+    }
+
     pub fn compat(self) -> Option<Compat> {
         match self {
             Self::Tried(compat) | Self::Vouched(compat) => Some(compat),

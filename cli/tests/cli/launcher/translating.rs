@@ -37,6 +37,22 @@ fn it_takes_a_tried_release_and_known_options() {
     assert_eq!(stock_runs("", "-Xtool -spirv-max-version=1.4"), 0);
     assert_eq!(stock_runs("--stock split", ""), 0);
     assert_eq!(stock_runs("--stock translate", ""), 1);
+    assert_eq!(stock_runs("", "--release 2025.1.0"), 0);
+    assert_eq!(stock_runs("", "--release 2024.2.1"), 1);
     assert_eq!(stock_runs("", "--release 2031.0.0"), 1);
     assert_eq!(stock_runs("", "-Xtool --spirv-preserve-auxdata"), 1);
+}
+
+#[test]
+fn it_writes_the_dialect_of_intel_llvm() {
+    let project = Project::new("");
+    let kernel = r#"
+        declare i32 @__spirv_CooperativeMatrixLengthKHR(target("spirv.CooperativeMatrixKHR", i8, 3, 8, 8, 0))
+        define spir_kernel void @k() {
+          call i32 @__spirv_CooperativeMatrixLengthKHR(target("spirv.CooperativeMatrixKHR", i8, 3, 8, 8, 0) poison)
+          ret void
+        }"#;
+    project.write("in.ll", [TARGET, kernel].concat());
+    let link = project.link("--explain", "");
+    assert!(link.printed.contains("for intel/llvm's drivers, the length"), "{link:?}");
 }

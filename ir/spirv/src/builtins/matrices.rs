@@ -6,9 +6,10 @@ use super::shapes;
 use super::signature::Class::{I32, Int, Plain};
 use super::signature::Slot::{Literal, Optional, Reads, Scalar, Unchecked, Void, Writes};
 use super::signature::{Argument, Pointee, Signature, Slot};
+use crate::Dialect;
 use crate::binary::{Matrix, Shape, Ty, Value, Writer};
 use crate::code::{Call, Code};
-use crate::refusal::Result;
+use crate::refusal::{Result, refuse};
 
 /// The flags of a multiplication: which matrices are signed, and whether it saturates.
 const ALL_FLAGS: u32 = spirv::CooperativeMatrixOperands::all().bits();
@@ -37,6 +38,12 @@ impl Code<'_, '_> {
             ),
             Op::CooperativeMatrixMulAddKHR => {
                 (Unchecked, &[Unchecked, Unchecked, Unchecked, Optional, Literal(ALL_FLAGS)])
+            }
+            // Its operand is the matrix or its type, by a release that kerf cannot tell.
+            Op::CooperativeMatrixLengthKHR
+                if self.translator.options.dialect == Dialect::IntelLlvm =>
+            {
+                refuse!("for intel/llvm's drivers, the length of a cooperative matrix")
             }
             Op::CooperativeMatrixLengthKHR => (Scalar(I32), &[Unchecked]),
             _ if gives_matrix => (Unchecked, &[Unchecked, Optional, Unchecked]),

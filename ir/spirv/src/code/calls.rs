@@ -8,7 +8,7 @@ use spirv::{FunctionParameterAttribute, Op};
 use super::Code;
 use crate::binary::{Shape, Ty, Value, unpublished};
 use crate::refusal::{Refusal, Result, refuse};
-use crate::symbols::{Callee, parameter_attribute};
+use crate::symbols::Callee;
 
 /// A call of a function by its name.
 #[derive(Clone, Copy)]
@@ -108,7 +108,7 @@ impl Code<'_, '_> {
         let module = self.module;
         for (&attributes, position) in call.signature.params.iter().zip(0_u32..) {
             for attribute in module.attributes(attributes) {
-                let counterpart = parameter_attribute(module, attribute);
+                let counterpart = self.translator.parameter_attribute(attribute);
                 let implied = (counterpart == Some(FunctionParameterAttribute::ByVal))
                     .then_some(FunctionParameterAttribute::NoCapture);
                 for attribute in counterpart.into_iter().chain(implied) {

@@ -89,6 +89,16 @@ impl Code<'_, '_> {
         self.slots.get(&self.under_casts(pointer).as_inst()?).copied()
     }
 
+    /// The bytes of that variable, if they are known and fit a word.
+    pub fn size_of_slot(&mut self, pointer: Operand) -> Option<u32> {
+        let inst = self.under_casts(pointer).as_inst()?;
+        let kerf_ir::Op::Alloca(ty, _) = self.body[inst].op else { return None };
+        let count = self.body.operands(inst).first();
+        let count = count.map_or(Some(1), |&count| self.known_number(count))?;
+        let layout = self.translator.layout.of(self.module, ty).ok()?;
+        layout.alloc_size.checked_mul(count)?.try_into().ok()
+    }
+
     pub(super) fn element_address(
         &mut self,
         source: TypeId,

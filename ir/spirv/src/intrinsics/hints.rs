@@ -98,8 +98,12 @@ impl Code<'_, '_> {
         let Some(variable) = self.slot_at(pointer) else {
             refuse!("the lifetime of something that is no alloca of a fixed size");
         };
-        // A size of 0 means the whole variable.
-        self.out().code.push(op, (variable, 0));
+        // The translator now names the variable itself, with no size. Intel's GPU drivers crash on that.
+        let size = self.size_of_slot(pointer).unwrap_or(0);
+        let out = self.out();
+        let byte = out.int(8);
+        let bytes = out.point_to(variable, byte);
+        out.code.push(op, (bytes, size));
         Ok(())
     }
 }

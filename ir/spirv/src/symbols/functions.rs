@@ -1,15 +1,14 @@
 //! The types, attributes and parameters of functions.
 
-use kerf_ir::{AttrSetId, Attribute, CallingConv, GlobalId, Module, NodeId, Signature, Term};
+use kerf_ir::{AttrSetId, Attribute, CallingConv, GlobalId, NodeId, Signature, Term};
 use spirv::{Capability, Decoration, FunctionControl, FunctionParameterAttribute, Op};
 
 use super::{Subject, Translator, metadata};
-use crate::Version;
 use crate::binary::{Id, Section, Text, Ty, Value};
 use crate::builtins::{self, Builtin};
 use crate::intrinsics::Intrinsic;
 use crate::refusal::{Result, refuse};
-use crate::{code, mangling};
+use crate::{Dialect, Version, code, mangling};
 
 const MAX_PARAMETERS: usize = 255;
 
@@ -33,28 +32,6 @@ pub enum Callee<'m> {
     Function(Function),
     Builtin(Builtin<'m>),
     Intrinsic(Intrinsic),
-}
-
-/// The counterpart of an attribute of a parameter or an argument.
-pub fn parameter_attribute(
-    module: &Module,
-    attribute: &Attribute,
-) -> Option<FunctionParameterAttribute> {
-    let Attribute::Word(name, terms) = attribute else { return None };
-    Some(match module.text(*name) {
-        "byval" => FunctionParameterAttribute::ByVal,
-        "sret" => FunctionParameterAttribute::Sret,
-        "noalias" => FunctionParameterAttribute::NoAlias,
-        "zeroext" => FunctionParameterAttribute::Zext,
-        "signext" => FunctionParameterAttribute::Sext,
-        "readonly" => FunctionParameterAttribute::NoWrite,
-        "readnone" => FunctionParameterAttribute::NoReadWrite,
-        "nocapture" => FunctionParameterAttribute::NoCapture,
-        "captures" if matches!(**terms, [Term::Word(what)] if module.text(what) == "none") => {
-            FunctionParameterAttribute::NoCapture
-        }
-        _ => return None,
-    })
 }
 
 impl<'m> Translator<'m> {
@@ -219,7 +196,7 @@ impl<'m> Translator<'m> {
         for attribute in self.module.attributes(signature.result) {
             if let Some(
                 extension @ (FunctionParameterAttribute::Zext | FunctionParameterAttribute::Sext),
-            ) = parameter_attribute(self.module, attribute)
+            ) = self.parameter_attribute(attribute)
             {
                 self.out.decorate(id, (Decoration::FuncParamAttr, extension));
             }
@@ -227,10 +204,33 @@ impl<'m> Translator<'m> {
         Ok(control)
     }
 
+    /// The counterpart of an attribute of a parameter or an argument.
+    pub fn parameter_attribute(&self, attribute: &Attribute) -> Option<FunctionParameterAttribute> {
+        let module = self.module;
+        let Attribute::Word(name, terms) = attribute else { return None };
+        Some(match module.text(*name) {
+            "byval" => FunctionParameterAttribute::ByVal,
+            "sret" => FunctionParameterAttribute::Sret,
+            "noalias" => FunctionParameterAttribute::NoAlias,
+            "zeroext" => FunctionParameterAttribute::Zext,
+            "signext" => FunctionParameterAttribute::Sext,
+            "readonly" => FunctionParameterAttribute::NoWrite,
+            "readnone" if self.options.dialect == Dialect::IntelLlvm => {
+                FunctionParameterAttribute::NoWrite
+            }
+            "readnone" => FunctionParameterAttribute::NoReadWrite,
+            "nocapture" => FunctionParameterAttribute::NoCapture,
+            "captures" if matches!(**terms, [Term::Word(what)] if module.text(what) == "none") => {
+                FunctionParameterAttribute::NoCapture
+            }
+            _ => return None,
+        })
+    }
+
     fn parameter_attributes(&mut self, param: Value, attributes: AttrSetId) -> Result {
         self.check_no_esimd(attributes)?;
         for attribute in self.module.attributes(attributes) {
-            if let Some(counterpart) = parameter_attribute(self.module, attribute) {
+            if let Some(counterpart) = self.parameter_attribute(attribute) {
                 self.out.decorate(param.id, (Decoration::FuncParamAttr, counterpart));
             } else if let Attribute::Word(name, terms) = attribute
                 && self.module.text(*name) == "dereferenceable"

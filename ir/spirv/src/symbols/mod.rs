@@ -17,12 +17,12 @@ mod variables;
 
 use std::collections::VecDeque;
 
-use kerf_ir::{ConstId, GlobalId, GlobalKind, Module, NodeId, TypeId};
+use kerf_ir::{ConstId, DataLayout, GlobalId, GlobalKind, Module, NodeId, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::constants::pointer_cast;
 pub use self::decorations::Subject;
-pub use self::functions::{Callee, Function, parameter_attribute};
+pub use self::functions::{Callee, Function};
 use self::target::Source;
 use self::types::TranslatedType;
 pub use self::types::storage_class;
@@ -31,13 +31,14 @@ use crate::Options;
 use crate::binary::{Id, Text, Value, Writer};
 use crate::debug::DebugInfo;
 use crate::intrinsics::ByteLoops;
-use crate::refusal::{Result, refuse};
+use crate::refusal::{Refusal, Result, refuse};
 
 /// The state of one translation. Its tables are hash maps, as a selection's ids are sparse.
 pub struct Translator<'m> {
     pub module: &'m Module,
     pub options: &'m Options,
     pub out: Writer<'m>,
+    pub layout: DataLayout,
     pub uses: UseGraph,
     pub debug: DebugInfo,
     pub byte_loops: ByteLoops,
@@ -65,6 +66,7 @@ impl<'m> Translator<'m> {
             options,
             source: target::write_source(module, &mut out)?,
             out,
+            layout: DataLayout::new(module).map_err(Refusal::unsupported)?,
             uses: UseGraph::default(),
             debug: DebugInfo::default(),
             byte_loops: ByteLoops::default(),

@@ -52,6 +52,26 @@ fn a_device_global_carries_the_name_by_which_the_runtime_finds_it() {
 }
 
 #[test]
+fn forms_on_which_drivers_crash_are_avoided() {
+    let module = valid_module(
+        "define i1 @f(ptr readnone %p) {
+           %slot = alloca [3 x i32], i32 2
+           call void @llvm.lifetime.start.p0(ptr %slot)
+           %same = icmp eq ptr %p, %slot
+           ret i1 %same
+         }",
+    );
+    let text = |options| disassembly(&translate(&module, &options).unwrap());
+    let (sycl, khronos) = (text(Options::sycl()), text(Options::default()));
+    for text in [&sycl, &khronos] {
+        let start = text.lines().find(|line| line.starts_with("OpLifetimeStart")).unwrap();
+        assert!(start.ends_with(" 24") && !text.contains("OpPtrEqual"), "{text}");
+    }
+    assert!(sycl.contains("FuncParamAttr NoWrite"), "{sycl}");
+    assert!(khronos.contains("FuncParamAttr NoReadWrite"), "{khronos}");
+}
+
+#[test]
 fn names_keep_their_bytes() {
     let bytes = translated(r#"define spir_kernel void @"caf\E9"() { ret void }"#).unwrap();
     assert!(bytes.windows(5).any(|window| window == b"caf\xE9\0"));

@@ -36,7 +36,7 @@ fn anything_unknown_is_an_error() {
 fn hints_give_way_to_an_early_version() {
     let bytes = translate(&valid_module(&sample("kernel")), &options(&["-spirv-max-version=1.0"]));
     let text = disassembly(&bytes.unwrap());
-    assert!(text.contains("; Version: 1.0") && text.contains("OpConvertPtrToU"), "{text}");
+    assert!(text.contains("; Version: 1.0"), "{text}");
     assert!(!text.contains("Wrap") && !text.contains("OpLoopMerge"), "{text}");
 }
 

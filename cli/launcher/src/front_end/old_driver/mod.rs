@@ -192,8 +192,7 @@ impl FrontEnd {
             StepKind::Unbundle if unbundle::passes_bitcode(&stock.foreach) => {
                 Box::new(PassAllBitcode(stock))
             }
-            // Vouching is not enough, since a new release may use what its own translator alone knows.
-            StepKind::Translate if matches!(self.release, Release::Tried(_)) => {
+            StepKind::Translate if self.release.takes_own_spirv() => {
                 Box::new(Translate { options: translate::options_of(&stock.foreach), stock })
             }
             _ => Box::new(stock),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use kerf_spirv::Options;
+use kerf_spirv::{Dialect, Options};
 
 use crate::command_line::foreach::Foreach;
 
@@ -22,6 +22,7 @@ pub(super) fn options_of(foreach: &Foreach) -> Result<Options, String> {
         _ => return Err("its files are not the usual ones".into()),
     };
     let mut options = Options::default();
+    options.dialect = Dialect::IntelLlvm;
     for word in words {
         options
             .apply(word.to_str().ok_or("an option is not Unicode")?)
