@@ -34,7 +34,6 @@ struct Request {
 struct Settings {
     common: Common,
     link: LinkSettings,
-    output: Option<PathBuf>,
     colour: Option<ColorChoice>,
 }
 
@@ -52,15 +51,7 @@ const SYNTAX: Syntax<Settings> = Syntax {
     operands: "INPUT...",
     max_operands: usize::MAX,
     options: &[
-        Opt::value(
-            "o",
-            "FILE",
-            "The file to write [default: standard output]",
-            |settings, path| {
-                settings.output = Some(path.into());
-                Ok(())
-            },
-        ),
+        common::output_option("FILE", "The file to write [default: standard output]"),
         common::text_option(),
         Opt::flag("f", "Allow bitcode on a terminal", |settings, on| {
             settings.link.allows_terminal = on
@@ -116,12 +107,13 @@ const SYNTAX: Syntax<Settings> = Syntax {
 };
 
 fn parse(args: Vec<OsString>) -> Result<Request, NotUnderstood> {
-    let (Settings { common, mut link, output, colour }, operands) = SYNTAX.interpret(args)?;
+    let (Settings { common, mut link, colour }, operands) = SYNTAX.interpret(args)?;
     if operands.is_empty() {
         return Err(NotUnderstood::NoOperand);
     }
     link.inputs = operands.into_iter().map(PathBuf::from).collect();
-    let (output, format) = (output.unwrap_or("-".into()), Format::from_flag(common.text));
+    let (output, format) =
+        (common.output.clone().unwrap_or("-".into()), Format::from_flag(common.text));
     Ok(Request {
         job: LinkJob { settings: link, output, format },
         threads: Threads::of(&common),

@@ -15,7 +15,7 @@ use crate::pipeline::splitting;
 use crate::process::threads::Threads;
 use crate::report::wording;
 use kerf_launcher::command_line::common::{self, Common};
-use kerf_launcher::command_line::syntax::{Opt, Syntax};
+use kerf_launcher::command_line::syntax::Syntax;
 
 pub const COMMAND: StandIn = StandIn {
     command: "module-split",
@@ -28,7 +28,6 @@ pub const COMMAND: StandIn = StandIn {
 #[derive(Default)]
 struct Settings {
     common: Common,
-    prefix: Option<PathBuf>,
 }
 
 impl AsMut<Common> for Settings {
@@ -42,15 +41,7 @@ const SYNTAX: Syntax<Settings> = Syntax {
     operands: "[INPUT]",
     max_operands: 1,
     options: &[
-        Opt::value(
-            "o",
-            "PREFIX",
-            "The start of all file names [default: output]",
-            |settings, prefix| {
-                settings.prefix = Some(prefix.into());
-                Ok(())
-            },
-        ),
+        common::output_option("PREFIX", "The start of all file names [default: output]"),
         common::text_option(),
         common::split_option(),
         common::dependencies_option(),
@@ -76,7 +67,7 @@ fn split(settings: Settings, input: PathBuf) -> Result {
     let module = ir_file::read(&input)?;
     let format = Format::from_flag(settings.common.text);
     let splitter = splitting::analyse(module, options)?;
-    let prefix = settings.prefix.unwrap_or_else(|| "output".into());
+    let prefix = settings.common.output.unwrap_or_else(|| "output".into());
     let files = ImageFiles {
         library_directory: None,
         replaces_earlier_split: false,

@@ -30,7 +30,6 @@ struct Settings {
     common: Common,
     passes: Vec<Pass>,
     list: bool,
-    output: Option<PathBuf>,
     force: bool,
     triple: Option<OsString>,
     without_offset_clones: bool,
@@ -58,15 +57,7 @@ const SYNTAX: Syntax<Settings> = Syntax {
             Ok(())
         }),
         Opt::flag("list", "List the passes", |settings, on| settings.list = on),
-        Opt::value(
-            "o",
-            "FILE",
-            "The file to write [default: standard output]",
-            |settings, path| {
-                settings.output = Some(path.into());
-                Ok(())
-            },
-        ),
+        common::output_option("FILE", "The file to write [default: standard output]"),
         common::text_option(),
         Opt::flag("f", "Allow bitcode on a terminal", |settings, on| settings.force = on),
         Opt::value(
@@ -125,7 +116,7 @@ fn transform(settings: Settings, input: PathBuf) -> Result {
         return Ok(());
     }
     let (path, format) =
-        (settings.output.unwrap_or("-".into()), Format::from_flag(settings.common.text));
+        (settings.common.output.unwrap_or("-".into()), Format::from_flag(settings.common.text));
     if !settings.force {
         format.check_destination(&path)?;
     }

@@ -10,7 +10,7 @@ use kerf_spirv::Options;
 
 use super::StandIn;
 use crate::failure::{Failure, Result};
-use crate::files::{ir_file, output};
+use crate::files::{inputs, ir_file, output};
 use crate::llvm_args;
 use crate::process::threads::Threads;
 use crate::process::timings;
@@ -28,7 +28,6 @@ pub const COMMAND: StandIn = StandIn {
 struct Settings {
     common: Common,
     options: Options,
-    output: Option<PathBuf>,
 }
 
 impl AsMut<Common> for Settings {
@@ -56,15 +55,7 @@ const SYNTAX: Syntax<Settings> = Syntax {
     operands: "[INPUT]",
     max_operands: 1,
     options: &[
-        Opt::value(
-            "o",
-            "FILE",
-            "The file to write [default: the input's, as .spv]",
-            |settings, path| {
-                settings.output = Some(path.into());
-                Ok(())
-            },
-        ),
+        common::output_option("FILE", "The file to write [default: the input's, as .spv]"),
         translator_option!("spirv-max-version", "1.N", "The latest version to use [default: 1.6]"),
         translator_option!(
             "spirv-ext",
@@ -105,12 +96,12 @@ fn translate(settings: Settings, input: PathBuf) -> Result {
         .map_err(|refusal| Failure::malformed(source.name, refusal))?;
     timings::finished("translate");
 
-    let path = match settings.output {
+    let path = match settings.common.output {
         Some(path) => path,
         None if output::is_standard_stream(&input) => input,
         None => {
             let path = input.with_extension("spv");
-            crate::files::inputs::check_spared(&path)?;
+            inputs::check_spared(&path)?;
             path
         }
     };

@@ -90,19 +90,20 @@ impl Cache {
             .map_err(|fault| format!("the remote cache is not used: {fault}"))?;
         let Some(server) = server else { return Ok(()) };
         let check = |direction| {
-            let since =
-                self.recall(server.pause_key(direction)).and_then(|[time]| time.try_into().ok());
-            match since.is_some_and(|time| {
-                seconds_now().abs_diff(u64::from_le_bytes(time)) < PAUSE.as_secs()
-            }) {
-                true => Err(remote::warning(direction, "it was too slow less than a minute ago")),
-                false => Ok(()),
+            if self.is_paused(server.pause_key(direction)) {
+                return Err(remote::warning(direction, "it was too slow less than a minute ago"));
             }
+            Ok(())
         };
         check(Direction::Read)?;
         let writing = if is_read_only { Ok(()) } else { check(Direction::Write) };
         self.remote = Some(Remote::new(server, is_read_only || writing.is_err()));
         writing
+    }
+
+    fn is_paused(&self, pause_key: Digest) -> bool {
+        let since = self.recall(pause_key).and_then(|[time]| time.try_into().ok());
+        since.is_some_and(|time| seconds_now().abs_diff(u64::from_le_bytes(time)) < PAUSE.as_secs())
     }
 
     /// Its folder.

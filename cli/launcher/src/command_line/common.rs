@@ -15,6 +15,7 @@ const COMPAT_VARIABLE: &str = "KERF_COMPAT";
 
 #[derive(Default)]
 pub struct Common {
+    pub output: Option<PathBuf>,
     pub text: bool,
     pub split: Option<Mode>,
     pub jobs: Option<NonZeroUsize>,
@@ -59,6 +60,16 @@ fn compat(year: &OsStr) -> Result<Compat, String> {
         year,
         &[("2024", Compat::Mid2024), ("2025", Compat::Late2025), ("2026", Compat::Mid2026)],
     )
+}
+
+pub const fn output_option<S: AsMut<Common>>(
+    placeholder: &'static str,
+    help: &'static str,
+) -> Opt<S> {
+    Opt::value("o", placeholder, help, |settings, path| {
+        settings.as_mut().output = Some(path.into());
+        Ok(())
+    })
 }
 
 pub const fn text_option<S: AsMut<Common>>() -> Opt<S> {

@@ -40,18 +40,17 @@ fn translate(image: &Item, options: &Options) -> Result<Vec<u8>, Untranslated> {
 impl Work for Translate {
     fn run(&self, execution: &mut Execution<'_>) -> Result<String, Trouble> {
         let (context, PerImage { foreach, machine }) = (execution.context, &self.stock);
-        let explain = |images: &dyn Fn() -> String, reason: &str| {
+        let explain = |images: &str, reason: &str| {
             if context.settings.explain {
                 (context.report)(Event::Explanation(&format!(
-                    "llvm-spirv gets {}: {reason}",
-                    images()
+                    "llvm-spirv gets {images}: {reason}"
                 )));
             }
         };
         let options = match &self.options {
             Ok(options) => options,
             Err(reason) => {
-                explain(&|| "all images".into(), reason);
+                explain("all images", reason);
                 return self.stock.run(execution);
             }
         };
@@ -61,25 +60,20 @@ impl Work for Translate {
 
         let (mut outputs, mut left, mut panic) = (Vec::new(), Vec::new(), None);
         for (image, outcome) in images.iter().zip(outcomes) {
-            match &outcome {
-                Ok(_) => {}
-                Err(Untranslated::Refused(reason)) => explain(&|| image.label(), reason),
-                Err(Untranslated::Panicked(message)) => {
-                    panic = Some(format!(
-                        "leaving {} to llvm-spirv: kerf has a fault: {message}",
-                        image.label()
-                    ))
+            match outcome {
+                Ok(bytes) => {
+                    outputs.push(Some(context.scratch.output_of(foreach, image, bytes)?));
+                    continue;
                 }
+                Err(Untranslated::Refused(reason)) => explain(&image.label(), &reason),
+                Err(Untranslated::Panicked(message)) => panic = Some((image.label(), message)),
             }
-            left.extend(outcome.is_err().then(|| vec![image.clone()]));
-            outputs.push(
-                outcome
-                    .ok()
-                    .map(|bytes| context.scratch.output_of(foreach, image, bytes))
-                    .transpose()?,
-            );
+            outputs.push(None);
+            left.push(vec![image.clone()]);
         }
-        panic.iter().for_each(|note| context.note(note));
+        if let Some((image, message)) = panic {
+            context.note(format!("leaving {image} to llvm-spirv: kerf has a fault: {message}"));
+        }
 
         let done = Batch::run(context, foreach, *machine, &left)?;
         let mut by_stock = done.outputs.into_iter();

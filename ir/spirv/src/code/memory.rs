@@ -84,14 +84,13 @@ impl Code<'_, '_> {
         Ok(self.out().point_to(variable, element))
     }
 
-    /// The variable whose address an operand is.
-    pub fn slot_at(&self, pointer: Operand) -> Option<Value> {
-        self.slots.get(&self.under_casts(pointer).as_inst()?).copied()
+    /// The variable whose address an operand is, and its bytes if they are known and fit a word.
+    pub fn slot_at(&mut self, pointer: Operand) -> Option<(Value, Option<u32>)> {
+        let inst = self.under_casts(pointer).as_inst()?;
+        Some((*self.slots.get(&inst)?, self.size_of_slot(inst)))
     }
 
-    /// The bytes of that variable, if they are known and fit a word.
-    pub fn size_of_slot(&mut self, pointer: Operand) -> Option<u32> {
-        let inst = self.under_casts(pointer).as_inst()?;
+    fn size_of_slot(&mut self, inst: InstId) -> Option<u32> {
         let kerf_ir::Op::Alloca(ty, _) = self.body[inst].op else { return None };
         let count = self.body.operands(inst).first();
         let count = count.map_or(Some(1), |&count| self.known_number(count))?;

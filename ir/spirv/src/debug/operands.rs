@@ -44,13 +44,17 @@ impl Translator<'_> {
     /// The value of a template's argument or a static member.
     pub(super) fn debug_constant(&mut self, constant: ConstId) -> Result<Id> {
         let module = self.module;
-        let mut is_present = true;
-        module.for_each_global_in(constant, |global| is_present &= module.contains(global));
         Ok(match module.constant(constant).as_global() {
-            _ if !is_present => self.null_argument(),
+            _ if self.mentions_removed_global(constant) => self.null_argument(),
             Some(global) if module.global(global).function().is_some() => self.function(global)?.id,
             _ => self.constant(constant)?.id,
         })
+    }
+
+    pub(super) fn mentions_removed_global(&self, constant: ConstId) -> bool {
+        let (module, mut is_removed) = (self.module, false);
+        module.for_each_global_in(constant, |global| is_removed |= !module.contains(global));
+        is_removed
     }
 
     /// Stands for the address of a global that the optimiser or a split has removed.

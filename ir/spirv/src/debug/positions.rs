@@ -121,7 +121,7 @@ impl Code<'_, '_> {
                 later = Some(value);
                 Id::PLACEHOLDER
             }
-            Some(Operand::Const(constant)) if self.mentions_removed_global(constant) => {
+            Some(Operand::Const(constant)) if self.translator.mentions_removed_global(constant) => {
                 let ty = self.translator.ty(self.module.constant(constant).ty)?;
                 self.out().undef(ty).id
             }
@@ -138,13 +138,6 @@ impl Code<'_, '_> {
         let position = self.out().code.len() - 2;
         self.positions.early_mentions.extend(later.map(|value| (position, value)));
         Ok(())
-    }
-
-    fn mentions_removed_global(&self, constant: kerf_ir::ConstId) -> bool {
-        let mut is_removed = false;
-        self.module
-            .for_each_global_in(constant, |global| is_removed |= !self.module.contains(global));
-        is_removed
     }
 
     pub fn complete_debug_records(&mut self) -> Result {

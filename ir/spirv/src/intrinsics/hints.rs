@@ -95,15 +95,14 @@ impl Code<'_, '_> {
             return Ok(());
         }
         // To leave out a start while its end stays would make the slot dead.
-        let Some(variable) = self.slot_at(pointer) else {
+        let Some((variable, size)) = self.slot_at(pointer) else {
             refuse!("the lifetime of something that is no alloca of a fixed size");
         };
         // The translator now names the variable itself, with no size. Intel's GPU drivers crash on that.
-        let size = self.size_of_slot(pointer).unwrap_or(0);
         let out = self.out();
         let byte = out.int(8);
         let bytes = out.point_to(variable, byte);
-        out.code.push(op, (bytes, size));
+        out.code.push(op, (bytes, size.unwrap_or(0)));
         Ok(())
     }
 }
